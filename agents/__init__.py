@@ -1,0 +1,1 @@
+"""Each agent's dialect: payload to event, reply to JSON, config entries."""

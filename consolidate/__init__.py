@@ -1,0 +1,1 @@
+"""Turning the record into few, true memories."""

@@ -1,0 +1,1 @@
+"""Project identity, settings, schema, the one writer, the journal and the feed."""

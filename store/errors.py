@@ -1,0 +1,14 @@
+"""The failures that a user is told about."""
+
+
+class MemdeckError(Exception):
+    """Something was refused or failed: one line of cause and one of remedy."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+
+
+class LockedError(MemdeckError):
+    """Another process holds the store's write lock. Trying again may work."""

@@ -1,0 +1,38 @@
+"""Where memdeck keeps its files, and how it replaces one."""
+
+import os
+import sys
+
+
+def default_home() -> str:
+    """The data folder that a process with an empty environment finds."""
+    if sys.platform == "win32":
+        return os.path.join(os.path.expanduser("~"), "AppData", "Local", "memdeck")
+    return os.path.join(os.path.expanduser("~"), ".local", "share", "memdeck")
+
+
+def home() -> str:
+    """The folder that holds everything memdeck owns."""
+    if chosen := os.environ.get("MEMDECK_HOME"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    if base := os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME"):
+        return os.path.join(os.path.abspath(base), "memdeck")
+    return default_home()
+
+
+def make_folder(path: str) -> None:
+    """Create a folder in the home, keeping both private to the user."""
+    for folder in (home(), path):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
+    """Write a file whole or leave it as it was."""
+    temporary = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+        os.replace(temporary, path)
+    finally:
+        if os.path.exists(temporary):
+            os.remove(temporary)

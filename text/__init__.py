@@ -1,0 +1,1 @@
+"""Redaction, escaping, words and comparing two facts."""

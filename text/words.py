@@ -1,0 +1,119 @@
+"""Splitting text into the terms that are indexed and searched.
+
+No regular expressions: importing `re` would cost a hook a fifth of its time.
+"""
+
+import apsw
+
+from .engine import connection
+
+_SEPARATORS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
+_SPELLED_OUT = (("c++", "cpp"), ("C++", "cpp"), ("c#", "csharp"), ("C#", "csharp"))
+_porter = connection.fts5_tokenizer(
+    "porter", ["unicode61", "remove_diacritics", "2", "categories", "L* N* M* Co"]
+)
+_stems: dict[str, str] = {}
+_MOST_STEMS = 100_000
+
+Word = tuple[str, list[str]]
+"""A word's own term, and the terms of its parts if it is an identifier or a run of CJK."""
+
+
+def is_cjk(char: str) -> bool:
+    """Whether a character belongs to a script whose words are not set apart by spaces."""
+    return char >= "\u0e00" and (
+        "\u3040" <= char <= "\u9fff"  # kana and Han
+        or "\uac00" <= char <= "\ud7af"  # Hangul, whose particles attach to the word
+        or char <= "\u0eff"  # Thai and Lao
+        or char == "\u3005"
+        or "\uf900" <= char <= "\ufaff"
+        or "\U00020000" <= char <= "\U000323af"
+    )
+
+
+def normalize(text: str) -> str:
+    """Give full-width letters, half-width kana and composed accents one spelling."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFKC", text)
+
+
+def stem(word: str) -> str:
+    """The form that `deploy`, `Deploys` and `deployed` share."""
+    found = _stems.get(word)
+    if found is None:
+        if len(_stems) > _MOST_STEMS:
+            _stems.clear()
+        tokens = _porter(word.encode(), apsw.FTS5_TOKENIZE_QUERY, None, include_colocated=False)
+        found = _stems[word] = "".join(str(token[-1]) for token in tokens)
+    return found
+
+
+def split(text: str) -> list[str]:
+    """The words of a text as written. A run of CJK is one word, apart from any Latin beside it."""
+    text = normalize(text)
+    for name, spelling in _SPELLED_OUT:
+        text = text.replace(name, spelling)
+    chunks = text.translate(_SEPARATORS).split()
+    if text.isascii():
+        return chunks
+    return [word for chunk in chunks for word in _split_scripts(chunk)]
+
+
+def analyse(word: str) -> Word:
+    """The terms of one word from `split`. A long run of CJK has only parts: its letter pairs."""
+    if is_cjk(word[0]):
+        if len(word) <= 2:
+            return word, []
+        return "", [word[at : at + 2] for at in range(len(word) - 1)]
+    parts = _identifier_parts(word)
+    return stem("".join(parts)), [stem(part) for part in parts] if len(parts) > 1 else []
+
+
+def terms(text: str) -> list[str]:
+    """Every term of a text, in order."""
+    found: list[str] = []
+    for word in split(text):
+        whole, parts = analyse(word)
+        if whole:
+            found.append(whole)
+        found += parts
+    return found
+
+
+def _split_scripts(chunk: str) -> list[str]:
+    import unicodedata
+
+    if chunk.isascii():
+        return [chunk]
+    spaced = []
+    was_cjk = False
+    for char in chunk:
+        if char.isalnum() or char == "_" or _is_mark(unicodedata.category(char), char):
+            spaced.append(char if is_cjk(char) == was_cjk else " " + char)
+            was_cjk = is_cjk(char)
+        else:
+            spaced.append(" ")
+    return "".join(spaced).split()
+
+
+def _is_mark(category: str, char: str) -> bool:
+    return category[0] == "M" and not "\ufe00" <= char <= "\ufe0f"  # not an emoji's selector
+
+
+def _identifier_parts(word: str) -> list[str]:
+    """`get_HTTPServerName` has the parts get, HTTP, Server and Name."""
+    parts = []
+    for piece in word.split("_"):
+        start = 0
+        if not (piece[1:].islower() or piece.isupper() or piece.isdigit()):
+            for at in range(1, len(piece)):
+                ends_acronym = piece[at + 1 : at + 2].islower() and piece[at + 1 :] != "s"
+                if piece[at].isupper() and (piece[at - 1].islower() or ends_acronym):
+                    parts.append(piece[start:at])
+                    start = at
+        if piece:
+            parts.append(piece[start:])
+    return parts

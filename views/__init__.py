@@ -1,0 +1,1 @@
+"""Toolkit-free screen models and the action table."""
