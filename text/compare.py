@@ -5,7 +5,7 @@ what that gap means. Resemblance can do no more than flag a pair for a person.
 """
 
 from . import lexicon
-from .facts import CODE, DENIAL, LETTER, NAME, NUMBER, UNIT, WORD, Fact, normal_form, read
+from .facts import CODE, DENIAL, LETTER, NAME, NUMBER, UNIT, Fact, normal_form, read
 
 SAME = "same"
 RESTATED = "restated"
@@ -101,8 +101,11 @@ def _is_detail(old: Fact, new: Fact) -> bool:
         # `(staging)` names a scope, and `; 60 for uploads` an exception.
         if any(scope.intersection(rest) - old.words for scope in lexicon.SCOPES):
             return False
-        is_remark = len(rest) > 1 and new.kinds[len(old.keys) + 1] != NUMBER
-        return is_remark and (link == "," or "not" not in old.words)
+        if new.kinds[len(old.keys) + 1] == NUMBER:
+            return False
+        if link == ",":
+            return len(rest) > 1
+        return "not" not in old.words and lexicon.SUBORDINATORS.isdisjoint(old.words)
     if "not" in old.words:  # `never deploy at 17:00` forbids less than `never deploy`
         return link == "because"
     return link in lexicon.DETAIL_LINKS or (link == "at" and ":" in rest[0])
@@ -123,34 +126,38 @@ def _is_standing_claim(gap: _Gap) -> bool:
     before, after = gap.clause()
     if not lexicon.HEDGES.isdisjoint(gap.old.words | gap.new.words):
         return False
-    if not lexicon.SUBORDINATORS.isdisjoint(before) or before[:2] == ["1", "of"]:
+    if ":" in before[:-1] or (gap.old.is_trial()):
+        return False  # quoted, or a case to try
+    if not lexicon.SUBORDINATORS.isdisjoint(gap.before) or before[:1] == ["1"] or "with" in before:
         return False
-    if LETTER in gap.old.kinds and ("if" in after or "的" in after[:-1]):
+    if LETTER in gap.old.kinds and not {"if", "的", "is", "will"}.isdisjoint(after[:-1]):
         return False  # in CJK a condition or a qualifier is marked at its end
+    if LETTER in gap.old.kinds and (after[-1:] == ["if"] or "did" in before + after):
+        return False
     return not _is_past([*before, *gap.went, *after])
 
 
 def _is_past(keys: list[str]) -> bool:
     for key in keys:
-        if key in lexicon.PAST or (key.endswith("ed") and key[-3:] != "eed" and key.isalpha()):
-            return key in lexicon.PAST or not (_has_opposite(key) or "is" in keys)
+        if key in lexicon.PAST:
+            return True
+        if key.endswith("ed") and not key.endswith("eed") and key not in lexicon.STATES:
+            return "is" not in keys
         if key in lexicon.AUXILIARIES:
             return False
     return False
 
 
-def _has_opposite(key: str) -> bool:
-    return key in ("enabled", "disabled", "allowed", "required", "capped", "limited")
-
-
 def _is_negated(gap: _Gap) -> bool:
     went_kinds, came_kinds = gap.kinds()
     if went_kinds[:1] == [DENIAL]:
-        denied, affirmed = gap.went[1:], gap.came
+        denial, denied, affirmed = gap.old.texts[gap.start], gap.went[1:], gap.came
     elif came_kinds[:1] == [DENIAL]:
-        denied, affirmed = gap.came[1:], gap.went
+        denial, denied, affirmed = gap.new.texts[gap.start], gap.came[1:], gap.went
     else:
         return False
+    if denial[-1] in "いん다" and gap.clause()[1]:
+        return False  # before a noun, a Japanese or Korean verb only describes it
     if affirmed[:1] == ["always"]:
         affirmed = affirmed[1:]
     if not lexicon.NARROWING.isdisjoint(gap.after[:1]):  # `not only`
@@ -183,11 +190,16 @@ def _is_new_value(gap: _Gap) -> bool:
         return False
     if not lexicon.MANY_VALUED.isdisjoint(before + after) or "not" in before + after:
         return False
+    if gap.old.normal.startswith(("a ", "an ")) and before[-1] == "is":
+        return False
+    if len(before) > 2 and before[-3].endswith("ed") and before[-3] not in lexicon.STATES:
+        return False  # `the tested version` may be one of several
     went, came = gap.kinds()
     if went[0] == came[0] == NUMBER:
         return _quantities_differ(gap) and _is_setting(gap, before, after)
     if went == came and went in ([NAME], [CODE]) and not after and before[-1] in _ASSIGNING:
-        return len(before) > 1 and before[-2] in lexicon.ATTRIBUTES
+        is_head = lexicon.PREPOSITIONS.isdisjoint(before)  # not `the reason for the timeout`
+        return is_head and len(before) > 1 and before[-2] in lexicon.ATTRIBUTES
     return False
 
 
@@ -209,25 +221,27 @@ def _is_decimal(number: str) -> bool:
 
 
 def _is_setting(gap: _Gap, before: list[str], after: list[str]) -> bool:
-    """Whether the number in the gap is the one value of something, and not the name of something."""
+    """Whether the number in the gap is something's one value, and not its name."""
     old, at, link = gap.old, gap.start, before[-1]
     has_unit = old.kinds[at + 1 : at + 2] == [UNIT]
-    has_attribute = not lexicon.ATTRIBUTES.isdisjoint(before)
+    if "is" in after:
+        return False  # the verb is still to come, so the number is part of the subject
     if link == "=" or (link in _ASSIGNING and len(before) == 2 and old.kinds[at - 2] == CODE):
         # In `lr=0.1 diverges` the assignment is the subject.
         is_alone = len(before) == 2 or before[0] == "set"
         return is_alone and (not after or has_unit or after[0] in ("in", "on"))
-    if link in _ASSIGNING:
-        return has_attribute or (link == "is" and (has_unit or gap.new.changed))
-    if lexicon.AUXILIARIES.intersection(after):
-        return False  # the verb is still to come, so the number is part of the subject
-    if link in ("at", "to", "after", "for", "of", "every") or link in lexicon.SETTERS:
-        if not lexicon.SETTERS.isdisjoint(before[-3:]):
-            return link != "for" or has_unit
-        return gap.new.changed and has_unit and link == "every"
+    if link == ":":
+        return len(before) > 1 and before[-2] in lexicon.ATTRIBUTES
+    if link == "is":
+        names_one = len(before) > 1 and before[-2] in lexicon.LABELS
+        return has_unit or not (names_one or lexicon.ATTRIBUTES.isdisjoint(before))
+    if link == "every":
+        return has_unit
+    if "/".join(before[-2:]) in lexicon.SETTERS:
+        return link != "for" or has_unit
     if len(before) > 1 and before[-2] in lexicon.REQUIRING and old.kinds[at - 1] == NAME:
-        return link == "node" or link not in lexicon.LABELS
-    return link in lexicon.ATTRIBUTES and (gap.new.changed or LETTER in old.kinds) and not after[1:]
+        return link in lexicon.PLATFORMS or ("." in gap.went[0] and link not in lexicon.LABELS)
+    return link in lexicon.ATTRIBUTES and (has_unit or (gap.new.changed and "on" in before[-2:]))
 
 
 def _different_things(gap: _Gap) -> Verdict | None:
@@ -238,8 +252,8 @@ def _different_things(gap: _Gap) -> Verdict | None:
         if ours and theirs and ours.isdisjoint(theirs) and not new.changed:
             return DISTINCT, f"one is about {min(ours)}, the other {min(theirs)}"
     if NUMBER in old.kinds and NUMBER in new.kinds and not new.changed:
-        numbered = _numbered(new)
-        for label, number in _numbered(old).items():
+        numbered = new.numbered()
+        for label, number in old.numbered().items():
             if numbered.get(label, number) != number:
                 return DISTINCT, f"{label} {number} is not {label} {numbered[label]}"
     if gap.start < min(old.verb, new.verb) and len(gap.went) == len(gap.came) == 1:
@@ -247,54 +261,37 @@ def _different_things(gap: _Gap) -> Verdict | None:
         is_qualifier = gap.start + 1 < old.verb < len(old.keys) and went != [NUMBER]
         if gap.went[0].lower() != gap.came[0].lower() and (went == came == [CODE] or is_qualifier):
             return DISTINCT, gap.written("is not")
+    if _differ_in_subject_and_value(old, new):
+        return DISTINCT, "both the subject and what is said of it differ"
     return None
 
 
-def _numbered(fact: Fact) -> dict[str, str]:
-    """The things a text picks out by number, such as `migration 0041`."""
-    found: dict[str, str] = {}
-    if not lexicon.REQUIRING.isdisjoint(fact.words) and fact.keys[0] not in lexicon.LABELS - {
-        "node"
-    }:
-        return found
-    for at in range(1, len(fact.keys)):
-        if fact.kinds[at] != NUMBER:
-            continue
-        label = fact.keys[at - 1]
-        if fact.kinds[at + 1 : at + 2] == [UNIT] and label != "number":
-            continue
-        if label in lexicon.LABELS:
-            is_label = at == 1 or label not in ("run", "node") or at < fact.verb
-        elif label in lexicon.ATTRIBUTES:
-            is_label = at < fact.verb < len(fact.keys)
-        else:
-            is_noun = fact.kinds[at - 1] in (WORD, NAME) and label not in lexicon.GRAMMAR
-            is_label = is_noun and at < fact.verb and not label.endswith(("s", "ed"))
-        if is_label:
-            found.setdefault(label, fact.keys[at])
-    return found
+def _differ_in_subject_and_value(old: Fact, new: Fact) -> bool:
+    if new.changed or old.verb != new.verb or len(old.keys) != len(new.keys):
+        return False
+    places = [at for at, key in enumerate(old.keys) if key not in new.words]
+    in_one_frame = all(
+        key == new.keys[at] or key not in new.words for at, key in enumerate(old.keys)
+    )
+    return in_one_frame and len(places) > 1 and places[0] < old.verb < places[-1]
 
 
 def _resemblance(old: Fact, new: Fact) -> Verdict | None:
     shared = old.topics & new.topics
     fewer, more = sorted((len(old.topics), len(new.topics)))
-    if len(shared) >= 0.4 * (fewer + more) / 2 and (len(shared) > 1 or more <= 2):
-        return UNSURE, "they share most of their words"
+    if len(shared) >= (fewer + more) / 6 and (len(shared) > 1 or more <= 2):
+        return UNSURE, "they share much of their wording"
     if len(shared) >= max(2, 0.7 * fewer):
         return UNSURE, "one has most of the words of the other"
-    announces_change = new.changed or not lexicon.CHANGE_WORDS.isdisjoint(new.words)
-    if announces_change and (len(shared) >= max(2, 0.4 * fewer) or _gives_up(new, shared)):
-        return UNSURE, "the new one reports a change to what the old one describes"
-    subject = old.topics_in(0, old.verb)
-    if subject and subject == new.topics_in(0, new.verb):
-        if announces_change or len(shared) > 1:
-            return UNSURE, "they say different things about one subject"
+    subject = set() if old.keys[0] in lexicon.PEOPLE else old.topics_in(0, old.verb)
+    is_same_subject = bool(subject) and subject == new.topics_in(0, new.verb)
+    if new.changed or not lexicon.CHANGE_WORDS.isdisjoint(new.words):
+        # Between short texts one word is evidence; between long ones it is chance.
+        is_close = len(shared) >= max(2, 0.4 * fewer) or (more <= 6 and shared & subject)
+        if is_same_subject or is_close or not shared.isdisjoint(new.given_up()):
+            return UNSURE, "the new one reports a change to what the old one describes"
+    has_attribute = not lexicon.ATTRIBUTES.isdisjoint(old.keys[: old.verb])
+    both_name_one = old.kinds[-1] == new.kinds[-1] == NAME
+    if is_same_subject and (len(shared) > 1 or has_attribute or both_name_one):
+        return UNSURE, "they say different things about one subject"
     return None
-
-
-def _gives_up(new: Fact, shared: set[str]) -> bool:
-    """Whether a shared word is what the new text says was left behind: `moved from Poetry`."""
-    return any(
-        key in lexicon.LEAVING and not shared.isdisjoint(new.topics_in(at + 1, at + 2))
-        for at, key in enumerate(new.keys[:-1])
-    )

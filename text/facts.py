@@ -10,11 +10,12 @@ Term = tuple[str, int, str]
 """A key that is equal only for the same meaning, its kind, and how it was written."""
 
 _QUOTES = "\"'`"
-_PLAIN = str.maketrans("“”„「」『』‘’。、—", '"""""""\'\'.,-')
+_PLAIN = str.maketrans("“”„「」『』‘’。、", '"""""""\'\'.,')
 _RAISED = {ord(char): "^" + char for char in "⁰¹²³⁴⁵⁶⁷⁸⁹"}  # or 10² would be read as 102
 _BREAK: Term = (",", WORD, ",")
 _LONGEST_CJK_WORD = 8
 _MOST_CACHED = 4096
+_starts: set[str] = set()
 _facts: dict[str, "Fact"] = {}
 _chunk_terms: dict[str, list[Term]] = {}
 
@@ -52,6 +53,43 @@ class Fact:
             else:
                 found.update(stem(lexicon.SYNONYMS.get(part, part))[:5] for part in key.split("-"))
         return found or set(self.keys[start:end]) - lexicon.GRAMMAR
+
+    def numbered(self) -> dict[str, str]:
+        """The things a text picks out by number, such as `migration 0041`."""
+        found: dict[str, str] = {}
+        asks_for_version = not lexicon.REQUIRING.isdisjoint(self.words)
+        for at in range(1, len(self.keys)):
+            if self.kinds[at] != NUMBER:
+                continue
+            label = self.keys[at - 1]
+            if self.kinds[at + 1 : at + 2] == [UNIT] and label != "number":
+                continue
+            if asks_for_version and (label == "node" or label not in lexicon.LABELS):
+                continue
+            if label in lexicon.LABELS:
+                is_label = at == 1 or label not in ("run", "node") or at < self.verb
+            elif label in lexicon.ATTRIBUTES:
+                is_label = at < self.verb < len(self.keys)
+            else:
+                is_noun = self.kinds[at - 1] in (WORD, NAME) and label not in lexicon.GRAMMAR
+                is_label = is_noun and at < self.verb and not label.endswith(("s", "ed"))
+            if is_label:
+                found.setdefault(label, self.keys[at])
+        return found
+
+    def is_trial(self) -> bool:
+        """Whether the text is like `test the app offline`, and not like `test timeout is 5 s`."""
+        first, _, rest = self.normal.partition(" ")
+        return first in lexicon.TRIALS and (first != "test" or rest.startswith("the "))
+
+    def given_up(self) -> set[str]:
+        """The topics of what the text says was left behind, as in `moved from Poetry`."""
+        is_move = not lexicon.MOVES.isdisjoint(self.words)
+        found = set()
+        for at, key in enumerate(self.keys[:-1]):
+            if key in lexicon.DROPS or (is_move and key in ("from", "off")):
+                found |= self.topics_in(at + 1, at + 2)
+        return found
 
 
 def read(text: str) -> Fact:
@@ -107,6 +145,8 @@ def _peel(chunk: str) -> tuple[str, str, str]:
     """A chunk's opening punctuation, its word and its closing punctuation."""
     rest = chunk.lstrip("\"'`(")
     core = rest.rstrip("\"'`),;:!?.")
+    if ("(" in core and rest.startswith(")", len(core))) or rest.startswith("!`", len(core)):
+        core = rest[: len(core) + 1]  # `close()` and `save!` are spelled so
     return chunk[: len(chunk) - len(rest)], core, rest[len(core) :]
 
 
@@ -136,7 +176,7 @@ def _read_chunk(chunk: str) -> list[Term]:
 
 def _read_spaced(chunk: str) -> list[Term]:
     before, core, after = _peel(chunk)
-    if chunk in (",", ";", "-", "(", ")"):
+    if chunk in (",", ";", "—", "(", ")"):
         return [_BREAK]
     if not core or (core[-1] == "/" and after[:1] == "."):
         return [(chunk, CODE, chunk)]
@@ -191,9 +231,6 @@ def _read_cjk(run: str) -> list[Term]:
     return terms
 
 
-_starts: set[str] = set()
-
-
 def _cjk_starts() -> set[str]:
     if not _starts:
         _starts.update(w[0] for w in (*lexicon.RESPELLED, *lexicon.UNITS, *lexicon.CHANGE_WORDS))
@@ -205,7 +242,7 @@ def _is_known(word: str) -> bool:
 
 
 def _han_number(numerals: str) -> str:
-    """The digits for 三十五. Where numerals are not digit and power in turn, they stay as written."""
+    """The digits for 三十五. Numerals in any less regular order stay as written."""
     total = digit = 0
     last_power = 100_000
     for char in numerals:
