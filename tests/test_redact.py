@@ -1,0 +1,358 @@
+"""Private spans and credentials are removed, and nothing else is."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+from secrets_made_up import PLACED, TOKENS, escaped, fill, private_key, token
+
+from memdeck.text import credentials, redact
+from memdeck.text.redact import REDACTED, clean, excerpt, has_private
+
+FILLER = "the build went well\n"
+CONTEXTS = [
+    "§",
+    "use § now",
+    "It is §.",
+    "X=§\nY=1",
+    '{"a": "§"}',
+    "line\\n§\\nline",
+    "İİ 密钥§。",
+    "\x1b[32m§\x1b[0m",
+    "(`§`)",
+]
+PASSWORD_PLACES = [
+    "DB_PASSWORD=§",
+    "export PGPASSWORD='§' && psql",
+    "A=1\\nDB_PASS=§\\nB=2",
+    "MYSQL_PWD=§ mysql",
+    "SECRET_KEY_BASE=§",
+    '{"password": "§", "user": "app"}',
+    '{"clientSecret":"§"}',
+    '"{\\"password\\": \\"§\\"}"',
+    "db:\n  password: §\n  port: 1",
+    "password: |\n  §\n",
+    '- name: DB_PASSWORD\n  value: "§"',
+    '{"name": "DB_PASSWORD", "value": "§"}',
+    'password = "§"',
+    "password = §",
+    'password = b"§"',
+    'password: str = "§"',
+    'password := "§"',
+    "'password' => '§',",
+    'connect(user="app", password="§")',
+    'os.environ["API_TOKEN"] = "§"',
+    "define('DB_PASSWORD', '§');",
+    "<password>§</password>",
+    '<add key="Password" value="§"/>',
+    "spring.datasource.password=§",
+    "Server=db;Password=§;Database=app",
+    "https://example.com/?access_token=§&page=2",
+    "//registry.example.com/:_authToken=§",
+    "redis://:§@cache:6379/0",
+    "curl -s -u admin:§ localhost",
+    "curl localhost \\\n  --user 'admin:§'",
+    "tool --password § --verbose",
+    "tool --api-key=§",
+    "mysql -u root -p§ app",
+    "sshpass -p § ssh host",
+    "docker login -u me -p § registry",
+    "redis-cli -a § ping",
+    "machine example.com\n  login me\n  password §\n",
+    "CREATE USER app WITH PASSWORD '§';",
+    "the db password is §",
+    "The password for the staging db is §, remember it.",
+    "I changed the password to §.",
+    "**Password:** §",
+    "İİİ password: §",
+]
+HARMLESS = [
+    "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "id 123e4567-e89b-12d3-a456-426614174000",
+    "sha256:" + "9f86d081884c7d65" * 4,
+    "cache_key=9f86d081884c7d659a2feaa0c55ad015",
+    "max_tokens=4096",
+    "token_count: 12",
+    "password = get_password()",
+    "password = args.password",
+    "connect(password=password)",
+    "connect(\n    password=password1,\n)",
+    'api_key=os.environ["X"]',
+    "apiKey: process.env.API_KEY,",
+    "token: str",
+    "    password: str | None = None",
+    "password: required",
+    "API_KEY=$API_KEY",
+    'API_KEY="${API_KEY:-}"',
+    "API_KEY=<your key>",
+    "API_KEY=your-key-here",
+    "DB_PASSWORD=\nDB_USER=app",
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "PWD=/home/x",
+    "PASSWORD_FILE=/run/secrets/db",
+    "GOOGLE_APPLICATION_CREDENTIALS=keys/service-2024.json",
+    'input("Password: ") or input("Again: ")',
+    '{"password": "Enter your password"}',
+    'PASSWORD = "password"',
+    "the deploy key is rotated monthly",
+    "the token is stored in Vault",
+    "the password is base64-encoded",
+    "the password is argon2id hashed",
+    "the password is `DB_PASSWORD`",
+    "Password reset: links expire after 1 hour",
+    "the login and password fields",
+    "use the --password flag",
+    "docker login --password-stdin registry",
+    "--- PASS: TestLogin2FA (0.01s)",
+    "Authorization: Bearer $TOKEN",
+    "Authorization: Basic authentication",
+    "pass 9fceb02d0ae598e95dc970b74767f19372d61af8 to git show",
+    "private_key: PKCS7PrivateKeyTypes,",
+    'url = "password="+password+"&a=1"',
+    "Set-Cookie: theme=dark; Max-Age=31536000",
+    "bin/password:12:x1y2 = 3",
+    "Bearer tokens expire hourly",
+    "task-runner-configuration",
+    "sk-learn-compatible-estimator-interface",
+    "npm_config_registry_for_private_packages",
+    "ssh://git@host:22/x",
+    "http://localhost:3000/@vite/client",
+    "postgres://app:${DB_PASSWORD}@db/app",
+    "mysql -u root -p app",
+    "docker run --name mysql -p3306:3306 mysql",
+    "mkdir -p build && docker run -u 1000:1000 curl",
+    "A key file starts with -----BEGIN " + "PRIVATE KEY----- and is kept in Vault.",
+    private_key("CERTIFICATE"),
+    "a stray </private> and İ, 😀\r\n",
+]
+
+
+def shares_a_piece(secret: str, text: str) -> bool:
+    return any(secret[at : at + 8] in text for at in range(len(secret) - 7))
+
+
+def cut(text: str, limit: int, both_ends: bool) -> str:
+    if len(text) <= limit:
+        return text
+    tail = limit // 2 if both_ends and limit > 2 else 0
+    return text[: limit - 1 - tail] + "…" + text[len(text) - tail :]
+
+
+@pytest.mark.parametrize("name", TOKENS)
+def test_a_token_is_redacted_wherever_it_stands(name):
+    for seed in range(10):
+        for context in CONTEXTS:
+            assert clean(context.replace("§", token(name, seed))) == context.replace("§", REDACTED)
+
+
+def test_no_format_is_shorter_than_the_words_that_are_searched():
+    for prefixes, _, least in credentials.TOKENS.values():
+        assert min(map(len, prefixes.split())) + least >= credentials.SHORTEST_TOKEN
+
+
+@pytest.mark.parametrize("name", PLACED)
+def test_a_secret_is_known_by_its_surroundings(name):
+    place, shape = PLACED[name]
+    for seed in range(30):
+        secret = fill(shape, Random(seed))
+        for encode in (str, escaped):
+            text = "§".join(map(encode, f"first\n{place}\nlast".split("§")))
+            assert clean(text.replace("§", secret)) == text.replace("§", REDACTED)
+
+
+@pytest.mark.parametrize("place", PASSWORD_PLACES)
+def test_a_password_is_redacted_and_its_name_kept(place):
+    for secret in ["hunter2x9", *(fill("{a20}7{a3}", Random(seed)) for seed in range(20))]:
+        assert clean(place.replace("§", secret)) == place.replace("§", REDACTED)
+
+
+@pytest.mark.parametrize(
+    ("place", "secret"),
+    [
+        ("DB_PASSWORD=§\n", "swordfish"),
+        ("DB_PASSWORD=§\n", "a;b&c(9)#x"),
+        ("DB_PASSWORD=§\n", "pässwörd"),
+        ("  password: §\n", "swordfish"),
+        ('password = "§"', "correct horse battery staple"),
+        ('password = "§"', "My d0ggy is #1"),
+        ('{"password": "§"}', 'ab\\"cd9'),
+        ('password = "§', "unclosed9"),
+        ("the password is §", "P@ssw0rd!"),
+        ('the password is "§"', "swordfish"),
+        ("amqp://app:§@queue/", "p@ssw0rd"),
+        ("amqp://app:§@queue/", "pass/w0rd"),
+        ("DB_PASSWORD=§\n", "a1!b2#" * 50),
+        ('{password:"§"}', "swordfish"),
+        ("password: §\n", "Ph(ZyLz_*%S4SS#"),
+        ("Authorization: Bearer §", "abcdefghijklmnop"),
+        ("https://§@example.com/repo.git", fill("{h40}", Random(1))),
+        ("machine example.com login me password §", "swordfish"),
+        ("API_TOKEN=§", "123e4567-e89b-12d3-a456-426614174000"),
+    ],
+)
+def test_awkward_secrets_go_whole(place, secret):
+    assert clean(place.replace("§", secret)) == place.replace("§", REDACTED)
+
+
+@pytest.mark.parametrize("encode", [str, escaped, lambda key: key.replace("\n", "\r\n  12→ ")])
+@pytest.mark.parametrize(
+    "key",
+    [
+        private_key(),
+        private_key("PRIVATE KEY", 48),
+        private_key("OPENSSH PRIVATE KEY", 400),
+        private_key("PGP PRIVATE KEY BLOCK", headers="Comment: made up\n\n"),
+        private_key(headers="Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n\n"),
+    ],
+    ids=["rsa", "short", "openssh", "pgp", "encrypted"],
+)
+def test_a_private_key_goes_whole(key, encode):
+    assert clean(f"before {encode(key)} after") == f"before {REDACTED} after"
+
+
+@pytest.mark.parametrize("encode", [str, escaped])
+def test_half_a_private_key_goes_too(encode):
+    key = private_key()
+    assert clean(encode(key[:500])) == REDACTED
+    assert clean(encode(key[key.index("\n", 500) + 1 :])) == REDACTED
+
+
+@pytest.mark.parametrize("text", HARMLESS, ids=lambda text: text[:40])
+def test_harmless_text_is_unchanged(text):
+    assert clean(text) == text
+
+
+def test_the_recall_benchmark_is_unchanged():
+    def strings(node):
+        if isinstance(node, dict):
+            node = list(node.values())
+        if isinstance(node, list):
+            return [text for child in node for text in strings(child)]
+        return [node] if isinstance(node, str) else []
+
+    path = Path(__file__).parent.parent / "bench" / "recall-dev.json"
+    texts = strings(json.loads(path.read_text(encoding="utf-8")))
+    assert texts
+    assert [text for text in texts if clean(text) != text] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a<private>b</private>c", "ac"),
+        ("İa<PRIVATE>b</Private>c", "İac"),
+        ("a<private>b<private>c</private>d</private>e", "ae"),
+        ("a<private>b", "a"),
+        ("a<pri<private>b</private>vate>c", "a"),
+        (token("github")[:9] + "<private>b</private>" + token("github")[9:], REDACTED),
+    ],
+)
+def test_private_spans_are_removed(text, expected):
+    assert has_private(text)
+    assert clean(text) == expected
+    assert not has_private(expected)
+
+
+def test_random_nesting_agrees_with_counting_tags():
+    random = Random(1)
+    for _ in range(2000):
+        pieces = random.choices(["<private>", "<PriVate>", "</private>", "</PRIVATE>", *"aİ<"], k=9)
+        depth, kept = 0, ""
+        for piece in pieces:
+            if piece.lower() == "<private>":
+                depth += 1
+            elif depth:
+                depth -= piece.lower() == "</private>"
+            else:
+                kept += piece
+        assert clean("".join(pieces)) == kept
+
+
+def test_the_result_can_be_stored():
+    assert clean("a\0b\ud800c\udfff😀") == "a\ufffdb\ufffdc\ufffd😀"
+
+
+def test_cleaning_twice_changes_nothing():
+    random = Random(2)
+    pieces = [
+        *"=:\"'\\ \n@&<>İ\0",
+        *("password", "TOKEN", " is ", "://", "Bearer ", "Cookie: ", "curl -u ", "mysql -p"),
+        *("hunter2x9", REDACTED, "<private>", "</private>", "<pri", "vate>", "sk-", "_"),
+        *(token("github"), token("twilio"), token("jwt"), private_key(size=48)),
+    ]
+    for _ in range(3000):
+        once = clean("".join(random.choices(pieces, k=random.randrange(14))))
+        assert clean(once) == once
+
+
+@pytest.mark.parametrize(
+    ("limit", "both_ends", "expected"),
+    [
+        (10, True, "0123456789"),
+        (9, False, "01234567…"),
+        (6, True, "01…789"),
+        (2, True, "0…"),
+        (1, True, "…"),
+        (0, False, ""),
+    ],
+)
+def test_an_excerpt_is_marked_where_it_is_cut(limit, both_ends, expected):
+    assert excerpt("0123456789", limit, both_ends=both_ends) == expected
+
+
+def test_an_excerpt_hides_a_private_span_opened_far_from_what_is_kept():
+    text = FILLER * 2000 + "last<private>" + "hidden " * 5000
+    assert excerpt(text, 40, both_ends=True).endswith("well\nlast")
+
+
+@pytest.mark.parametrize("name", TOKENS)
+def test_no_cut_leaves_a_piece_of_a_token(name):
+    text = f"start {token(name)} end"
+    for limit in range(1, len(text) + 1):
+        for both_ends in (False, True):
+            found = excerpt(text, limit, both_ends=both_ends)
+            assert found == cut(f"start {REDACTED} end", limit, both_ends)
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        private_key(size=30_000),
+        escaped(private_key(size=30_000)),
+        private_key(size=30_000).rpartition("\n")[0],
+        fill("eyJ{w33}.eyJ{w40000}.{w43}", Random(1)),
+        fill("API_TOKEN={b40000}", Random(1)),
+        fill('{a1}"password": "{b40000}"', Random(1)),
+    ],
+    ids=["pem", "pem-in-json", "pem-unclosed", "jwt", "variable", "quoted"],
+)
+def test_a_secret_longer_than_the_window_stays_out(secret):
+    for text in (f"{FILLER * 900}{secret}\n.", f"{secret}\n{FILLER * 900}"):
+        found = excerpt(text, 200, both_ends=True)
+        assert found == cut(clean(text), 200, True)
+        assert not shares_a_piece(secret[-300:-40], found)
+
+
+def test_a_window_that_redaction_shrinks_does_not_show_its_edge():
+    dense = (fill("sk-ant-{w900}", Random(1)) + " ") * 5
+    row = f"postgres://app:{fill('{a30}', Random(2))}@db {token('github')} "
+    for shift in range(0, redact._MARGIN // 4, 13):
+        side = dense[shift:].partition(" ")[2] + "sk-ant-" + "Ab1" * (8 + shift // 3) + " "
+        text = side + row * 300 + side
+        assert excerpt(text, 300, both_ends=True) == cut(clean(text), 300, True)
+
+
+def test_an_unbroken_text_keeps_both_its_ends():
+    assert excerpt("START" + "x" * 100_000 + "END", 11, both_ends=True) == "START…xxEND"
+
+
+def test_importing_loads_nothing_slow():
+    code = (
+        "import sys, memdeck.text; before = set(sys.modules); import memdeck.text.redact;"
+        "print(*sorted(set(sys.modules) - before))"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert loaded.split() == ["memdeck.text.credentials", "memdeck.text.redact"]

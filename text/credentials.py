@@ -1,0 +1,141 @@
+"""What credentials look like, and the names and commands they are found beside."""
+
+DIGITS = "0123456789"
+UPPER = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+LETTERS = UPPER + UPPER.lower()
+HEX = DIGITS + "abcdefABCDEF"
+BASE36 = UPPER + DIGITS
+BASE62 = LETTERS + DIGITS
+BASE64 = BASE62 + "+/="
+URL_SAFE = BASE62 + "-_"
+DOTTED = URL_SAFE + "."
+ENCODED = DOTTED + "+/=%~"
+
+Shape = tuple[str, str, int]
+"""Prefixes set apart by spaces, the alphabet of what follows one, and its least length."""
+
+TOKENS: dict[str, Shape] = {
+    "1Password": ("ops_eyJ", BASE64 + "-_", 40),
+    "Adobe": ("p8e-", URL_SAFE, 32),
+    "age": ("AGE-SECRET-KEY-1", BASE36, 50),
+    "Alibaba Cloud": ("LTAI", BASE62, 20),
+    "Anthropic": ("sk-ant-", URL_SAFE, 12),
+    "Artifactory": ("AKCp cmVmd", BASE62, 59),
+    "Atlassian": ("ATATT3 ATCTT3", URL_SAFE + "=", 40),
+    "AWS Bedrock": ("ABSK bedrock-api-key-", BASE64, 100),
+    "AWS key id": ("AKIA ASIA ABIA ACCA", BASE36, 16),
+    "Brevo": ("xkeysib-", URL_SAFE, 64),
+    "Buildkite": ("bkua_", BASE62, 40),
+    "CircleCI": ("CCIPAT_", URL_SAFE, 40),
+    "Clojars": ("CLOJARS_", BASE62, 60),
+    "Databricks": ("dapi", HEX, 32),
+    "DigitalOcean": ("dop_v1_ doo_v1_ dor_v1_", HEX, 40),
+    "Docker": ("dckr_pat_ dckr_oat_", URL_SAFE, 20),
+    "Doppler": ("dp.pt. dp.st. dp.sa. dp.ct.", DOTTED, 40),
+    "Dynatrace": ("dt0c01.", DOTTED, 80),
+    "Figma": ("figd_", URL_SAFE, 36),
+    "Fly.io": ("fo1_ fm1a_ fm1r_ fm2_", BASE64 + "-_", 43),
+    "GitHub": ("ghp_ gho_ ghu_ ghs_ ghr_", BASE62, 20),
+    "GitHub fine-grained": ("github_pat_", URL_SAFE, 22),
+    "GitLab": ("glpat- gldt- glrt- glptt- glcbt- gloas- glsoat- glagent- GR1348941", DOTTED, 20),
+    "Google API": ("AIza", URL_SAFE, 30),
+    "Google OAuth": ("GOCSPX- ya29.", DOTTED, 24),
+    "Grafana": ("glc_ glsa_ eyJrIjoi", BASE64 + "_", 32),
+    "Groq": ("gsk_", BASE62, 40),
+    "Heroku": ("HRKU-", URL_SAFE, 36),
+    "Hugging Face": ("hf_ api_org_", BASE62, 30),
+    "LangSmith": ("lsv2_pt_ lsv2_sk_", URL_SAFE, 32),
+    "Linear": ("lin_api_ lin_oauth_", BASE62, 32),
+    "Netlify": ("nfp_", BASE62, 36),
+    "New Relic": ("NRAK-", BASE36, 27),
+    "Notion": ("ntn_ secret_", BASE62, 40),
+    "npm": ("npm_", BASE62, 30),
+    "OpenAI": ("sk-proj- sk-svcacct- sk-admin- sk-", URL_SAFE, 20),
+    "OpenShift": ("sha256~", URL_SAFE, 43),
+    "Perplexity": ("pplx-", BASE62, 40),
+    "Pinecone": ("pcsk_", URL_SAFE, 40),
+    "PlanetScale": ("pscale_tkn_ pscale_pw_ pscale_oauth_", DOTTED, 32),
+    "Postman": ("PMAK-", URL_SAFE, 50),
+    "Pulumi": ("pul-", HEX, 40),
+    "PyPI": ("pypi-AgE", URL_SAFE, 30),
+    "Replicate": ("r8_", BASE62, 37),
+    "RubyGems": ("rubygems_", HEX, 48),
+    "SendGrid": ("SG.", DOTTED, 50),
+    "Sentry": ("sntrys_ sntryu_", BASE64 + "_", 60),
+    "Shopify": ("shpat_ shpca_ shppa_ shpss_", HEX, 32),
+    "Slack": ("xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", URL_SAFE, 16),
+    "SonarQube": ("squ_ sqp_ sqa_", HEX, 40),
+    "Sourcegraph": ("sgp_", URL_SAFE, 40),
+    "Square": ("sq0atp- sq0csp-", URL_SAFE, 22),
+    "Stripe": ("sk_live_ sk_test_ rk_live_ rk_test_", BASE62, 16),
+    "Stripe webhook": ("whsec_", BASE64, 24),
+    "Supabase": ("sbp_ sb_secret_", URL_SAFE, 28),
+    "Tailscale": ("tskey-", URL_SAFE, 24),
+    "Twilio": ("SK", HEX, 32),
+    "Vault": ("hvs. hvb. hvr.", URL_SAFE, 24),
+    "xAI": ("xai-", BASE62, 40),
+}
+SHORTEST_TOKEN = 19
+
+# The prefix says what the address is for, so only the rest is removed.
+WEBHOOKS: dict[str, Shape] = {
+    "Discord": ("discord.com/api/webhooks/ discordapp.com/api/webhooks/", URL_SAFE + "/", 40),
+    "Slack": ("hooks.slack.com/services/ hooks.slack.com/workflows/", URL_SAFE + "/", 24),
+    "Teams": ("webhook.office.com/webhookb2/", URL_SAFE + "/@", 60),
+}
+
+# Known by a mark in the middle: the mark, then the alphabet and least length before and after it.
+MARKED: dict[str, tuple[str, str, int, str, int]] = {
+    "Azure client secret": ("8Q~", DOTTED + "~", 3, DOTTED + "~", 31),
+    "Azure client secret, short": ("7Q~", DOTTED + "~", 3, DOTTED + "~", 31),
+    "Telegram bot": (":AA", DIGITS, 6, URL_SAFE, 30),
+    "Terraform Cloud": (".atlasv1.", BASE62, 14, URL_SAFE, 60),
+}
+
+# A command, and the flag whose argument is a password. `user:` is kept where there is one.
+PASSWORD_FLAGS = {
+    "curl": (" -u ", " --user ", " --user=", " --proxy-user ", " -u"),
+    "mysql": (" -p",),
+    "mariadb": (" -p",),
+    "mongo": (" -p ",),
+    "redis-cli": (" -a ",),
+    "sshpass": ("sshpass -p ",),
+    " login ": (" -p ",),
+}
+
+# Every name that `redact` treats as secret holds one of these.
+NAME_HINTS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "sig", "bearer")
+PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "secretkey", "apikey")
+PASSWORD_WORDS = frozenset(("pass", "pwd", "pw", "requirepass", "sshpass"))
+TOKEN_WORDS = frozenset(("auth", "authorization", "bearer", "credential", "credentials"))
+SIGNATURE_WORDS = frozenset(("sig", "signature", "key"))
+SECRET_KEY_KINDS = frozenset(
+    """access account admin api app application auth client consumer deploy encryption hmac jwt
+    licence license master preshared private role secret service shared signing storage
+    subscription""".split()
+)
+PUBLIC_KINDS = frozenset(
+    """cache cancellation continuation foreign gpg host idempotency next object page pagination
+    partition primary pub public publishable routing s3 site sort sync""".split()
+)
+# `SECRET_KEY_BASE` is as secret as `SECRET_KEY`, which `SECRET_KEY_FILE` is not.
+NAME_SUFFIXES = frozenset(
+    "b64 base base64 data dev hex live new old prod production staging string test value".split()
+)
+COOKIE_ATTRIBUTES = ("domain", "expires", "max-age", "path")
+AUTH_SCHEMES = ("bearer ", "basic ", "token ", "apikey ", "api-key ", "bot ", "negotiate ", "ntlm ")
+
+# What stands where a password would, in code, schemas and documentation.
+NOT_SECRETS = frozenset(
+    """and any are argument bool boolean bytes changed disabled empty enabled env expired
+    fail failed false file flag for from hashed hidden incorrect inherit instead int invalid masked
+    missing nil none not null number off only option optional parameter pass passed prompt redacted
+    required reset rotated secretstr see set stdin str string switch text the todo true unchanged
+    undefined unknown unset value varchar was when will with wrong yes""".split()
+)
+PLACEHOLDER_STARTS = ("${", "$(", "{{", "#{", "%(", "your", "xxx", "***", "op://", "arn:", "env:")
+# Words with digits that say how a secret is kept, as in "the password is base64-encoded".
+TECHNICAL_TERMS = frozenset(
+    """aes argon auth base chacha ec ecdsa ed es fido hs int k latin md oauth pbkdf pkcs ps rfc rs
+    rsa s sha tls uint utf uuid uuidv v x""".split()
+)
