@@ -5,6 +5,7 @@ No regular expressions: importing `re` would cost a hook a fifth of its time.
 
 import apsw
 
+from .common import is_stop_word
 from .engine import connection
 
 _SEPARATORS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
@@ -80,6 +81,19 @@ def terms(text: str) -> list[str]:
         if whole:
             found.append(whole)
         found += parts
+    return found
+
+
+def content_terms(text: str) -> dict[str, str]:
+    """The distinct terms of a text that carry meaning, each with the word it came from."""
+    found: dict[str, str] = {}
+    for word in split(text):
+        if is_stop_word(word):
+            continue
+        whole, parts = analyse(word)
+        for term in (whole, *parts):
+            if term and not (parts and is_stop_word(term)):
+                found.setdefault(term, word if whole else term)
     return found
 
 

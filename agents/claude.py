@@ -1,0 +1,128 @@
+"""Claude Code's hook payloads and replies."""
+
+from __future__ import annotations
+
+import os
+
+from . import event
+from .event import Event, Reply, ToolCall
+from .payload import field, flatten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EVENTS = {
+    "SessionStart": event.SESSION_START,
+    "UserPromptSubmit": event.PROMPT,
+    "PostToolUse": event.TOOLS,
+    "PostToolUseFailure": event.TOOLS,
+    "PostToolBatch": event.TOOLS,
+    "SubagentStart": event.SUBAGENT_START,
+    "Stop": event.STOP,
+    "SessionEnd": event.SESSION_END,
+}
+_SOURCES = {"resume": event.RESUMED, "fork": event.RESUMED, "compact": event.COMPACTED}
+_TOOLS = {
+    "Read": (event.READ, "file_path"),
+    "Edit": (event.EDIT, "file_path"),
+    "MultiEdit": (event.EDIT, "file_path"),
+    "Write": (event.EDIT, "file_path"),
+    "NotebookEdit": (event.EDIT, "notebook_path"),
+    "Bash": (event.SHELL, "command"),
+    "PowerShell": (event.SHELL, "command"),
+    "Grep": (event.SEARCH, "pattern"),
+    "Glob": (event.SEARCH, "pattern"),
+    "WebFetch": (event.WEB, "url"),
+    "WebSearch": (event.WEB, "query"),
+}
+_OWN_TOOLS = ("mcp__memdeck__", "mcp__plugin_memdeck_memdeck__")
+_MACHINE_PROMPTS = ("<task-notification>", "<system-reminder>", "<local-command-", "<command-name>")
+
+
+def launch_directory() -> str:
+    """Where the agent was started. Its MCP server starts there too, so both open one store."""
+    return os.environ.get("CLAUDE_PROJECT_DIR", "")
+
+
+def tool_call_id(meta: object) -> str:
+    return field(meta, "claudecode/toolUseId")
+
+
+def parse(payload: dict[str, Any]) -> Event | None:
+    """The event in a payload, or None for one that memdeck has no use for."""
+    name = field(payload, "hook_event_name")
+    if not name:
+        raise ValueError("it has no hook_event_name")
+    if name not in EVENTS:
+        return None
+    prompt = field(payload, "prompt")
+    return Event(
+        kind=EVENTS[name],
+        name=name,
+        session=field(payload, "session_id"),
+        directory=launch_directory() or field(payload, "cwd"),
+        cwd=field(payload, "cwd"),
+        transcript=field(payload, "transcript_path"),
+        source=_SOURCES.get(field(payload, "source"), event.NEW),
+        prompt="" if prompt[:200].lstrip().startswith(_MACHINE_PROMPTS) else prompt,
+        calls=_calls(name, payload),
+    )
+
+
+def render(name: str, reply: Reply) -> dict[str, Any]:
+    output: dict[str, Any] = {}
+    if reply.lines:
+        output["systemMessage"] = "\n".join(reply.lines)
+    if reply.context:
+        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.context}
+    return output
+
+
+def _calls(name: str, payload: dict[str, Any]) -> list[ToolCall]:
+    if name == "PostToolUse":
+        return [_call(payload, payload.get("tool_response"), failed=False)]
+    if name == "PostToolUseFailure":
+        return [_call(payload, payload.get("error"), failed=True)]
+    # A call that never ran (denied, or an edit that matched nothing) is reported only in the
+    # batch. The others were recorded by their own event, and are dropped as repeats.
+    batch = payload.get("tool_calls") if name == "PostToolBatch" else None
+    return [
+        _call(call, call.get("tool_response"), failed=True)
+        for call in (batch if isinstance(batch, list) else ())
+        if isinstance(call, dict) and field(call, "tool_use_id")
+    ]
+
+
+def _call(call: dict[str, Any], response: object, *, failed: bool) -> ToolCall:
+    name, given = field(call, "tool_name"), call.get("tool_input")
+    if name.startswith(_OWN_TOOLS):
+        kind, key = event.OWN, ""
+    else:
+        kind, key = _TOOLS.get(name, (event.MCP if name.startswith("mcp__") else event.OTHER, ""))
+    return ToolCall(
+        id=field(call, "tool_use_id"),
+        name=name,
+        kind=kind,
+        subject=field(given, key) or flatten(given),
+        input=given,
+        output=_failure(kind, response) if failed else _output(kind, given, response),
+        failed=failed,
+    )
+
+
+def _failure(kind: str, response: object) -> str:
+    text = flatten(response)
+    if kind == event.READ and text.lstrip()[:1].isdigit():
+        return ""  # numbered lines: a file's body, whose own event went astray
+    return text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+
+
+def _output(kind: str, given: object, response: object) -> str:
+    if kind == event.READ:
+        return ""
+    if kind == event.EDIT:  # the response repeats the whole file
+        return field(given, "new_string") or field(given, "content") or field(given, "new_source")
+    if kind == event.SHELL and isinstance(response, dict):
+        return "\n".join(filter(None, (field(response, "stdout"), field(response, "stderr"))))
+    return flatten(response)

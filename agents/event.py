@@ -1,0 +1,67 @@
+"""What happened and what to answer, in terms that every agent shares."""
+
+from __future__ import annotations
+
+from ..store.struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+SESSION_START = "session start"
+PROMPT = "prompt"
+TOOLS = "tools"
+SUBAGENT_START = "subagent start"
+STOP = "stop"
+SESSION_END = "session end"
+
+# Why a session starts.
+NEW = "new"
+RESUMED = "resumed"
+COMPACTED = "compacted"
+
+# Kinds of tool.
+READ = "read"
+EDIT = "edit"
+SHELL = "shell"
+SEARCH = "search"
+WEB = "web"
+MCP = "mcp"
+OTHER = "other"
+OWN = "memdeck"
+
+
+class ToolCall(Struct):
+    """A finished call. Its text is whole and not yet cleaned."""
+
+    id: str
+    name: str
+    kind: str
+    subject: str
+    """The path, pattern, command or address; for other tools, all of the input."""
+    input: object
+    """All that the tool was given, which is looked at only for private spans."""
+    output: str
+    failed: bool = False
+
+
+class Event(Struct):
+    kind: str
+    name: str
+    """The agent's own name for the event, which its reply may have to repeat."""
+    session: str
+    directory: str
+    """The folder that decides the project."""
+    cwd: str
+    """Where the agent is now."""
+    transcript: str = ""
+    source: str = NEW
+    prompt: str = ""
+    calls: Sequence[ToolCall] = ()
+
+
+class Reply(Struct):
+    context: str = ""
+    """For the model."""
+    lines: Sequence[str] = ()
+    """For the user."""

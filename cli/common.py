@@ -1,0 +1,110 @@
+"""What the commands share: `--project`, `--json`, and printing."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import click
+
+from ..store import recorder
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..store.memories import CATEGORIES, Memory
+from ..text.escape import one_line, shorten, visible
+
+CATEGORY = click.Choice(CATEGORIES, case_sensitive=False)
+LIMIT = click.IntRange(1, 2**31)
+Handler = Callable[..., int | None]
+
+project_option = click.option(
+    "--project", metavar="PATH", help="Act on this project, not the one you are in."
+)
+
+
+class Call:
+    """One run of a command: its project, and where its result goes."""
+
+    def __init__(self, project: str | None, as_json: bool) -> None:
+        given = click.get_current_context().find_root().params
+        self.as_json = as_json or bool(given.get("as_json"))
+        self.project: str | None = project or given.get("project")
+
+    @property
+    def directory(self) -> str:
+        if self.project and not os.path.isdir(os.path.expanduser(self.project)):
+            raise MemdeckError(
+                f"{self.project} is not a folder.", "Pass --project a project's folder."
+            )
+        return self.project or os.getcwd()
+
+    @functools.cached_property
+    def store(self) -> Store:
+        store = Store.at(self.directory)
+        click.get_current_context().call_on_close(store.close)
+        recorder.catch_up(store)
+        return store
+
+    def show(self, data: object, lines: Iterable[str]) -> None:
+        """Print the data as JSON, or else the lines, whose stored text is escaped already."""
+        if self.as_json:
+            import json
+
+            click.echo(json.dumps(data))
+        elif text := "\n".join(lines):
+            click.echo(text)
+
+    def note(self, text: str) -> None:
+        """Say something about the result, on stderr so that a pipe stays clean."""
+        click.secho(one_line(text), err=True, dim=True)
+
+
+def command(name: str | None = None) -> Callable[[Handler], click.Command]:
+    """Make a command of a function that takes a `Call` and returns its exit status, if any."""
+
+    def decorate(handler: Handler) -> click.Command:
+        @functools.wraps(handler)
+        def callback(project: str | None, as_json: bool, **values: Any) -> int | None:
+            return handler(Call(project, as_json), **values)
+
+        made = click.command(name)(callback)
+        project_option(made)
+        return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(made)
+
+    return decorate
+
+
+def text_argument(text: str) -> str:
+    """The text, or for `-` what is piped in."""
+    return sys.stdin.buffer.read(1 << 22).decode("utf-8-sig", "replace") if text == "-" else text
+
+
+def split_tags(tags: str | None) -> list[str] | None:
+    return None if tags is None else tags.split(",")
+
+
+def fit(text: str, used: int) -> str:
+    """Stored text as one line: cut to the terminal's width, but whole in a pipe."""
+    if not sys.stdout.isatty():
+        return one_line(text)
+    return shorten(text, max(30, (os.get_terminal_size().columns or 100) - used))
+
+
+def memory_lines(memories: Sequence[Memory]) -> Iterable[str]:
+    digits = max((len(str(memory.id)) for memory in memories), default=0)
+    for memory in memories:
+        star = "★" if memory.pinned else " "
+        lead = f"#{memory.id:<{digits}} {star} {memory.category:<8} {memory.importance}  "
+        state = "" if memory.active else f"[{one_line(memory.fate)}] "
+        yield click.style(lead, fg="cyan") + state + fit(memory.text, len(lead + state))
+
+
+def field_lines(fields: Iterable[tuple[str, object]]) -> list[str]:
+    given = [(name, value) for name, value in fields if value not in ("", None)]
+    width = max((len(name) for name, _ in given), default=0)
+    return [
+        click.style(f"{name:<{width}}  ", dim=True) + visible(str(value)) for name, value in given
+    ]

@@ -1,0 +1,114 @@
+"""Correcting memories, and taking corrections back."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from ..curate import memories as curate
+from ..store import clock, journal, memories
+from ..store.writer import require_active
+from ..text.escape import one_line
+from .common import CATEGORY, LIMIT, Call, command, fit, memory_lines
+from .saving import draft_options, make_draft, show_saved
+
+references_argument = click.argument("references", nargs=-1, required=True, metavar="ID...")
+category_option = click.option("--category", type=CATEGORY, metavar="NAME", help="The category.")
+step_argument = click.argument("step", type=LIMIT, required=False)
+
+
+@command()
+@click.argument("reference", metavar="ID")
+@click.argument("text", required=False)
+@click.option("--text", "option_text", metavar="TEXT", help="The same as the argument.")
+@category_option
+@draft_options
+def edit(
+    call: Call, reference: str, text: str | None, option_text: str | None, **fields: object
+) -> None:
+    """Change a memory. New text makes a new version.
+
+    With nothing to change given, opens the text in $EDITOR.
+    """
+    memory = require_active(call.store, reference)
+    text = option_text if text is None else text
+    if text is None and all(value in (None, ()) for value in fields.values()):
+        if not sys.stdin.isatty():
+            raise click.UsageError("Give the new text, or an option to change.")
+        text = click.edit(memory.text + "\n", extension=".md")
+    draft = make_draft(memory.text if text is None else text, **fields)
+    show_saved(call, curate.edit(call.store, memory.id, draft))
+
+
+@command()
+@references_argument
+@click.option("--text", help="The merged wording. By default, all the texts in turn.")
+@category_option
+@draft_options
+def merge(call: Call, references: tuple[str, ...], text: str | None, **fields: object) -> None:
+    """Replace several memories by one."""
+    if text is None:
+        text = curate.merged_text([memories.get(call.store, name) for name in references])
+    show_saved(call, curate.merge(call.store, references, make_draft(text, **fields)))
+
+
+@command()
+@references_argument
+def pin(call: Call, references: tuple[str, ...]) -> None:
+    """Put memories first in every session's start."""
+    _show(call, curate.pin(call.store, references))
+
+
+@command()
+@references_argument
+def unpin(call: Call, references: tuple[str, ...]) -> None:
+    """Take the pin off memories."""
+    _show(call, curate.pin(call.store, references, pinned=False))
+
+
+@command()
+@references_argument
+@click.option("--supersedes", "successor", metavar="ID", help="The memory that replaces them.")
+def archive(call: Call, references: tuple[str, ...], successor: str | None) -> None:
+    """Retire memories without deleting them."""
+    _show(call, curate.archive(call.store, references, successor))
+
+
+@command()
+@references_argument
+def restore(call: Call, references: tuple[str, ...]) -> None:
+    """Make archived memories active again."""
+    _show(call, curate.restore(call.store, references))
+
+
+@command()
+@step_argument
+@click.option("--list", "listing", is_flag=True, help="List the latest steps instead.")
+def undo(call: Call, step: int | None, listing: bool) -> None:
+    """Take back the latest change, or the numbered STEP."""
+    if not listing:
+        logged = journal.undo(call.store, step)
+        call.show(logged.as_json(), [f"Undid: {one_line(logged.summary)}"])
+        return
+    steps = journal.steps(call.store, 50)
+    call.show(
+        [logged.as_json() for logged in steps],
+        (
+            f"{logged.id:>5}  {clock.local(logged.time)}  {one_line(logged.author):<8}"
+            f"{'undone' if logged.undone else '':<8}{fit(logged.summary, 37)}"
+            for logged in steps
+        ),
+    )
+
+
+@command()
+@step_argument
+def redo(call: Call, step: int | None) -> None:
+    """Make the change last undone again, or the numbered STEP."""
+    logged = journal.redo(call.store, step)
+    call.show(logged.as_json(), [f"Redid: {one_line(logged.summary)}"])
+
+
+def _show(call: Call, changed: curate.Changed) -> None:
+    call.show(changed.as_json(), [changed.summary, *memory_lines(changed.memories)])

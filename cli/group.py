@@ -1,0 +1,98 @@
+"""The command tree. A command's module is imported only when it is asked for."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+
+import click
+
+from ..store.database import explain
+from ..store.errors import LockedError
+from ..text.escape import one_line
+
+SECTIONS = {
+    "Start": {"fronts": "tui demo mcp hook", "wiring": "install uninstall doctor"},
+    "Memories": {"memories": "add search list show supersedes"},
+    "Curate": {"curate": "edit pin unpin merge archive restore undo redo"},
+    "Inspect": {"inspect": "recall timeline observations stats paths status"},
+    "Settings": {"settings": "mode announce config"},
+}
+_MODULES = {
+    name: module
+    for modules in SECTIONS.values()
+    for module, names in modules.items()
+    for name in names.split()
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(import_module(f".{_MODULES[cmd_name]}", __package__)).values()
+        return next(c for c in members if isinstance(c, click.Command) and c.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, modules in SECTIONS.items():
+            commands = (self.get_command(ctx, name) for name in " ".join(modules.values()).split())
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{c.name:<12}", c.get_short_help_str(62)) for c in commands if c]
+                )
+
+
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.option("--project", metavar="PATH", help="Act on this project, not the one you are in.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.version_option(package_name="memdeck", message="memdeck %(version)s")
+@click.pass_context
+def memdeck(context: click.Context, project: str | None, as_json: bool) -> None:
+    """Memory for coding agents that you can watch and correct.
+
+    With no command, opens the dashboard.
+    """
+    if context.invoked_subcommand is None:
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            from .fronts import tui
+
+            context.invoke(tui, project=project)
+        else:
+            click.echo(context.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status: 0 done, 1 failed, 2 bad usage, 3 try again."""
+    try:
+        status = memdeck.main(arguments, prog_name="memdeck", standalone_mode=False)
+        sys.stdout.flush()
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "memdeck"
+        dash = " Put -- before text that starts with a dash." * isinstance(
+            error, click.NoSuchOption
+        )
+        return _fail(error.format_message(), f"See `{path} --help`.{dash}", 2)
+    except click.ClickException as error:
+        return _fail(error.format_message(), "Nothing was changed.", 1)
+    except click.Abort:
+        return 130
+    except BrokenPipeError:
+        return 0
+    except Exception as error:
+        problem = explain(error)
+        return _fail(problem.cause, problem.remedy, 3 if isinstance(problem, LockedError) else 1)
+    return status if isinstance(status, int) else 0
+
+
+def _fail(cause: str, remedy: str, status: int) -> int:
+    click.echo(
+        f"{click.style('memdeck:', fg='red')} {one_line(cause)}\n{one_line(remedy)}", err=True
+    )
+    return status

@@ -1,0 +1,115 @@
+"""Looking at what memdeck holds and what it would do."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+import click
+
+from ..store import clock, feed
+from ..store.feed import Entry
+from ..text.escape import one_line
+from .common import LIMIT, Call, command, field_lines, fit, text_argument
+
+_COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
+
+
+@command()
+@click.argument("prompt", nargs=-1, required=True)
+def recall(call: Call, prompt: tuple[str, ...]) -> None:
+    """Show what a prompt would recall, and why.
+
+    It runs the prompt hook's own ranking for a fresh session, and records nothing.
+    """
+    from ..recall.prompt import consider, searchable
+
+    candidates = consider(call.store, searchable(text_argument(" ".join(prompt))))
+    lines = []
+    for candidate in candidates:
+        mark = click.style("✓", fg="green") if candidate.sent else "✗"
+        memory, match = candidate.memory, candidate.match
+        lines.append(f"{mark} #{memory.id:<5} {match.score:4.1f}  {fit(memory.text, 16)}")
+        why = fit(f"{candidate.reason}: {', '.join(match.words)}", 16)
+        lines.append(click.style(" " * 15 + why, dim=True))
+    call.show([candidate.as_json() for candidate in candidates], lines)
+    if not (call.as_json or any(candidate.sent for candidate in candidates)):
+        call.note("Nothing would be sent.")
+
+
+@command()
+@click.argument("reference", metavar="ID")
+@click.option("--depth", type=LIMIT, default=5, metavar="N", help="Entries each way (5).")
+def timeline(call: Call, reference: str, depth: int) -> None:
+    """Show what happened around a memory or an observation.
+
+    ID is a memory's id or name, or an observation's id such as o31.
+    """
+    from ..store.timeline import around
+
+    anchor, entries = around(call.store, reference, depth)
+    rows = [{**entry.as_json(), "anchor": entry.id == anchor} for entry in entries]
+    call.show(rows, _entry_lines(entries, anchor))
+    if not (entries or call.as_json):
+        call.note("The feed no longer reaches back to that memory.")
+
+
+@command()
+@click.option("--limit", type=LIMIT, default=30, metavar="N", help="Rows at most (30).")
+def observations(call: Call, limit: int) -> None:
+    """List tool calls that await extraction, newest first."""
+    entries = feed.waiting(call.store, limit)
+    call.show([entry.as_json() for entry in entries], _entry_lines(entries))
+    if not (entries or call.as_json):
+        call.note("No observations are waiting.")
+
+
+@command()
+def stats(call: Call) -> None:
+    """Count sessions, memories, topics and chains."""
+    from ..store.stats import statistics
+
+    counts = statistics(call.store)
+    categories = ", ".join(f"{name} {number:,}" for name, number in counts["categories"].items())
+    call.show(counts, field_lines({**counts, "categories": categories}.items()))
+
+
+@command()
+def paths(call: Call) -> None:
+    """Show where memdeck keeps this project's files."""
+    from ..store.database import Store
+    from ..views.status import places
+
+    found = {
+        name: {"path": path, "state": "exists" if os.path.exists(path) else "absent"}
+        for name, path in places(Store.at(call.directory)).items()
+    }
+    call.show(found, field_lines((name, "{state}  {path}".format(**found[name])) for name in found))
+
+
+@command()
+def status(call: Call) -> int:
+    """Check the settings, the store and the wiring.
+
+    Exits 1 if a check fails.
+    """
+    from ..views.status import FAIL, check_all
+
+    checks = check_all(call.directory)
+    healthy = all(check.state != FAIL for check in checks)
+    lines = []
+    for check in checks:
+        state = click.style(f"[{check.state.upper()}]".ljust(6), fg=_COLOURS[check.state])
+        lines.append(f"{state} {check.name:<9} {one_line(check.detail)}")
+        lines += [" " * 17 + one_line(check.remedy)] if check.remedy else []
+    call.show({"ok": healthy, "checks": [vars(check) for check in checks]}, lines)
+    return 0 if healthy else 1
+
+
+def _entry_lines(entries: list[Entry], anchor: int | None = None) -> Iterable[str]:
+    for entry in entries:
+        lead = (
+            f"{'›' if entry.id == anchor else ' '} {entry.reference:<7} {clock.local(entry.time)}"
+            f"  {one_line(entry.agent):<7} {entry.label:<8} {'✗' if entry.failed else ' '} "
+        )
+        yield click.style(lead, fg="cyan") + fit(entry.summary, len(lead))

@@ -1,0 +1,113 @@
+"""Saving and finding memories."""
+
+from __future__ import annotations
+
+import click
+
+from ..store import memories
+from ..store.memories import CATEGORIES, MANUAL_TAG, NORMAL
+from ..text.escape import visible
+from .common import CATEGORY, LIMIT, Call, command, field_lines, memory_lines
+from .saving import draft_options, make_draft, show_saved
+
+
+@command()
+@click.argument("words", nargs=-1, required=True, metavar="[CATEGORY] TEXT")
+@draft_options
+@click.option("--supersedes", metavar="ID", help="The memory that this one replaces.")
+def add(call: Call, words: tuple[str, ...], supersedes: str | None, **fields: object) -> None:
+    """Save a memory.
+
+    CATEGORY is decision, result, config, bug, task, arch or note (the default). With TEXT as -,
+    it is read from stdin. A memory that the new one repeats or outdates is archived and linked.
+    """
+    from ..store.writer import save
+
+    if len(words) > 2:
+        raise click.UsageError("Put the text in quotes, as one argument.")
+    if words[-1].lower() in CATEGORIES and len(words) == 1:
+        raise click.UsageError(f"The text is missing after the category {words[0]}.")
+    category = CATEGORY.convert(words[0], None, None) if len(words) == 2 else None
+    draft = make_draft(words[-1], category=category, **fields)
+    draft.supersedes = supersedes
+    draft.importance = draft.importance or NORMAL
+    if draft.tags is None:
+        draft.tags = [MANUAL_TAG]
+    show_saved(call, save(call.store, draft))
+
+
+@command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--category", type=CATEGORY, metavar="NAME", help="Only this category.")
+@click.option("--archived", is_flag=True, help="Search the archived memories instead.")
+@click.option("--limit", type=LIMIT, default=20, metavar="N", help="Rows at most (20).")
+def search(
+    call: Call, query: tuple[str, ...], category: str | None, archived: bool, limit: int
+) -> None:
+    """Find memories by words, best first."""
+    from ..store.search import Query, search
+
+    words = " ".join(query)
+    wanted = Query(words=words, category=category, archived=archived)
+    found = memories.by_ids(call.store, search(call.store, wanted, limit)) if words.strip() else []
+    call.show([memory.as_json() for memory in found], memory_lines(found))
+    if not (found or call.as_json):
+        call.note("No memory matches.")
+
+
+@command("list")
+@click.argument("category", type=CATEGORY, required=False, metavar="[CATEGORY]")
+@click.option("--limit", type=LIMIT, metavar="N", help="Rows at most (20).")
+@click.option("--sessions", type=LIMIT, default=5, metavar="N", help="Latest sessions (5).")
+@click.option("--all", "everything", is_flag=True, help="Lift both limits.")
+@click.option("--archived", is_flag=True, help="List retired memories, with the reason.")
+def list_memories(
+    call: Call,
+    category: str | None,
+    limit: int | None,
+    sessions: int,
+    everything: bool,
+    archived: bool,
+) -> None:
+    """List the newest memories.
+
+    Those are the deliberate saves, and what was extracted from the latest sessions.
+    """
+    from ..store.search import Query, count, search
+
+    store, wanted = call.store, Query(category=category, archived=archived)
+    most = limit or (-1 if everything else 20)
+    if everything or archived:
+        found = memories.by_ids(store, search(store, wanted, most))
+    else:
+        found = memories.recent(store, sessions=sessions, limit=most, category=category)
+    call.show([memory.as_json() for memory in found], memory_lines(found))
+    if call.as_json:
+        return
+    if left_out := count(store, wanted) - len(found):
+        call.note(f"{left_out:,} more left out; --all shows them.")
+    elif not found:
+        call.note(
+            "No archived memories." if archived else "No memories. Save one: memdeck add TEXT"
+        )
+
+
+@command()
+@click.argument("reference", metavar="ID")
+def show(call: Call, reference: str) -> None:
+    """Show a memory in full, with its source and use."""
+    from ..views.detail import detail
+
+    found = detail(call.store, memories.get(call.store, reference))
+    heading = click.style(found.heading, bold=True)
+    call.show(
+        found.as_json(), [heading, visible(found.memory.text), "", *field_lines(found.fields)]
+    )
+
+
+@command()
+@click.argument("reference", metavar="ID")
+def supersedes(call: Call, reference: str) -> None:
+    """Show every version of a memory, newest first."""
+    chain = memories.chain(call.store, memories.get(call.store, reference))
+    call.show([memory.as_json() for memory in chain], memory_lines(chain))

@@ -1,0 +1,84 @@
+"""Reading and changing settings."""
+
+from __future__ import annotations
+
+import click
+
+from ..store import config as files
+from ..store.database import Store
+from ..store.files import home
+from ..store.project import NoProjectError
+from ..store.settings import KEYS, ExcludedError, Settings, Value
+from ..text.escape import one_line
+from .common import Call, command
+
+
+@command()
+@click.argument("name", required=False)
+def mode(call: Call, name: str | None) -> None:
+    """Show or set this project's mode: code, research or writing."""
+    _project_setting(call, "mode", name)
+
+
+@command()
+@click.argument("level", required=False)
+def announce(call: Call, level: str | None) -> None:
+    """Show or set announce lines here: full, batch or off."""
+    _project_setting(call, "announce", level)
+
+
+@command()
+@click.argument("key", required=False)
+@click.argument("values", nargs=-1, metavar="[VALUE]")
+@click.option("--local", is_flag=True, help="Set it for this project only.")
+@click.option("--unset", is_flag=True, help="Go back to the default.")
+@click.option("--remove", is_flag=True, help="Take these folders out of exclude.")
+def config(
+    call: Call, key: str | None, values: tuple[str, ...], local: bool, unset: bool, remove: bool
+) -> None:
+    """List, read or set settings.
+
+    `config exclude FOLDER...` adds to the excluded folders.
+    """
+    name = None if key is None else files.known_key(key)
+    if name and (values or unset):
+        folder = Store.at(call.directory).make_folder() if local else home()
+        if unset:
+            files.write(folder, name, None)
+        elif not KEYS[name].choices:
+            files.change_folders(folder, name, values, remove=remove)
+        elif len(values) > 1 or remove:
+            raise click.UsageError(f"{name} takes one value.")
+        else:
+            files.write(folder, name, values[0])
+    elif unset or remove:
+        raise click.UsageError("Name the key, and for --remove the folders.")
+    in_force = _in_force(call).values
+    if name:
+        call.show({name: in_force[name]}, [_spell(in_force[name])])
+    else:
+        lines = (
+            f"{name:<9} {_spell(value):<8} " + click.style(KEYS[name].summary, dim=True)
+            for name, value in in_force.items()
+        )
+        call.show(in_force, lines)
+
+
+def _project_setting(call: Call, name: str, value: str | None) -> None:
+    store = Store.at(call.directory)
+    if value is not None:
+        files.check(name, value, local=True)
+        files.write(store.make_folder(), name, value)
+        store.load_settings()
+    call.show({name: store.settings[name]}, [store.settings[name]])
+
+
+def _in_force(call: Call) -> Settings:
+    try:
+        return Store.at(call.directory).settings
+    except (NoProjectError, ExcludedError):
+        return Settings(home())
+
+
+def _spell(value: Value) -> str:
+    return one_line(value if isinstance(value, str) else ", ".join(value) or "(none)")

@@ -1,0 +1,170 @@
+"""Curating memories. Each function is one transaction and one undo step."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..store import flags, memories, writer
+from ..store.database import Store
+from ..store.drafts import Draft, prepare
+from ..store.errors import MemdeckError
+from ..store.journal import YOU, Author, Step, leads_to, twin
+from ..store.memories import Memory
+from ..store.struct import Struct
+from ..store.writer import Saved, free_name, require_active
+from ..text.escape import count, shorten
+
+References = Sequence[int | str]
+_EDITABLE = ("category", "importance", "tags", "cues", "topic", "name")
+
+
+class Changed(Struct):
+    summary: str
+    memories: list[Memory]
+    """Those that the action changed; the others were that way already."""
+    step: int | None
+
+    def as_json(self) -> dict[str, Any]:
+        return {"ids": [memory.id for memory in self.memories], "summary": self.summary}
+
+
+def archive(
+    store: Store, references: References, successor: int | str | None = None, author: Author = YOU
+) -> Changed:
+    """Retire memories without deleting them, optionally naming the one that replaces them."""
+    _resolve(store, references)
+    with Step(store, author) as step:
+        targets = _resolve(store, references)
+        link = None if successor is None else memories.get(store, successor).id
+        for memory in targets:
+            if link is not None and leads_to(store, link, memory.id):
+                raise MemdeckError(
+                    f"#{link} cannot replace #{memory.id}: the chain would form a loop.",
+                    f"See the chain with `memdeck supersedes {memory.id}`.",
+                )
+        reason = "superseded" if link else f"archived by {author.agent or 'you'}"
+        changed = [
+            memory
+            for memory in targets
+            if (memory.active or link)
+            and step.change(memory, active=False, successor=link, reason=reason)
+        ]
+        summary = _summarise(step, "Archived", changed)
+    return Changed(summary=summary, memories=changed, step=step.id)
+
+
+def restore(store: Store, references: References) -> Changed:
+    """Make archived memories active again. One whose successor is active is flagged with it."""
+    _resolve(store, references)
+    with Step(store) as step:
+        changed = [memory for memory in _resolve(store, references) if not memory.active]
+        for memory in changed:
+            if same := twin(store, memory.text):
+                raise MemdeckError(
+                    f"#{memory.id} has the same text as the active #{same.id}.",
+                    f"Keep #{same.id}, or archive it first.",
+                )
+            latest = memories.chain(store, memory)[0]
+            name = free_name(store, memory.name)
+            step.change(memory, active=True, successor=None, reason="", name=name)
+            if latest.active:
+                flags.flag(store, memory.id, latest.id, "restored beside its replacement")
+        summary = _summarise(step, "Restored", changed)
+    return Changed(summary=summary, memories=changed, step=step.id)
+
+
+def pin(store: Store, references: References, pinned: bool = True) -> Changed:
+    _resolve(store, references)
+    with Step(store) as step:
+        targets = _active(store, references)
+        changed = [memory for memory in targets if step.change(memory, pinned=pinned)]
+        summary = _summarise(step, "Pinned" if pinned else "Unpinned", changed)
+    return Changed(summary=summary, memories=changed, step=step.id)
+
+
+def shift_importance(store: Store, references: References, by: int) -> Changed:
+    with Step(store) as step:
+        changed = [
+            memory
+            for memory in _active(store, references)
+            if step.change(memory, importance=min(5, max(1, memory.importance + by)))
+        ]
+        verb = "Raised" if by > 0 else "Lowered"
+        detail = f" to importance {changed[0].importance}" if len(changed) == 1 else ""
+        summary = _summarise(step, verb, changed, detail)
+    return Changed(summary=summary, memories=changed, step=step.id)
+
+
+def edit(store: Store, reference: int | str, draft: Draft) -> Saved:
+    """New text makes a new version. The other fields change in place."""
+    draft = prepare(draft)
+    memories.get(store, reference)
+    with Step(store) as step:
+        memory = require_active(store, reference)
+        if draft.name == memory.name:
+            draft.name = None
+        _refuse_taken_name(store, draft.name, [memory])
+        if draft.text != memory.text:
+            saved = writer.write(step, draft, [memory], exact=True)
+            saved.outcome = writer.SUPERSEDED
+        else:
+            given = {field: getattr(draft, field) for field in _EDITABLE}
+            differing = {
+                field: value
+                for field, value in given.items()
+                if value is not None and value != getattr(memory, field)
+            }
+            changed = step.change(memory, **differing)
+            saved = Saved(outcome=writer.EDITED if changed else writer.SKIPPED, memory=memory)
+        step.summary = saved.headline
+    saved.step = step.id
+    return saved
+
+
+def merged_text(targets: Sequence[Memory]) -> str:
+    """What a merge starts from: every text, so that nothing is lost unless someone removes it."""
+    return "\n".join(memory.text for memory in targets)
+
+
+def merge(store: Store, references: References, draft: Draft) -> Saved:
+    """Replace several memories by one, keeping all of them in its chain."""
+    draft = prepare(draft)
+    if len(_resolve(store, references)) < 2:
+        raise MemdeckError("A merge needs two or more memories.", "Name or mark another one.")
+    with Step(store) as step:
+        targets = _active(store, references)
+        _refuse_taken_name(store, draft.name, targets)
+        saved = writer.write(step, draft, targets, exact=True)
+        saved.outcome = writer.MERGED
+        step.summary = saved.headline
+    saved.step = step.id
+    return saved
+
+
+def _resolve(store: Store, references: References) -> list[Memory]:
+    """Also called before a step begins, so that an unknown id creates no store."""
+    found = (memories.get(store, reference) for reference in references)
+    return list({memory.id: memory for memory in found}.values())
+
+
+def _active(store: Store, references: References) -> list[Memory]:
+    return [
+        memory if memory.active else require_active(store, memory.id)
+        for memory in _resolve(store, references)
+    ]
+
+
+def _refuse_taken_name(store: Store, name: str | None, owners: list[Memory]) -> None:
+    holder = memories.by_name(store, name) if name else None
+    if holder is not None and holder not in owners:
+        raise MemdeckError(f"#{holder.id} already has the name {name}.", "Choose another name.")
+
+
+def _summarise(step: Step, verb: str, changed: list[Memory], detail: str = "") -> str:
+    if not changed:
+        return "Nothing changed"
+    listed = " ".join(f"#{memory.id}" for memory in changed)
+    summary = f"{verb} {listed if len(changed) <= 5 else count(len(changed), 'memory')}{detail}"
+    step.summary = f"{summary}: {shorten(changed[0].text, 200)}" if len(changed) == 1 else summary
+    return summary

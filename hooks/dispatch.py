@@ -1,0 +1,38 @@
+"""From an agent's payload to its reply, as text."""
+
+from ..agents.dialects import dialect
+from ..store.errors import MemdeckError
+from ..text import jsontext
+from .respond import report_failure, respond
+from .stdin import MOST_BYTES
+
+
+def dispatch(agent: str, data: bytes) -> str:
+    speaker = dialect(agent)
+    try:
+        event = speaker.parse(_payload(data))
+    except ValueError as error:
+        problem = MemdeckError(
+            f"A hook's payload was not understood: {error}.", "Run `memdeck doctor`."
+        )
+        name, reply = "", report_failure(agent, speaker.launch_directory(), problem)
+    else:
+        if event is None:
+            return ""
+        try:
+            name, reply = event.name, respond(agent, event)
+        except Exception as error:
+            name, reply = "", report_failure(agent, event.directory, error)
+    output = speaker.render(name, reply)
+    return jsontext.dumps(output) if output else ""
+
+
+def _payload(data: bytes) -> dict[str, object]:
+    if len(data) > MOST_BYTES:
+        raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
+    if not data or data.isspace():
+        raise ValueError("it is empty")
+    payload = jsontext.loads(data.removeprefix(b"\xef\xbb\xbf").decode(errors="replace"))
+    if not isinstance(payload, dict):
+        raise ValueError("it is not a JSON object")
+    return payload

@@ -1,0 +1,82 @@
+"""What happens at each agent event. Nothing here writes: it fills in a report."""
+
+from __future__ import annotations
+
+from ..agents import event as events
+from ..agents.event import Event
+from ..store import clock, feed, sessions
+from ..store.deliveries import Delivery
+from ..store.feed import Entry
+from ..store.project import branch
+from ..store.recorder import Report
+from ..text.escape import count, shorten
+from .observe import identifier, observe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..store.database import Store
+
+
+def describe(store: Store, agent: str, event: Event) -> Report:
+    """The report of an event. This needs no database, so it works with a damaged one."""
+    report = Report(
+        time=clock.now(),
+        agent=agent,
+        session=identifier(event.session),
+        checkout=identifier(store.project.checkout),
+        branch=identifier(branch(store.project.checkout)),
+        transcript=identifier(event.transcript),
+        clears_view=event.kind == events.SESSION_START and event.source != events.RESUMED,
+        ends=event.kind == events.SESSION_END,
+        claims=[identifier(call.id) for call in event.calls if call.kind == events.OWN],
+    )
+    if event.prompt:
+        from ..recall.prompt import searchable
+
+        event.prompt = searchable(event.prompt)
+    if store.settings["capture"] != "off":
+        observed = (observe(store, call, report.session) for call in event.calls)
+        report.entries = [entry for entry in observed if entry]
+        if event.prompt:
+            report.entries = [Entry(kind=feed.PROMPT, label="you", text=event.prompt)]
+            report.title = "" if event.prompt.startswith("/") else shorten(event.prompt, 200)
+    return report
+
+
+def answer(store: Store, event: Event, report: Report) -> None:
+    """Add to the report what the agent is to be told, and the line that announces it."""
+    if store.settings["inject"] == "off":
+        return
+    if event.kind == events.PROMPT and event.prompt:
+        from ..recall.prompt import consider, deliver
+
+        in_view = sessions.in_view(store, report.agent, report.session)
+        if delivery := deliver(consider(store, event.prompt, in_view)):
+            ids = " ".join(f"#{number}" for number in delivery.shown)
+            _deliver(report, delivery, "recall", f"{count(len(delivery.shown), 'memory')} {ids}")
+    elif event.kind == events.SESSION_START and event.source != events.RESUMED:
+        from ..recall.start import session_start
+
+        delivery = session_start(store)
+        _deliver(report, delivery, "inject", _contents(delivery))
+    elif event.kind == events.SUBAGENT_START:
+        from ..recall.start import subagent_start
+
+        if delivery := subagent_start(store):
+            _deliver(report, delivery, "inject", f"{_contents(delivery)}, to a subagent")
+
+
+def _deliver(report: Report, delivery: Delivery, label: str, text: str) -> None:
+    report.delivery = delivery
+    entry = Entry(kind=feed.ANNOUNCE, label=label, text=text, memories=delivery.shown)
+    report.entries = [*report.entries, entry]
+
+
+def _contents(delivery: Delivery) -> str:
+    given = sum(len(layer["ids"]) for layer in delivery.layers)
+    if not given:
+        return "no memories yet, only how to save one"
+    cut = max(layer["cut"] for layer in delivery.layers)
+    tokens = len(delivery.text.encode()) / 4
+    size = f"~{tokens / 1000:.1f}k" if tokens >= 1000 else f"~{tokens:.0f}"
+    return f"{count(given, 'memory')}, {size} tokens" + (f", {cut:,} left out" if cut else "")

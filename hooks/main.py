@@ -1,0 +1,33 @@
+"""The hook process: `memdeck hook AGENT [--home PATH]`, with the payload on stdin.
+
+It always exits 0, since an agent takes other statuses as a refusal.
+"""
+
+import gc
+import os
+import sys
+
+
+def main(arguments: list[str] | None = None) -> None:
+    gc.disable()
+    try:
+        run(sys.argv[1:] if arguments is None else arguments)
+    except Exception as error:
+        from ..store.log import log_failure
+
+        log_failure(error)
+    finally:
+        os._exit(0)  # all is written and closed; tearing the interpreter down takes 2 ms more
+
+
+def run(arguments: list[str]) -> None:
+    from . import stdin
+
+    if "--home" in arguments[:-1]:
+        os.environ["MEMDECK_HOME"] = arguments[arguments.index("--home") + 1]
+    data = stdin.read()
+    if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
+        from .dispatch import dispatch
+
+        with open(1, "wb", closefd=False) as stdout:
+            stdout.write(dispatch(arguments[0] if arguments else "", data).encode())

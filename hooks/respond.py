@@ -1,0 +1,92 @@
+"""One event from start to finish. No failure gets out, and none goes unreported."""
+
+from __future__ import annotations
+
+import os
+
+from ..agents import event as events
+from ..agents.event import Event, Reply
+from ..store import clock, feed, recorder
+from ..store.database import Store, explain
+from ..store.feed import Entry
+from ..store.project import NoProjectError
+from ..store.recorder import Report
+from ..store.settings import ExcludedError, UnreadableSettingsError
+from ..text.redact import excerpt
+from . import announce
+from .events import answer, describe
+
+_PATIENCE = 0.4  # seconds to wait for the write lock before spooling
+_UNREADABLE = "the settings cannot be read, so all projects are excluded: memdeck status"
+
+
+def respond(agent: str, event: Event) -> Reply:
+    starting = event.kind == events.SESSION_START
+    try:
+        store = Store.at(event.directory or os.getcwd(), patience=_PATIENCE)
+        store.settings.refuse_excluded(event.cwd or store.project.checkout)
+    except (NoProjectError, ExcludedError):
+        return Reply()
+    except UnreadableSettingsError as error:
+        from ..store.log import log
+
+        if not starting:
+            return Reply()
+        log(error.cause)
+        return Reply(lines=[announce.line(feed.ERROR, _UNREADABLE)])
+    report = describe(store, agent, event)
+    try:
+        answer(store, event, report)
+    except Exception as error:
+        report.entries = [*report.entries, *_failure(store, error, always=starting)]
+    lines = _record(store, report, starting=starting)
+    return Reply(context=report.delivery.text if report.delivery else "", lines=lines)
+
+
+def report_failure(agent: str, directory: str, error: Exception) -> Reply:
+    """Report a failure that left no event to handle, such as a payload that does not parse."""
+    try:
+        store = Store.at(directory or os.getcwd(), patience=_PATIENCE)
+    except (NoProjectError, ExcludedError, UnreadableSettingsError):
+        return Reply()
+    entries = _failure(store, error, always=True)
+    report = Report(time=clock.now(), agent=agent, session="", entries=entries)
+    return Reply(lines=_record(store, report, starting=False))
+
+
+def _record(store: Store, report: Report, *, starting: bool) -> list[str]:
+    """Write or spool the report, and return the announce lines that are due."""
+    untold = []
+    try:
+        if starting or report.ends:
+            store.register()
+        untold = recorder.record(store, report, tell=not report.ends)
+        store.close()
+    except Exception as error:
+        if not any(entry.label == feed.ERROR for entry in report.entries):
+            report.entries = [*report.entries, *_failure(store, error, always=starting)]
+        try:
+            recorder.spool(store, report)
+        except Exception as second:
+            _failure(store, second, always=True)
+    own = [entry for entry in report.entries if entry.kind == feed.ANNOUNCE]
+    return [] if report.ends else announce.lines([*untold, *own], store.settings["announce"])
+
+
+def _failure(store: Store, error: Exception, *, always: bool) -> list[Entry]:
+    """Log a failure and make its feed entry. An outage is reported once, not at each tool call."""
+    from ..store.log import log
+
+    if not always and recorder.spooled(store):
+        return []
+    problem = explain(error)
+    path = log(f"{store.project.root}: {problem.cause}")
+    return [
+        Entry(
+            kind=feed.ANNOUNCE,
+            label=feed.ERROR,
+            text=f"{excerpt(problem.cause, 500)} See {path}",
+            output=excerpt(problem.remedy, 1000),
+            failed=True,
+        )
+    ]

@@ -1,0 +1,100 @@
+"""Recall on a prompt: up to three memories, or nothing."""
+
+from __future__ import annotations
+
+from ..store import deliveries, memories
+from ..store.deliveries import Delivery
+from ..store.memories import Memory
+from ..store.struct import Struct
+from ..text.redact import excerpt
+from . import wording
+from .ranking import THRESHOLD, Match, rank
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+    from typing import Any
+
+    from ..store.database import Store
+
+MOST_MEMORIES = 3
+MOST_BYTES = 1_536
+LONGEST_PROMPT = 2_000  # characters searched, taken from both ends
+_SHARE_OF_BEST = 0.6  # a match far behind the best is about something else
+_SHORTEST_CUT = 120
+
+SENT = "sent"
+WEAK = "weak match"
+SHOWN = "already shown in this session"
+OVER_COUNT = "over the count"
+OVER_SIZE = "over the size"
+
+
+class Candidate(Struct):
+    memory: Memory
+    match: Match
+    reason: str
+    line: str = ""
+
+    @property
+    def sent(self) -> bool:
+        return self.reason == SENT
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **self.memory.as_json(),
+            "sent": self.sent,
+            "score": round(self.match.score, 2),
+            "reason": self.reason,
+            "matched": self.match.words,
+        }
+
+
+def searchable(prompt: str) -> str:
+    """The part of a prompt that is searched and stored."""
+    return excerpt(wording.without_frames(prompt), LONGEST_PROMPT, both_ends=True).strip()
+
+
+def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Candidate]:
+    """Every match for a `searchable` text, best first, each with why it is sent or not."""
+    matches = rank(store, text)
+    least = max(THRESHOLD, matches[0].score * _SHARE_OF_BEST) if matches else THRESHOLD
+    room = MOST_BYTES - len(wording.frame(wording.RECALL).encode())
+    slots = MOST_MEMORIES
+    found = {memory.id: memory for memory in memories.by_ids(store, [m.id for m in matches])}
+    candidates = []
+    for match in matches:
+        memory, line = found[match.id], ""
+        if match.score < least:
+            reason = WEAK
+        elif match.id in in_view:
+            reason = SHOWN
+        elif not slots:
+            reason = OVER_COUNT
+        elif line := _fit(memory, room):
+            reason, slots, room = SENT, slots - 1, room - len(line.encode()) - 1
+        else:
+            reason = OVER_SIZE
+        candidates.append(Candidate(memory=memory, match=match, reason=reason, line=line))
+    return candidates
+
+
+def deliver(candidates: list[Candidate]) -> Delivery | None:
+    sent = [candidate for candidate in candidates if candidate.sent]
+    if not sent:
+        return None
+    text = wording.frame(wording.RECALL, *(candidate.line for candidate in sent))
+    ids = [candidate.memory.id for candidate in sent]
+    layer = {"name": "recall", "size": len(text), "ids": ids, "cut": 0}
+    return Delivery(occasion=deliveries.PROMPT, text=text, shown=ids, layers=[layer])
+
+
+def _fit(memory: Memory, room: int) -> str:
+    """The memory's line. A long one is cut short, or it could never be recalled."""
+    line, columns = wording.in_full(memory), room
+    while len(line.encode()) >= room:
+        columns = columns * 2 // 3
+        if columns < _SHORTEST_CUT:
+            return ""
+        line = wording.cut_short(memory, columns)
+    return line

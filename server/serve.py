@@ -1,0 +1,106 @@
+"""Serving the tools over stdio with the official SDK."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from ..agents.dialects import launch_directory, tool_call_id
+from ..recall.wording import SERVER
+from ..store.database import Store, explain
+from ..store.errors import MemdeckError
+from ..store.journal import Author
+from ..store.memories import AGENT
+from ..text.escape import inert
+from .tools import READING, WRITING, Tools
+
+_FUNCTIONS = {**READING, **WRITING}
+
+
+def _arguments_model(function: Callable[..., str]) -> type[BaseModel]:
+    _, *parameters = inspect.signature(function).parameters.values()
+    fields: dict[str, Any] = {
+        p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+    }
+    config = ConfigDict(coerce_numbers_to_str=True, extra="forbid")
+    return create_model("Arguments", __config__=config, **fields)
+
+
+_ARGUMENTS = {name: _arguments_model(function) for name, function in _FUNCTIONS.items()}
+
+
+def describe(name: str) -> types.Tool:
+    """A tool's entry, without the titles and empty defaults that would only cost tokens."""
+    schema = _ARGUMENTS[name].model_json_schema()
+    del schema["title"], schema["additionalProperties"]
+    for field in schema["properties"].values():
+        del field["title"]
+        if not field.get("default"):
+            field.pop("default", None)
+    return types.Tool(
+        name=name,
+        description=" ".join((_FUNCTIONS[name].__doc__ or "").split()),
+        input_schema=schema,
+        annotations=types.ToolAnnotations(read_only_hint=True) if name in READING else None,
+    )
+
+
+def call(directory: str, author: Author, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+    """A tool's text, and whether it is an error. The store is opened anew, as settings change."""
+    try:
+        if name not in _FUNCTIONS:
+            raise MemdeckError(f"There is no tool {name}.", f"Use one of: {', '.join(_FUNCTIONS)}.")
+        given = {key: value for key, value in arguments.items() if value is not None}
+        checked = _ARGUMENTS[name].model_validate(given)
+        store = Store.at(directory)
+        try:
+            return _FUNCTIONS[name](Tools(store, author), **dict(checked)), False
+        finally:
+            store.close()
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        return inert(f"Bad arguments. {'; '.join(faults)}"), True
+    except Exception as error:
+        problem = explain(error)
+        return inert(f"{problem.cause} {problem.remedy}"), True
+
+
+def serve(agent: str, project: str | None) -> None:
+    directory = project or launch_directory(agent) or os.getcwd()
+    listing = types.ListToolsResult(tools=[describe(name) for name in _FUNCTIONS])
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return listing
+
+    async def call_tool(
+        context: ServerRequestContext[Any], request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        author = Author(origin=AGENT, agent=agent, call=tool_call_id(agent, context.meta))
+        text, failed = await anyio.to_thread.run_sync(
+            call, directory, author, request.name, request.arguments or {}
+        )
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    server = Server(
+        "memdeck",
+        version=version("memdeck"),
+        instructions=SERVER,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+    async def run() -> None:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    anyio.run(run)

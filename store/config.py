@@ -1,0 +1,116 @@
+"""Checking, parsing and editing a settings file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from typing import Any
+
+from .errors import MemdeckError
+from .files import home, make_folder, replace_file
+from .settings import FILE, KEYS, Value, read, unreadable
+
+
+def known_key(name: str) -> str:
+    if name.lower() not in KEYS:
+        raise MemdeckError(f"There is no setting {name!r}.", f"Use one of: {', '.join(KEYS)}.")
+    return name.lower()
+
+
+def check(name: str, value: object, *, local: bool) -> Value:
+    """The value in its one spelling, or a refusal that lists the valid ones."""
+    key = KEYS[name]
+    if local and key.user_only:
+        raise MemdeckError(f"{name} applies to the user, not to one project.", "Leave out --local.")
+    if not key.choices:
+        return _folders(name, value)
+    word = str(value).strip().lower()
+    word = (
+        {"true": key.choices[0], "false": "off"}.get(word, word) if "off" in key.choices else word
+    )
+    if word not in key.choices:
+        raise MemdeckError(f"{name} cannot be {value!r}.", f"Use one of: {', '.join(key.choices)}.")
+    return word
+
+
+def parse(path: str) -> dict[str, Value]:
+    """A misspelled key is refused: a misspelled `exclude` would otherwise exclude nothing."""
+    import tomllib
+
+    local = os.path.dirname(path) != home()
+    try:
+        return {
+            known_key(name): check(known_key(name), value, local=local)
+            for name, value in _flatten(tomllib.loads(_text(path)))
+        }
+    except MemdeckError as error:
+        raise unreadable(path, f"{error.cause} {error.remedy}") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise unreadable(path, error) from None
+
+
+def write(folder: str, name: str, value: object | None) -> None:
+    """Set a key, or with None remove it. Comments and order in the file survive."""
+    import tomlkit
+
+    name = known_key(name)
+    checked = None if value is None else check(name, value, local=folder != home())
+    path = os.path.realpath(os.path.join(folder, FILE))
+    try:
+        document = tomlkit.parse(_text(path) if os.path.exists(path) else "")
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from None
+    table: MutableMapping[str, Any] = document
+    *sections, last = name.split(".")
+    for section in sections:
+        table = table.setdefault(_spelling(table, section), {})
+    if checked is None:
+        table.pop(_spelling(table, last), None)
+    else:
+        table[_spelling(table, last)] = checked
+    make_folder(folder)
+    replace_file(path, tomlkit.dumps(document).encode())
+    read(folder)
+
+
+def change_folders(folder: str, name: str, typed: Sequence[str], *, remove: bool) -> None:
+    """Add to a list of folders or take from it. Setting it outright could drop an exclusion."""
+
+    def real(path: str) -> str:
+        return os.path.normcase(os.path.realpath(os.path.expanduser(path)))
+
+    listed = {real(path): path for path in read(folder).get(name, [])}
+    for path in typed:
+        if not remove:
+            listed[real(path)] = path if path.startswith("~") else os.path.abspath(path)
+        elif listed.pop(real(path), None) is None:
+            raise MemdeckError(f"{name} does not list {path}.", f"See `memdeck config {name}`.")
+    write(folder, name, list(listed.values()))
+
+
+def _folders(name: str, value: object) -> list[str]:
+    listed = value if isinstance(value, list) else [value]
+    for folder in listed:
+        if not isinstance(folder, str) or not os.path.isabs(os.path.expanduser(folder.strip())):
+            raise MemdeckError(
+                f"{name} holds {folder!r}, which is not a full path.",
+                'List folders that start at the top or at ~, such as ["~/clients"].',
+            )
+    return list(dict.fromkeys(str(folder).strip() for folder in listed))
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _spelling(table: Mapping[str, Any], name: str) -> str:
+    return next((written for written in table if written.lower() == name), name)
+
+
+def _text(path: str) -> str:
+    with open(path, encoding="utf-8-sig") as file:
+        return file.read()

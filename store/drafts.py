@@ -1,0 +1,124 @@
+"""A memory as someone wrote it, and the cleaning that it passes before it is stored."""
+
+from __future__ import annotations
+
+from ..text.common import is_stop_word
+from ..text.redact import clean
+from ..text.words import split
+from .errors import MemdeckError
+from .feed import parse_reference
+from .memories import CATEGORIES
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+LONGEST_TEXT = 20_000
+MOST_TAGS = 32
+MOST_CUES = 32
+_LONGEST_LABEL = 100
+_LONGEST_CUE = 300
+_LONGEST_NAME = 64
+
+
+class Draft(Struct):
+    """A field left as None takes its value from the memory replaced, or else the default."""
+
+    text: str
+    category: str | None = None
+    importance: int | None = None
+    tags: Sequence[str] | None = None
+    cues: Sequence[str] | None = None
+    topic: str | None = None
+    name: str | None = None
+    supersedes: int | str | None = None
+    source: int | None = None
+
+    def leniently(self) -> Draft:
+        """As a model wrote it: an unknown category is a note, and importance is clamped."""
+        fields = dict(vars(self))
+        if self.category and self.category.strip().lower() not in CATEGORIES:
+            fields["category"] = "note"
+        if self.importance is not None:
+            fields["importance"] = min(5, max(1, self.importance))
+        return Draft(**fields)
+
+
+def prepare(draft: Draft) -> Draft:
+    """The draft without private spans and credentials, or a refusal that says what is wrong."""
+    _limit("The text", len(draft.text), LONGEST_TEXT, "characters")
+    text = clean(draft.text.replace("\r\n", "\n")).strip().lstrip("\ufeff")
+    if not text:
+        raise MemdeckError(
+            "The text is empty"
+            + (" once <private> spans are removed." if draft.text.strip() else "."),
+            "Give one self-contained statement.",
+        )
+    category = draft.category and draft.category.strip().lower()
+    if category is not None and category not in CATEGORIES:
+        raise MemdeckError(
+            f"{category!r} is not a category.", f"Use one of: {', '.join(CATEGORIES)}."
+        )
+    if draft.importance is not None and not 1 <= draft.importance <= 5:
+        raise MemdeckError(
+            f"Importance cannot be {draft.importance}.", "Use 1 (noise) to 5 (critical)."
+        )
+    return Draft(
+        text=text,
+        category=category,
+        importance=draft.importance,
+        tags=draft.tags and _lines("tag", draft.tags, MOST_TAGS, _LONGEST_LABEL),
+        cues=draft.cues and _lines("cue", draft.cues, MOST_CUES, _LONGEST_CUE),
+        topic=draft.topic and _line("topic", draft.topic, _LONGEST_LABEL),
+        name=_name(draft.name) if draft.name else None,
+        supersedes=draft.supersedes,
+        source=draft.source,
+    )
+
+
+def union(*lists: Iterable[str], most: int) -> list[str]:
+    """The distinct items, whatever their letter case, in order."""
+    found: dict[str, str] = {}
+    for items in lists:
+        for item in items:
+            found.setdefault(item.casefold(), item)
+    return list(found.values())[:most]
+
+
+def name_for(text: str) -> str:
+    """A name made of the first words that carry meaning."""
+    words = split(text[:200].replace("_", " "))
+    name = "-".join(([word for word in words if not is_stop_word(word)] or words)[:4]).lower()
+    name = name[: 32 if name.isascii() else 16].rstrip("-")
+    return f"memory-{name}".rstrip("-") if _reads_as_id(name) else name
+
+
+def _name(typed: str) -> str:
+    line = _line("name", typed, _LONGEST_NAME).lower().replace(" ", "-")
+    if line.strip(".-") != line or not all(char.isalnum() or char in "-_." for char in line):
+        raise MemdeckError(f"{line!r} cannot be a name.", "Use letters, digits and hyphens.")
+    if _reads_as_id(line):
+        raise MemdeckError(f"The name {line!r} would read as an id.", "Put a word in it.")
+    return line
+
+
+def _reads_as_id(name: str) -> bool:
+    return not name or name.removeprefix("g").isdigit() or parse_reference(name) is not None
+
+
+def _lines(noun: str, items: Sequence[str], most: int, longest: int) -> list[str]:
+    lines = union(filter(None, (_line(noun, item, longest) for item in items)), most=most + 1)
+    if len(lines) > most:
+        raise MemdeckError(f"A memory has at most {most} {noun}s.", "Keep the ones that matter.")
+    return lines
+
+
+def _line(noun: str, text: str, longest: int) -> str:
+    _limit(f"A {noun}", len(text), longest, "characters")
+    return " ".join(clean(text).split())
+
+
+def _limit(subject: str, size: int, most: int, unit: str) -> None:
+    if size > most:
+        raise MemdeckError(f"{subject} has {size:,} {unit}; the limit is {most:,}.", "Shorten it.")

@@ -1,0 +1,257 @@
+"""The journal: every change to a memory is part of one step, which can be undone and redone."""
+
+from __future__ import annotations
+
+from zlib import crc32
+
+from ..text import jsontext
+from ..text.compare import fingerprint
+from ..text.escape import shorten
+from . import clock, feed, index, memories
+from .errors import MemdeckError
+from .memories import USER, Memory, to_column
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .database import Store
+
+_INDEXED = frozenset(("active", "tags", "cues", "topic"))
+
+
+class Author(Struct):
+    origin: str = USER
+    agent: str = ""
+    session: int | None = None
+    call: str | None = None
+    """The agent's id for the tool call that asked for the step."""
+
+
+YOU = Author()
+
+
+class Logged(Struct):
+    """A step as the journal keeps it."""
+
+    id: int
+    time: float
+    origin: str
+    agent: str
+    undone: bool
+    summary: str
+
+    @property
+    def author(self) -> str:
+        return memories.author_name(self.origin, self.agent)
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "time": clock.iso(self.time), "agent": self.agent or None}
+
+
+class Step:
+    """One transaction and one undo step. A step that changes nothing leaves no trace.
+
+    Set `summary` before the block ends; it is shown in the feed and in the undo log.
+    """
+
+    def __init__(self, store: Store, author: Author = YOU, label: str = "curate") -> None:
+        self.store = store
+        self.author = author
+        self.label = label
+        self.summary = ""
+        self.id: int | None = None
+        self._changes: list[tuple[int, dict[str, Any], dict[str, Any]]] = []
+        self._created: list[int] = []
+
+    def __enter__(self) -> Step:
+        self.store.__enter__()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if kind is None and self._changes:
+                self._log()
+        except BaseException as error:
+            kind = type(error)
+            raise
+        finally:
+            self.store.__exit__(kind)
+
+    def create(self, **fields: Any) -> Memory:
+        """Insert a memory. Undoing that archives it: nothing is ever deleted."""
+        fields.update(
+            origin=self.author.origin,
+            agent=self.author.agent,
+            session=self.author.session,
+            fingerprint=digest(fields["text"]),
+        )
+        number = self.store.insert("memories", {name: to_column(fields[name]) for name in fields})
+        memory = memories.get(self.store, number)
+        index.add(self.store, memory)
+        undone = {"active": False, "reason": "undone"}
+        self._changes.append((number, undone, {"active": True, "reason": ""}))
+        self._created.append(number)
+        return memory
+
+    def change(self, memory: Memory, **fields: Any) -> bool:
+        """Set any fields but the text, on the stored row and on `memory`. False if none differs."""
+        if all(getattr(memory, name) == value for name, value in fields.items()):
+            return False
+        before = {name: getattr(memory, name) for name in fields}
+        _assign(self.store, memory, fields)
+        self._changes.append((memory.id, before, fields))
+        return True
+
+    def _log(self) -> None:
+        author = self.author
+        self.id = self.store.value(
+            "INSERT INTO journal VALUES (NULL, ?, ?, ?, NULL, ?, ?) RETURNING id",
+            (clock.now(), author.origin, author.agent, self.summary, jsontext.dumps(self._changes)),
+        )
+        touched = [*self._created, *(number for number, _, _ in self._changes)]
+        source = _announce(self.store, author, self.label, self.summary, touched)
+        self.store.rows(
+            f"UPDATE memories SET source = ? WHERE id IN ({memories.id_list(self._created)})"
+            " AND source IS NULL",
+            (source,),
+        )
+
+
+def digest(text: str) -> int:
+    return crc32(fingerprint(text).encode())
+
+
+def twin(store: Store, text: str) -> Memory | None:
+    """The active memory that has the same text."""
+    alike = memories.select(store, "WHERE active AND fingerprint = ?", (digest(text),))
+    return next((memory for memory in alike if fingerprint(memory.text) == fingerprint(text)), None)
+
+
+def revision(store: Store) -> int:
+    """A number that rises whenever any memory changes."""
+    return int(store.state("revision"))
+
+
+def steps(store: Store, limit: int) -> list[Logged]:
+    return _select(store, "ORDER BY id DESC LIMIT ?", limit)
+
+
+def undo(store: Store, step: int | None = None) -> Logged:
+    """Take back a step, by default the latest that still stands."""
+    newest = "WHERE undone IS NULL AND id = coalesce(?, id) ORDER BY id DESC LIMIT 1"
+    return _replay(store, newest, step, undoing=True)
+
+
+def redo(store: Store, step: int | None = None) -> Logged:
+    """Take a step again, by default the one last undone, unless the user has acted since."""
+    last_undone = """WHERE id = coalesce(?1, id)
+        AND undone > iif(?1 IS NULL, coalesce((SELECT value FROM state WHERE key = 'acted'), 0), 0)
+        ORDER BY undone DESC LIMIT 1"""
+    return _replay(store, last_undone, step, undoing=False)
+
+
+def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> Logged:
+    verb = "undo" if undoing else "redo"
+    nothing = MemdeckError(
+        f"There is nothing to {verb}." if step is None else f"There is no step {step} to {verb}.",
+        "`memdeck undo --list` shows the steps.",
+    )
+    if not _select(
+        store, clauses, step
+    ):  # asked before the transaction, which would create a store
+        raise nothing
+    with store:
+        logged = next(iter(_select(store, clauses, step)), None)
+        if logged is None:
+            raise nothing
+        changes = jsontext.loads(
+            store.value("SELECT changes FROM journal WHERE id = ?", (logged.id,))
+        )
+        for number, before, after in reversed(changes) if undoing else changes:
+            expected, wanted = (after, before) if undoing else (before, after)
+            memory = memories.get(store, number)
+            _refuse_conflict(store, memory, expected, wanted, f"Cannot {verb} step {logged.id}")
+            _assign(store, memory, wanted)
+        summary = f"{'Undid' if undoing else 'Redid'}: {logged.summary}"
+        _announce(store, YOU, verb, summary, [number for number, _, _ in changes])
+        undone = revision(store) if undoing else None
+        store.rows("UPDATE journal SET undone = ? WHERE id = ?", (undone, logged.id))
+    logged.undone = undoing
+    return logged
+
+
+def _refuse_conflict(
+    store: Store, memory: Memory, expected: dict[str, Any], wanted: dict[str, Any], lead: str
+) -> None:
+    """Nothing that changed since the step is overwritten: both versions are named instead."""
+    remedy = "Undo the later step first, or make the change by hand."
+    rival = None
+    if wanted.get("active") and not memory.active:
+        rival = twin(store, memory.text) or memories.by_name(store, wanted.get("name", memory.name))
+    elif memory.successor is not None and "successor" not in expected:
+        rival = memories.get(store, memory.successor)
+    elif memory.active and "name" in wanted and wanted["name"] != memory.name:
+        rival = memories.by_name(store, wanted["name"])
+    if rival is not None:
+        raise MemdeckError(f"{lead}: {_quote(memory)} has given way to {_quote(rival)}.", remedy)
+    for name, value in expected.items():
+        if (current := getattr(memory, name)) != value:
+            raise MemdeckError(
+                f"{lead}: {_quote(memory)} has changed; {name} was {value!r} and is {current!r}.",
+                remedy,
+            )
+    if wanted.get("successor") and leads_to(store, wanted["successor"], memory.id):
+        raise MemdeckError(f"{lead}: its versions would then replace each other.", remedy)
+
+
+def leads_to(store: Store, start: int, goal: int) -> bool:
+    """Whether `goal` is `start` or one of its successors, so that linking back would loop."""
+    at: int | None = start
+    while at is not None and at != goal:
+        at = memories.get(store, at).successor
+    return at == goal
+
+
+def _quote(memory: Memory) -> str:
+    return f'#{memory.id} "{shorten(memory.text, 60)}"'
+
+
+def _assign(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
+    store.rows(
+        f"UPDATE memories SET {', '.join(f'{name} = ?' for name in fields)} WHERE id = ?",
+        (*map(to_column, fields.values()), memory.id),
+    )
+    vars(memory).update(fields)
+    if not _INDEXED.isdisjoint(fields):
+        (index.add if memory.active else index.remove)(store, memory)
+
+
+def _announce(store: Store, author: Author, label: str, text: str, ids: list[int]) -> int | None:
+    store.set_state("revision", revision(store) + 1)
+    if author.origin == USER and label not in ("undo", "redo"):
+        store.set_state("acted", revision(store))
+    entry = feed.Entry(
+        kind=feed.ANNOUNCE,
+        label=label,
+        text=text,
+        memories=list(dict.fromkeys(ids))[:50],
+        agent=author.agent,
+        session=author.session,
+        key=author.call if author.call and not feed.by_key(store, author.call) else None,
+        untold=author.origin != USER,
+    )
+    return feed.append(store, entry)
+
+
+def _select(store: Store, clauses: str, value: int | None) -> list[Logged]:
+    rows = store.rows(
+        f"SELECT id, time, origin, agent, undone, summary FROM journal {clauses}", (value,)
+    )
+    return [
+        Logged(
+            id=number, time=time, origin=origin, agent=agent, undone=bool(undone), summary=summary
+        )
+        for number, time, origin, agent, undone, summary in rows
+    ]

@@ -1,0 +1,25 @@
+"""What each mode observes and puts first."""
+
+from .struct import Struct
+
+
+class Mode(Struct):
+    unobserved: tuple[str, ...]
+    """Kinds of tool whose calls are not recorded."""
+    categories: tuple[str, ...]
+    """The order of categories at session start."""
+
+
+MODES = {
+    "code": Mode(
+        unobserved=(), categories=("bug", "decision", "task", "config", "arch", "result", "note")
+    ),
+    "research": Mode(
+        unobserved=("edit",),
+        categories=("result", "decision", "task", "note", "config", "arch", "bug"),
+    ),
+    "writing": Mode(
+        unobserved=("shell", "search"),
+        categories=("decision", "task", "note", "config", "result", "arch", "bug"),
+    ),
+}

@@ -1,0 +1,168 @@
+"""Writing what a hook saw. An event that cannot be written now waits in the spool."""
+
+from __future__ import annotations
+
+import os
+
+from ..text import jsontext
+from . import clock, deliveries, feed, sessions
+from .deliveries import Delivery
+from .errors import MemdeckError
+from .feed import Entry
+from .files import make_folder, replace_file
+from .memories import id_list
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from .database import Store
+
+_MOST_SPOOLED = 50_000
+_MOST_PER_DRAIN = 300  # so that no single hook pays for a long outage
+
+
+class Report(Struct):
+    """All that one event leaves in the store. Its text is already clean."""
+
+    time: float
+    agent: str
+    session: str
+    """The agent's own id for the session, or nothing if the event named none."""
+    checkout: str = ""
+    branch: str = ""
+    transcript: str = ""
+    title: str = ""
+    entries: Sequence[Entry] = ()
+    delivery: Delivery | None = None
+    claims: Sequence[str] = ()
+    """Keys of entries that the MCP server wrote for this session, which it cannot name."""
+    clears_view: bool = False
+    ends: bool = False
+
+
+def record(store: Store, report: Report | None, *, tell: bool = False) -> list[Entry]:
+    """Write what is spooled and then the report. With `tell`, take the untold announce lines."""
+    with store:
+        drained = _drain(store)
+        if report is not None:
+            _apply(store, report)
+        untold = feed.take_untold(store) if tell else []
+    for path in drained:
+        try:
+            os.remove(path)
+        except OSError:
+            pass  # another writer got there first
+    return untold
+
+
+def catch_up(store: Store) -> None:
+    """Write all that is spooled, if the store can be written just now."""
+    import apsw
+
+    waiting = len(spooled(store))
+    if waiting:
+        store.db.set_busy_timeout(100)
+        try:
+            for _ in range(waiting // _MOST_PER_DRAIN + 1):
+                record(store, None)
+        except (apsw.BusyError, apsw.ReadOnlyError, apsw.FullError):
+            pass
+        finally:
+            store.db.set_busy_timeout(int(store.patience * 1000))
+
+
+def spool(store: Store, report: Report) -> None:
+    folder = os.path.join(store.make_folder(), "spool")
+    make_folder(folder)
+    if len(os.listdir(folder)) >= _MOST_SPOOLED:
+        raise MemdeckError(
+            f"{_MOST_SPOOLED:,} events already wait in {folder}, so this one is dropped.",
+            "Run `memdeck status` to see why the store cannot be written.",
+        )
+    fields = {
+        **vars(report),
+        "entries": [vars(entry) for entry in report.entries],
+        "delivery": report.delivery and vars(report.delivery),
+    }
+    name = f"{clock.now():.6f}-{os.urandom(4).hex()}.json"
+    replace_file(os.path.join(folder, name), jsontext.dumps(fields).encode())
+
+
+def spooled(store: Store) -> list[str]:
+    """Paths of the events that wait, oldest first."""
+    folder = os.path.join(store.folder, "spool")
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.endswith(".json")]
+
+
+def _drain(store: Store) -> list[str]:
+    """A file is removed only after the commit, so the names last drained are kept with it."""
+    paths = spooled(store)
+    if not paths:
+        return []
+    done = set(store.state("drained", "").split())
+    fresh = [path for path in paths if os.path.basename(path) not in done][:_MOST_PER_DRAIN]
+    for path in fresh:
+        _apply(store, _read_spooled(path))
+    drained = [path for path in paths if os.path.basename(path) in done] + fresh
+    store.set_state("drained", " ".join(os.path.basename(path) for path in drained))
+    return drained
+
+
+def _read_spooled(path: str) -> Report:
+    try:
+        with open(path, "rb") as file:
+            fields = jsontext.loads(file.read().decode())
+        fields["entries"] = [Entry(**entry) for entry in fields["entries"]]
+        fields["delivery"] = fields["delivery"] and Delivery(**fields["delivery"])
+        return Report(**fields)
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        text = f"A spooled event was damaged and is left out: {error}"
+        entry = Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=text, failed=True, untold=True)
+        return Report(time=clock.now(), agent="", session="", entries=[entry])
+
+
+def _apply(store: Store, report: Report) -> None:
+    session = _update_session(store, report) if report.session else None
+    for entry in report.entries:
+        entry.agent, entry.session, entry.time = report.agent, session, report.time
+        feed.append(store, entry)
+
+
+def _update_session(store: Store, report: Report) -> int:
+    session = sessions.touch(
+        store,
+        agent=report.agent,
+        name=report.session,
+        time=report.time,
+        checkout=report.checkout,
+        branch=report.branch,
+        transcript=report.transcript,
+    )
+    if report.title:
+        sessions.give_title(store, session, report.title)
+    if report.clears_view:
+        sessions.clear_view(store, session)
+    if report.delivery is not None:
+        deliveries.add(store, report.delivery, session, report.time)
+        if report.delivery.occasion != deliveries.SUBAGENT:  # which has a context of its own
+            sessions.add_to_view(store, session, report.delivery.shown)
+    for key in report.claims:
+        _claim(store, key, session)
+    if report.ends:
+        sessions.end(store, session)
+    return session
+
+
+def _claim(store: Store, key: str, session: int) -> None:
+    entry = feed.by_key(store, key)
+    if entry is not None and entry.session is None:
+        store.rows("UPDATE feed SET session = ? WHERE id = ?", (session, entry.id))
+        written = store.column(
+            f"UPDATE memories SET session = ? WHERE id IN ({id_list(entry.memories)})"
+            " AND source = ? RETURNING id",
+            (session, entry.id),
+        )
+        sessions.add_to_view(store, session, written)

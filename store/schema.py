@@ -1,0 +1,108 @@
+"""The migrations: an append-only list, each step committed together with its ledger row."""
+
+_FIRST = """
+CREATE TABLE migrations (name TEXT PRIMARY KEY, applied REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    active INTEGER NOT NULL DEFAULT 1,
+    category TEXT NOT NULL,
+    importance INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    origin TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    session INTEGER,
+    source INTEGER,
+    created REAL NOT NULL,
+    updated REAL NOT NULL,
+    successor INTEGER,
+    reason TEXT NOT NULL DEFAULT '',
+    fingerprint INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    cues TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE UNIQUE INDEX memories_name ON memories (name) WHERE active;
+CREATE INDEX memories_fingerprint ON memories (fingerprint) WHERE active;
+CREATE INDEX memories_origin ON memories (origin = 'extracted', id DESC) WHERE active;
+CREATE INDEX memories_session ON memories (session) WHERE active;
+CREATE INDEX memories_critical ON memories (pinned) WHERE active AND (pinned OR importance = 5);
+CREATE INDEX memories_successor ON memories (successor) WHERE successor IS NOT NULL;
+CREATE VIRTUAL TABLE memory_terms USING fts5 (text, cues, labels, tokenize = ascii);
+CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab (memory_terms, row);
+
+CREATE TABLE flags (
+    id INTEGER PRIMARY KEY,
+    older INTEGER NOT NULL,
+    newer INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    UNIQUE (older, newer)
+);
+CREATE VIEW open_flags AS SELECT * FROM flags
+    WHERE (SELECT active FROM memories WHERE memories.id = older)
+    AND (SELECT active FROM memories WHERE memories.id = newer);
+CREATE TABLE usage (
+    memory INTEGER PRIMARY KEY,
+    starts INTEGER NOT NULL,
+    recalls INTEGER NOT NULL,
+    last REAL NOT NULL
+);
+
+CREATE TABLE journal (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    origin TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    undone INTEGER,
+    summary TEXT NOT NULL,
+    changes TEXT NOT NULL
+);
+
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY,
+    agent TEXT NOT NULL,
+    name TEXT NOT NULL,
+    started REAL NOT NULL,
+    seen REAL NOT NULL,
+    ended INTEGER NOT NULL DEFAULT 0,
+    checkout TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    transcript TEXT NOT NULL,
+    title TEXT NOT NULL DEFAULT '',
+    shown TEXT NOT NULL DEFAULT '',
+    UNIQUE (agent, name)
+);
+CREATE TABLE feed (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    kind TEXT NOT NULL,
+    label TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    session INTEGER,
+    failed INTEGER NOT NULL,
+    waiting INTEGER NOT NULL,
+    untold INTEGER NOT NULL,
+    key TEXT UNIQUE,
+    memories TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    text TEXT NOT NULL,
+    output TEXT NOT NULL
+);
+CREATE INDEX feed_waiting ON feed (id) WHERE waiting;
+CREATE INDEX feed_untold ON feed (id) WHERE untold;
+CREATE INDEX feed_errors ON feed (id) WHERE label = 'error';
+CREATE TABLE deliveries (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    session INTEGER NOT NULL,
+    occasion TEXT NOT NULL,
+    shown TEXT NOT NULL,
+    layers TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+"""
+
+MIGRATIONS = (("first schema", _FIRST),)

@@ -1,0 +1,157 @@
+"""Finding memories by words and by filters."""
+
+from __future__ import annotations
+
+from ..text.common import is_stop_word
+from ..text.words import analyse, content_terms, is_cjk, normalize, split
+from . import index
+from .errors import MemdeckError
+from .memories import id_list
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .database import Store
+
+LONGEST_QUERY = 10_000
+_MOST_WORDS = 64
+_MOST_PARTIAL = 200
+
+ORDERS = {
+    "newest": "id DESC",
+    "oldest": "id",
+    "importance": "pinned DESC, importance DESC, id DESC",
+    "most used": "(SELECT starts + recalls FROM usage WHERE memory = id) DESC, id DESC",
+}
+
+
+class Query(Struct):
+    words: str = ""
+    category: str | None = None
+    topic: str | None = None
+    tag: str | None = None
+    agent: str | None = None
+    importance: tuple[int, int] | None = None
+    since: float | None = None
+    pinned: bool = False
+    flagged: bool = False
+    archived: bool = False
+    order: str | None = None
+    """A key of ORDERS. By default the best match comes first, or with no words the newest."""
+    typing: bool = False
+    """The last word may be unfinished."""
+
+
+def search(store: Store, query: Query, limit: int = -1) -> list[int]:
+    """Ids of the memories that hold every word; failing that, the best partial matches."""
+    if len(query.words) > LONGEST_QUERY:
+        raise MemdeckError(
+            f"The query has {len(query.words):,} characters; the limit is {LONGEST_QUERY:,}.",
+            "Search for the words that matter.",
+        )
+    words = query.words.encode(errors="replace").decode().replace("\0", " ")
+    if not words.strip():
+        return _select(store, query, limit)
+    if query.archived:  # only active memories are indexed
+        return _substring(store, query, words, limit)
+    fallbacks = (_substring, _partial) if query.typing else (_partial, _substring)
+    for strategy in (_every_word, *fallbacks):
+        if found := strategy(store, query, words, limit):
+            return found
+    return []
+
+
+def count(store: Store, query: Query) -> int:
+    """How many memories pass the filters, whatever the words."""
+    conditions, values = _conditions(query)
+    return int(store.value(f"SELECT count(*) FROM memories WHERE {conditions}", values))
+
+
+def _every_word(store: Store, query: Query, words: str, limit: int) -> list[int]:
+    typed = list(dict.fromkeys(split(words)))[:_MOST_WORDS]
+    unfinished = typed[-1] if query.typing and typed and words[-1].isalnum() else None
+    meaningful = [word for word in typed if not is_stop_word(word)] or typed
+    clauses = [clause for word in meaningful if (clause := _clause(word, word == unfinished))]
+    if not clauses:
+        return []
+    conditions, values = _conditions(query)
+    order = ORDERS[query.order] if query.order else f"{index.BEST_FIRST}, memory_terms.rowid DESC"
+    filtered = query.order or conditions != "active"
+    join = f"CROSS JOIN memories ON id = memory_terms.rowid AND {conditions}" if filtered else ""
+    return store.column(
+        f"SELECT memory_terms.rowid FROM memory_terms {join}"
+        f" WHERE memory_terms MATCH ? ORDER BY {order} LIMIT ?",
+        (*values, " AND ".join(clauses), limit),
+    )
+
+
+def _clause(word: str, unfinished: bool) -> str:
+    """An identifier matches whole, or by all of its parts."""
+    whole, parts = analyse(word)
+    star = "*" if unfinished and len(word) > 1 and not is_cjk(word[0]) else ""
+    options = [f'"{whole}"{star}'] if whole else []
+    if parts:
+        options.append("(" + " AND ".join(f'"{part}"' for part in parts[:_MOST_WORDS]) + star + ")")
+    return f"({' OR '.join(options)})" if options else ""
+
+
+def _partial(store: Store, query: Query, words: str, limit: int) -> list[int]:
+    frequency = index.frequencies(store, list(content_terms(words))[: 4 * _MOST_WORDS])
+    if not frequency:
+        return []
+    ranked = index.nearest(store, frequency, _MOST_PARTIAL)
+    passing = _select(store, query, -1, f"id IN ({id_list(ranked)})")
+    if not query.order:
+        passing.sort(key={number: at for at, number in enumerate(ranked)}.__getitem__)
+    return passing if limit < 0 else passing[:limit]
+
+
+def _substring(store: Store, query: Query, words: str, limit: int) -> list[int]:
+    pieces = list(dict.fromkeys(words.split()))[:_MOST_WORDS]
+    holds = "(text LIKE ? ESCAPE '\\' OR text LIKE ? ESCAPE '\\' OR name = ?)"
+    values: list[str] = []
+    for piece in pieces:
+        values += (holds_pattern(piece), holds_pattern(normalize(piece).lower()), piece.lower())
+    return _select(store, query, limit, " AND ".join([holds] * len(pieces)), values)
+
+
+def holds_pattern(piece: str) -> str:
+    """The LIKE pattern for text that holds `piece`, taken literally."""
+    return "%" + piece.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_") + "%"
+
+
+def _select(
+    store: Store, query: Query, limit: int, extra: str = "1", extra_values: list[str] | None = None
+) -> list[int]:
+    conditions, values = _conditions(query)
+    return store.column(
+        f"SELECT id FROM memories NOT INDEXED WHERE {conditions} AND {extra}"
+        f" ORDER BY {ORDERS[query.order or 'newest']} LIMIT ?",
+        (*values, *(extra_values or ()), limit),
+    )
+
+
+def _conditions(query: Query) -> tuple[str, list[Any]]:
+    conditions = ["NOT active" if query.archived else "active"]
+    values: list[Any] = []
+    for condition, value in (
+        ("category = ?", query.category),
+        ("topic = ? COLLATE NOCASE", query.topic),
+        ("instr(lower(char(10) || tags || char(10)), lower(char(10) || ? || char(10)))", query.tag),
+        ("iif(origin = 'user', 'you', agent) = ? COLLATE NOCASE", query.agent),
+        ("importance >= ?", query.importance and query.importance[0]),
+        ("importance <= ?", query.importance and query.importance[1]),
+        ("updated >= ?", query.since),
+    ):
+        if value is not None:
+            conditions.append(condition)
+            values.append(value)
+    if query.pinned:
+        conditions.append("pinned")
+    if query.flagged:
+        conditions.append(
+            "id IN (SELECT older FROM open_flags UNION ALL SELECT newer FROM open_flags)"
+        )
+    return " AND ".join(conditions), values

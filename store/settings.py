@@ -1,0 +1,111 @@
+"""Settings: the user's `config.toml`, overridden by a project's own."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from .errors import MemdeckError
+from .files import replace_file
+from .modes import MODES
+from .project import contains
+from .struct import Struct
+
+Value = str | list[str]
+FILE = "config.toml"
+_CACHE = "config.cache"
+
+
+class Key(Struct):
+    summary: str
+    default: Value
+    choices: tuple[str, ...] = ()
+    user_only: bool = False
+
+
+def _choice(summary: str, *choices: str) -> Key:
+    return Key(summary=summary, default=choices[0], choices=choices)
+
+
+KEYS = {
+    "capture": _choice("Record prompts and tool calls", "auto", "off"),
+    "inject": _choice("Give the agent memories unasked", "on", "off"),
+    "mode": _choice("Which tools are observed, what comes first", *MODES),
+    "announce": _choice("Which announce lines the agent shows you", "full", "batch", "off"),
+    "exclude": Key(summary="Folders in which memdeck does nothing", default=[], user_only=True),
+}
+
+
+class UnreadableSettingsError(MemdeckError):
+    """The exclusions are unknown, so every project counts as excluded."""
+
+
+class ExcludedError(MemdeckError):
+    """The user has told memdeck to stay out of this folder."""
+
+
+class Settings:
+    """The values in force: defaults, then each folder's file in turn."""
+
+    def __init__(self, *folders: str) -> None:
+        self.values = {name: key.default for name, key in KEYS.items()}
+        for folder in folders:
+            self.values.update(read(folder))
+
+    def __getitem__(self, name: str) -> str:
+        return str(self.values[name])
+
+    def exclusion(self, path: str) -> str | None:
+        """The excluded folder that holds `path`, if any."""
+        for folder in self.values["exclude"]:
+            if contains(os.path.realpath(os.path.expanduser(folder)), os.path.realpath(path)):
+                return folder
+        return None
+
+    def refuse_excluded(self, *paths: str) -> None:
+        for path in paths:
+            if folder := self.exclusion(path):
+                raise ExcludedError(
+                    f"{path} is excluded from memdeck by the setting exclude ({folder}).",
+                    f"To include it again, run: memdeck config exclude --remove {folder}",
+                )
+
+
+def read(folder: str) -> dict[str, Value]:
+    """One folder's settings. They are cached by the file's stamp, as tomllib is slow to import."""
+    path = os.path.join(folder, FILE)
+    try:
+        status = os.stat(path)
+    except FileNotFoundError as error:
+        if os.path.islink(path):
+            raise unreadable(path, error) from None
+        return {}
+    except NotADirectoryError:
+        return {}
+    except OSError as error:
+        raise unreadable(path, error) from None
+    stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino} {[*KEYS]}"
+    cache = os.path.join(folder, _CACHE)
+    values: dict[str, Value]
+    try:
+        with open(cache, "rb") as file:
+            cached, values = marshal.loads(file.read())
+        if cached == stamp:
+            return dict(values)
+    except (OSError, ValueError, EOFError, TypeError):
+        pass
+    from .config import parse
+
+    values = parse(path)
+    try:
+        replace_file(cache, marshal.dumps((stamp, values)))
+    except OSError:
+        pass
+    return values
+
+
+def unreadable(path: str, reason: object) -> UnreadableSettingsError:
+    return UnreadableSettingsError(
+        f"The settings in {path} cannot be read, so every project counts as excluded: {reason}",
+        "Correct that file, or delete it to get the defaults.",
+    )

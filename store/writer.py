@@ -1,0 +1,213 @@
+"""The one writer: every save is cleaned, reconciled with the active memories and journalled."""
+
+from __future__ import annotations
+
+from ..text.compare import RESTATED, SAME, UNSURE, UPDATED, compare
+from ..text.escape import shorten
+from ..text.words import content_terms
+from . import clock, flags, index, memories
+from .drafts import MOST_CUES, MOST_TAGS, Draft, name_for, prepare, union
+from .errors import MemdeckError
+from .journal import YOU, Author, Step, twin
+from .memories import EXTRACTED, NORMAL, Memory
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from .database import Store
+
+SKIPPED = "skipped"
+REINFORCED = "reinforced"
+MERGED = "merged"
+SUPERSEDED = "superseded"
+INSERTED = "inserted"
+EDITED = "edited"  # in place: anything but the text
+
+_VERBS = {SKIPPED: "Already saved as", REINFORCED: "Reinforced", EDITED: "Edited"}
+_CANDIDATES = 12
+_MOST_TERMS = 48
+_MOST_FLAGS = 3
+
+
+class Saved(Struct):
+    outcome: str
+    memory: Memory
+    retired: Sequence[Memory] = ()
+    flagged: Sequence[Memory] = ()
+    step: int | None = None
+
+    @property
+    def summary(self) -> str:
+        verb = _VERBS.get(self.outcome, "Saved")
+        notes = [
+            f"{phrase} {' '.join(f'#{memory.id}' for memory in group)}"
+            for phrase, group in (("replaces", self.retired), ("flagged with", self.flagged))
+            if group
+        ]
+        return f"{verb} #{self.memory.id}" + (f" ({', '.join(notes)})" if notes else "")
+
+    @property
+    def headline(self) -> str:
+        return f"{self.summary}: {shorten(self.memory.text, 200)}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "outcome": self.outcome,
+            "id": self.memory.id,
+            "name": self.memory.name,
+            "retired": [memory.id for memory in self.retired],
+            "flagged": [memory.id for memory in self.flagged],
+        }
+
+
+def save(store: Store, draft: Draft, author: Author = YOU) -> Saved:
+    """Save a memory as a step of its own."""
+    draft = prepare(draft)
+    with Step(store, author, "remember") as step:
+        saved = write(step, draft, _named(store, draft))
+        step.summary = saved.headline
+    saved.step = step.id
+    return saved
+
+
+def write(step: Step, draft: Draft, named: Sequence[Memory] = (), *, exact: bool = False) -> Saved:
+    """Write a prepared draft in place of the `named` memories, and of any that it outdates.
+
+    With `exact` the draft is a person's edit of the named ones: its fields replace theirs instead
+    of adding to them, and any other memory that it resembles is only flagged.
+    """
+    store = step.store
+    named_ids = {memory.id for memory in named}
+    same = twin(store, draft.text)
+    if same is not None and not (exact and same.id in named_ids):
+        return _reinforce(step, same, draft, [old for old in named if old.id != same.id])
+    rivals = [(old, RESTATED if exact else UPDATED, "named by the writer") for old in named]
+    for old, relation, reason in _rivals(store, draft.text):
+        if old.id not in named_ids:
+            rivals.append((old, UNSURE if exact else relation, reason))
+    retired, doubtful = _sort_out(step.author, rivals, named_ids)
+    kept_age = all(relation == RESTATED for _, relation in retired)
+    olds = [old for old, _ in retired]
+    for old in olds:  # first, so that the successor can take the name
+        step.change(old, active=False)
+    memory = step.create(**_fields(store, draft, olds, exact=exact, kept_age=kept_age))
+    for old, relation in retired:
+        verb = "merged" if relation == RESTATED else "superseded"
+        step.change(old, successor=memory.id, reason="edited" if exact and len(olds) == 1 else verb)
+    for old, reason in doubtful:
+        flags.flag(store, old.id, memory.id, reason)
+    outcome = INSERTED if not olds else MERGED if kept_age else SUPERSEDED
+    return Saved(outcome=outcome, memory=memory, retired=olds, flagged=[old for old, _ in doubtful])
+
+
+def require_active(store: Store, reference: int | str) -> Memory:
+    memory = memories.get(store, reference)
+    if memory.active:
+        return memory
+    latest = memories.chain(store, memory)[0]
+    if latest.active:
+        raise MemdeckError(
+            f'#{memory.id} has been replaced by #{latest.id} "{shorten(latest.text, 80)}".',
+            f"Use #{latest.id}, or restore #{memory.id} first.",
+        )
+    raise MemdeckError(f"#{memory.id} is archived.", "Restore it first.")
+
+
+def free_name(store: Store, name: str) -> str:
+    """The name, with a number added if an active memory has it."""
+    if memories.by_name(store, name) is None:
+        return name
+    return free_name(store, f"{name}-{store.value('SELECT max(id) + 1 FROM memories')}")
+
+
+def _named(store: Store, draft: Draft) -> list[Memory]:
+    """The memories that the writer says it replaces, by id or by taking their name."""
+    named = [] if draft.supersedes is None else [require_active(store, draft.supersedes)]
+    holder = memories.by_name(store, draft.name) if draft.name else None
+    return named if holder is None or holder in named else [holder, *named]
+
+
+def _rivals(store: Store, text: str) -> list[tuple[Memory, str, str]]:
+    frequency = index.frequencies(store, list(content_terms(text))[:_MOST_TERMS])
+    near = memories.by_ids(store, index.nearest(store, frequency, _CANDIDATES))
+    judged = ((old, *compare(old.text, text)) for old in near)
+    return [rival for rival in judged if rival[1] in (SAME, RESTATED, UPDATED, UNSURE)]
+
+
+def _sort_out(
+    author: Author, rivals: list[tuple[Memory, str, str]], named: set[int]
+) -> tuple[list[tuple[Memory, str]], list[tuple[Memory, str]]]:
+    """Which rivals are retired, with the relation, and which are flagged, with the reason."""
+    retired, doubtful = [], []
+    # Facts that stood side by side are a series; one new fact does not outdate them all.
+    series = sum(relation == UPDATED and old.id not in named for old, relation, _ in rivals) > 1
+    for old, relation, reason in rivals:
+        if relation == UNSURE or (series and relation == UPDATED and old.id not in named):
+            doubtful.append((old, reason))
+        elif author.origin == EXTRACTED and old.origin != EXTRACTED:
+            doubtful.append((old, "would replace a manual save"))
+        elif author.origin == EXTRACTED and (old.importance == 5 or old.pinned):
+            doubtful.append((old, "would replace a critical memory"))
+        else:
+            retired.append((old, relation))
+    return retired, doubtful[:_MOST_FLAGS]
+
+
+def _fields(
+    store: Store, draft: Draft, olds: list[Memory], *, exact: bool, kept_age: bool
+) -> dict[str, Any]:
+    """A successor takes the higher importance, the tags and cues of both, and the old topic."""
+    importance = max((old.importance for old in olds), default=draft.importance or NORMAL)
+    if draft.importance is not None:
+        importance = draft.importance if exact else max(importance, draft.importance)
+    old_tags = () if exact and draft.tags is not None else [old.tags for old in olds]
+    old_cues = () if exact and draft.cues is not None else [old.cues for old in olds]
+    old_topic = next((old.topic for old in olds if old.topic), "")
+    now = clock.now()
+    return {
+        "text": draft.text,
+        "name": free_name(store, draft.name or _inherited_name(olds) or name_for(draft.text)),
+        "category": draft.category or (olds[0].category if olds else "note"),
+        "importance": importance,
+        "pinned": any(old.pinned for old in olds),
+        "tags": union(*old_tags, draft.tags or (), most=MOST_TAGS),
+        "cues": union(draft.cues or (), *old_cues, most=MOST_CUES),
+        "topic": draft.topic if exact and draft.topic is not None else draft.topic or old_topic,
+        "created": min((old.created for old in olds if kept_age), default=now),
+        "updated": now,
+        "source": draft.source,
+    }
+
+
+def _inherited_name(olds: list[Memory]) -> str | None:
+    """Only a chosen name passes on. One made from the old words could state the old value."""
+    return next((old.name for old in olds if not old.name.startswith(name_for(old.text))), None)
+
+
+def _reinforce(step: Step, same: Memory, draft: Draft, named: list[Memory]) -> Saved:
+    retired, doubtful = _sort_out(
+        step.author, [(old, UPDATED, "") for old in named], {old.id for old in named}
+    )
+    olds = [old for old, _ in retired]
+    for old in olds:
+        step.change(old, active=False, successor=same.id, reason="superseded")
+    for old, reason in doubtful:
+        flags.flag(step.store, old.id, same.id, reason)
+    fields = {
+        "importance": max(draft.importance or 1, *(memory.importance for memory in (same, *olds))),
+        "pinned": any(memory.pinned for memory in (same, *olds)),
+        "tags": union(same.tags, draft.tags or (), *(old.tags for old in olds), most=MOST_TAGS),
+        "cues": union(same.cues, draft.cues or (), *(old.cues for old in olds), most=MOST_CUES),
+        "topic": same.topic or draft.topic or "",
+        "name": draft.name if draft.name and not doubtful else same.name,
+    }
+    if step.author.origin != EXTRACTED and same.origin == EXTRACTED:
+        fields["origin"] = step.author.origin  # so that automatic work now leaves it alone
+    changed = step.change(
+        same, **{name: value for name, value in fields.items() if value != getattr(same, name)}
+    )
+    outcome = SUPERSEDED if olds else REINFORCED if changed else SKIPPED
+    return Saved(outcome=outcome, memory=same, retired=olds, flagged=[old for old, _ in doubtful])

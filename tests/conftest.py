@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from memdeck.store.database import Store
+from memdeck.store.drafts import Draft
+from memdeck.store.writer import save
+
+MEMDECK = [sys.executable, "-I", "-m", "memdeck.cli"]
+HOOK = [sys.executable, "-I", "-c", "from memdeck.hooks.main import main; main()", "claude"]
+DATA = Path(__file__).parent / "data"
+
+
+@pytest.fixture(autouse=True)
+def user(tmp_path, monkeypatch):
+    """A scratch HOME, and none of the variables through which a test could reach real data."""
+    home = tmp_path.resolve() / "user"
+    home.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("MEMDECK", "CLAUDE", "ANTHROPIC", "XDG_", "GIT_", "LC_", "NO_COLOR")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("LOCALAPPDATA", str(home / "AppData" / "Local"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    return home
+
+
+@pytest.fixture
+def home(user):
+    """The memdeck home, which does not exist until something is written."""
+    from memdeck.store.files import home
+
+    return Path(home())
+
+
+@pytest.fixture
+def project(user, monkeypatch):
+    """A repository named shop, which is the current directory."""
+    folder = user / "shop"
+    folder.mkdir()
+    git(folder, "init", "-b", "main")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def store(project):
+    opened = Store.at(str(project))
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def add(store):
+    """Save through the writer, and return what it reports."""
+    return lambda text, **fields: save(store, Draft(text=text, **fields))
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    command = ["git", *identity, "-c", "protocol.file.allow=always", *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def memdeck(*arguments, status=0, **options):
+    """Run the real command, and check its exit status."""
+    command = [*MEMDECK, *map(str, arguments)]
+    options.setdefault("input", "")
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60, **options)
+    assert "Traceback" not in done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def ask(*arguments, **options):
+    """What a command prints with --json."""
+    printed = memdeck(*arguments, "--json", **options).stdout
+    assert printed.isascii()
+    return json.loads(printed)
+
+
+def payload(event, session="s1", **fields):
+    return {"hook_event_name": event, "session_id": session, "cwd": os.getcwd(), **fields}
+
+
+def hook(event, session="s1", **fields):
+    """Run the real hook process on a Claude Code payload, and return its reply."""
+    return raw_hook(json.dumps(payload(event, session, **fields)).encode())
+
+
+def raw_hook(data, *arguments, **options):
+    done = subprocess.run(
+        [*HOOK, *arguments], input=data, capture_output=True, timeout=30, **options
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    return json.loads(done.stdout) if done.stdout else {}
+
+
+def context(reply):
+    return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def stored_bytes(home):
+    """Every byte that memdeck keeps."""
+    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())

@@ -1,0 +1,58 @@
+"""Making stored text safe to show, in a terminal or in a prompt."""
+
+_CONTROLS = {
+    **{code: chr(0x2400 + code) for code in range(32) if code != 10},  # ESC shows as its picture
+    9: "    ",
+    127: "\u2421",
+    **{code: f"\\x{code:02x}" for code in range(0x80, 0xA0)},
+    **{
+        code: f"\\u{code:04x}"  # line separators, and marks that reorder the text around them
+        for code in (*range(0x2028, 0x202F), *range(0x2066, 0x206A))
+    },
+}
+
+
+def visible(text: str) -> str:
+    """The text with every control character but the newline spelled out."""
+    return text if text.isprintable() else text.replace("\r\n", "\n").translate(_CONTROLS)
+
+
+def one_line(text: str) -> str:
+    return visible(" ".join(text.split()))
+
+
+def inert(text: str) -> str:
+    """One line for a prompt, which cannot open a tag, close its frame or add a heading."""
+    first, *rest = one_line(text).split("<")
+    return first + "".join(("&lt;" if _follows_tag_start(part) else "<") + part for part in rest)
+
+
+def _follows_tag_start(part: str) -> bool:
+    return part[:1].isalpha() or part[:1] in ("|", "!", "?") or part.lstrip().startswith("/")
+
+
+def width(text: str) -> int:
+    """The columns that one line takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(0 if combining(char) else 1 + (east_asian_width(char) in "WF") for char in text)
+
+
+def shorten(text: str, columns: int) -> str:
+    """One safe line of at most so many columns, ending in an ellipsis if it was cut."""
+    line = one_line(text[: columns * 8])
+    if width(line) <= columns and len(text) <= columns * 8:
+        return line
+    line = line[: columns - 1]
+    while line and (excess := width(line) - columns + 1) > 0:
+        line = line[: -((excess + 1) // 2)]
+    return line.rstrip() + "…"
+
+
+def count(number: int, noun: str) -> str:
+    """`1 memory`, `1,284 memories`."""
+    if number != 1:
+        noun = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{number:,} {noun}"

@@ -1,0 +1,130 @@
+"""Credentials known by their shape: prefixed tokens, JWTs and private keys."""
+
+from . import credentials as known
+from .credentials import BASE62, BASE64, DOTTED, ENCODED
+from .scanning import SPACE, Span, find_all, is_at, run_end, starts_word, word_start
+from .secret_values import LONGEST_VALUE, SAMPLE, is_words, looks_random
+
+PEM_BEGIN, _PEM_END = "-----BEGIN ", "-----END "
+_OTHER_BYTES = bytes(range(256)).translate(None, ENCODED.encode())
+_TOKEN_BYTES = bytes.maketrans(_OTHER_BYTES, b" " * len(_OTHER_BYTES))
+_BASE64_MASK = bytes.maketrans(BASE64.encode(), b"x" * len(BASE64))
+
+
+def prefixed_tokens(text: str) -> list[Span]:
+    # Most of a text is short words, which need not be searched once for every prefix.
+    words = text.encode().translate(_TOKEN_BYTES).split()
+    long_words = b" ".join({word for word in words if len(word) >= known.SHORTEST_TOKEN}).decode()
+    spans = []
+    for table in (known.TOKENS, known.WEBHOOKS) if long_words else ():
+        for prefixes, alphabet, least in table.values():
+            for prefix in prefixes.split():
+                if prefix in long_words:
+                    kept = len(prefix) if table is known.WEBHOOKS else 0
+                    found = _tokens_with(text, prefix, alphabet, least)
+                    spans += [(start + kept, end) for start, end in found]
+    return spans
+
+
+def _tokens_with(text: str, prefix: str, alphabet: str, least: int) -> list[Span]:
+    spans = []
+    end = 0
+    for at in find_all(text, prefix):
+        is_apart = starts_word(text, at)
+        if at + len(prefix) <= end or not (is_apart or len(prefix) > 3):
+            continue
+        end = run_end(text, at + len(prefix), alphabet)
+        body = text[at + len(prefix) : end].rstrip(".")
+        if len(body) < least or is_words(body) or is_at(text, end, BASE62):
+            continue
+        if is_apart or looks_random(body):
+            spans.append((at, at + len(prefix) + len(body)))
+    return spans
+
+
+def marked_tokens(text: str) -> list[Span]:
+    spans = []
+    for mark, left, least_left, right, least_right in known.MARKED.values():
+        end = 0
+        for at in find_all(text, mark):
+            if at >= end:
+                start, after = word_start(text, at, left, end), at + len(mark)
+                end = after + len(text[after : run_end(text, after, right)].rstrip("."))
+                if at - start >= least_left and end - after >= least_right:
+                    spans.append((start, end))
+    return spans
+
+
+def web_tokens(text: str) -> list[Span]:
+    """JWTs. Without its dots such a string is only JSON in base64."""
+    spans = []
+    end = 0
+    for at in find_all(text, "eyJ"):
+        if at >= end:
+            end = run_end(text, at, DOTTED)
+            token = text[at:end].rstrip(".")
+            has_parts = ".eyJ" in token or token.count(".") >= 2
+            if has_parts and len(token) >= 30 and token.find(".") >= 12:
+                spans.append((at, at + len(token)))
+    return spans
+
+
+def private_keys(text: str) -> list[Span]:
+    spans = []
+    end = 0
+    for at in find_all(text, PEM_BEGIN):
+        if at >= end and (end := private_key_end(text, at)) > at:
+            spans.append((at, end))
+    # `tail` shows the end of a key without its first line.
+    floor = 0
+    for at in find_all(text, _PEM_END):
+        end = _key_label_end(text, at)
+        if end > at:
+            start = _key_body_start(text, at, max(floor, at - LONGEST_VALUE))
+            if start < at:
+                spans.append((start, end))
+            floor = end
+    return spans
+
+
+def _key_label_end(text: str, at: int) -> int:
+    """The end of a private key's BEGIN or END line; `at` if the line belongs to something else."""
+    dashes = text.find("-----", at + 5, at + 60)
+    return dashes + 5 if dashes > 0 and "PRIVATE KEY" in text[at:dashes] else at
+
+
+def private_key_end(text: str, begin: int) -> int:
+    """Where a key block ends, with or without an END line; `begin` if it is only mentioned."""
+    at = _key_label_end(text, begin)
+    if at == begin:
+        return begin
+    end = begin
+    # Between lines of base64 come headers, line numbers, quotes or escapes, but never many.
+    while True:
+        gap = text[at : at + (3 if end == begin else 1) * SAMPLE].encode("ascii", "replace")
+        shape = gap.translate(_BASE64_MASK)
+        line, footer = shape.find(b"x" * 24), gap.find(_PEM_END.encode())
+        if footer >= 0 and not 0 <= line < footer:
+            has_body = end > begin or b"x" * 12 in shape[:footer]
+            return max(end, _key_label_end(text, at + footer)) if has_body else begin
+        if line < 0:
+            return end if end == begin else _short_line_end(text, end)
+        at = end = run_end(text, at + line, BASE64)
+
+
+def _short_line_end(text: str, at: int) -> int:
+    """Take in the part of a line with which a key that was cut short ends."""
+    start = run_end(text, at + 2 * text.startswith("\\n", at), SPACE, at + 20)
+    end = run_end(text, start, BASE64)
+    return end if end > start and (end == len(text) or looks_random(text[start:end])) else at
+
+
+def _key_body_start(text: str, footer: int, floor: int) -> int:
+    start = footer
+    for count, line in enumerate(reversed(text[floor:footer].replace("\\n", " \n").split())):
+        is_base64 = not line.strip(BASE64)
+        if is_base64 and len(line) >= 24:
+            start = text.rfind(line, floor, start)
+        elif count > 1 or not is_base64:
+            break
+    return start

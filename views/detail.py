@@ -1,0 +1,68 @@
+"""All that is known about one memory."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..store import clock, deliveries, flags, memories
+from ..store.database import Store
+from ..store.deliveries import Usage
+from ..store.memories import Memory
+from ..store.struct import Struct
+from ..text.escape import count
+
+
+class Detail(Struct):
+    memory: Memory
+    usage: Usage
+    replaces: list[Memory]
+    flagged: list[tuple[int, str]]
+
+    @property
+    def heading(self) -> str:
+        memory = self.memory
+        states = ["pinned"] * memory.pinned + [memory.fate] * (not memory.active)
+        return ", ".join(
+            [f"#{memory.id} {memory.category}", f"importance {memory.importance}", *states]
+        )
+
+    @property
+    def fields(self) -> list[tuple[str, str]]:
+        memory = self.memory
+        fields = [
+            ("name", memory.name),
+            ("topic", memory.topic),
+            ("tags", ", ".join(memory.tags)),
+            ("cues", "; ".join(memory.cues)),
+            ("from", f"{memory.author}, {clock.local(memory.updated)}"),
+            ("used", describe_usage(self.usage)),
+            ("replaces", " ".join(f"#{old.id}" for old in self.replaces)),
+            *(("flagged", f"with #{other}: {reason}") for other, reason in self.flagged),
+        ]
+        return [(name, value) for name, value in fields if value]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **self.memory.as_json(),
+            "starts": self.usage.starts,
+            "recalls": self.usage.recalls,
+            "replaces": [old.id for old in self.replaces],
+            "flagged": [other for other, _ in self.flagged],
+        }
+
+
+def detail(store: Store, memory: Memory) -> Detail:
+    return Detail(
+        memory=memory,
+        usage=deliveries.usage(store, memory.id),
+        replaces=memories.replaced_by(store, memory),
+        flagged=flags.partners(store, memory.id),
+    )
+
+
+def describe_usage(usage: Usage) -> str:
+    if usage.last is None:
+        return "not sent to an agent yet"
+    counts = ((usage.starts, "session start"), (usage.recalls, "recall"))
+    parts = [count(number, noun) for number, noun in counts if number]
+    return ", ".join([*parts, f"last {clock.local(usage.last)}"])

@@ -1,0 +1,116 @@
+"""The health of one project: what `status` prints."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ..consolidate.backlog import backlog
+from ..store import clock, feed, memories, recorder, sessions, stats
+from ..store.database import Store, explain
+from ..store.files import home
+from ..store.log import log_path
+from ..store.settings import FILE
+from ..store.struct import Struct
+from ..text.escape import count
+
+OK = "ok"
+WARN = "warn"
+FAIL = "fail"
+
+
+class Check(Struct):
+    name: str
+    state: str
+    detail: str
+    remedy: str
+
+
+def places(store: Store) -> dict[str, str]:
+    return {
+        "project": store.project.root,
+        "home": home(),
+        "database": store.path,
+        "settings": os.path.join(home(), FILE),
+        "local_settings": os.path.join(store.folder, FILE),
+        "log": log_path(),
+    }
+
+
+def check_all(directory: str) -> list[Check]:
+    checks = []
+    subject = "project"
+    try:
+        store = Store.at(directory)
+        checks += [_ok("project", store.project.root), _settings(store)]
+        subject = "database"
+        try:
+            checks += _database(store)
+        finally:
+            checks += _spool(store)
+            store.close()
+    except Exception as error:
+        problem = explain(error)
+        checks.append(Check(name=subject, state=FAIL, detail=problem.cause, remedy=problem.remedy))
+    return [*checks, *_agents()]
+
+
+def _settings(store: Store) -> Check:
+    names = ("capture", "inject", "mode", "announce")
+    return _ok("settings", ", ".join(f"{name} {store.settings[name]}" for name in names))
+
+
+def _database(store: Store) -> Iterator[Check]:
+    recorder.catch_up(store)
+    if not os.path.exists(store.path):
+        yield _ok("database", f"nothing stored yet; it will be {store.path}")
+        return
+    stats.verify(store)
+    yield _ok("database", f"{count(memories.count_active(store), 'memory')} in {store.path}")
+    for session in sessions.latest(store, 1):
+        yield _ok("hooks", f"last heard from {session.agent} {clock.age(session.seen)} ago")
+    behind = backlog(store)
+    yield _ok(
+        "backlog",
+        f"{count(behind.memories, 'memory')} since the last consolidation,"
+        f" {count(behind.waiting, 'observation')} waiting"
+        + (f", {behind.lapsed:,} no longer waiting because too many were" if behind.lapsed else ""),
+    )
+    if errors := feed.unseen_errors(store):
+        detail = f"{count(len(errors), 'failure')}, the last {clock.age(errors[0].time)} ago"
+        yield Check(
+            name="errors",
+            state=WARN,
+            detail=f"{detail}: {errors[0].text}",
+            remedy="Opening it in the dashboard clears this.",
+        )
+
+
+def _spool(store: Store) -> Iterator[Check]:
+    if waiting := len(recorder.spooled(store)):
+        yield Check(
+            name="spool",
+            state=FAIL,
+            detail=f"{count(waiting, 'event')} cannot be written yet",
+            remedy="They are kept, and written as soon as the store can be.",
+        )
+
+
+def _agents() -> Iterator[Check]:
+    from ..wiring.survey import survey
+
+    for agent in survey():
+        remedy = f"Run `memdeck install {agent.name}`."
+        if agent.problem:
+            yield Check(name=agent.name, state=FAIL, detail=agent.problem, remedy=remedy)
+        elif agent.wired:
+            yield _ok(agent.name, f"{agent.title} is wired: it gets {agent.gets}")
+        elif agent.found:
+            detail = f"{agent.title} is installed but not wired"
+            yield Check(name=agent.name, state=WARN, detail=detail, remedy=remedy)
+        else:
+            yield _ok(agent.name, f"{agent.title} was not found")
+
+
+def _ok(name: str, detail: str) -> Check:
+    return Check(name=name, state=OK, detail=detail, remedy="")
