@@ -1,0 +1,73 @@
+"""Wiring agents to memdeck, and checking that it works."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ..text.escape import visible
+from .common import Call, command
+
+if TYPE_CHECKING:
+    from ..wiring.install import Outcome
+
+_COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
+_agents_argument = click.argument("agents", nargs=-1, metavar="[AGENT]...")
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what would change.")
+
+
+@command()
+@_agents_argument
+@_dry_run_option
+def install(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
+    """Wire agents to memdeck, for you, in every project.
+
+    Adds hooks, the MCP server and permission for its tools, beside your own entries. With no
+    AGENT, wires every agent that is found.
+    """
+    from ..wiring.install import install
+
+    _show(call, install(agents, dry_run=dry_run), dry_run)
+
+
+@command()
+@_agents_argument
+@_dry_run_option
+def uninstall(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
+    """Take out what install added. Memories are kept."""
+    from ..wiring.install import uninstall
+
+    outcomes = uninstall(agents, dry_run=dry_run)
+    _show(call, outcomes, dry_run)
+    if not (outcomes or call.as_json):
+        call.note("No coding agent was found, so there is nothing to take out.")
+
+
+@command()
+def doctor(call: Call) -> int:
+    """Run the wired hooks and MCP server on a temporary store.
+
+    Exits 1 if a check fails or nothing is wired.
+    """
+    from ..wiring.doctor import FAIL, diagnose
+
+    findings = diagnose(call.directory)
+    healthy = all(finding.state != FAIL for finding in findings)
+    width = max(len(f"{finding.agent} {finding.name}") for finding in findings)
+    lines = []
+    for finding in findings:
+        state = click.style(f"[{finding.state.upper()}]".ljust(6), fg=_COLOURS[finding.state])
+        subject = f"{finding.agent} {finding.name}"
+        lines.append(f"{state} {subject:<{width}}  {visible(finding.detail)}")
+        lines += [" " * (width + 9) + visible(finding.remedy)] if finding.remedy else []
+    call.show({"ok": healthy, "checks": [vars(finding) for finding in findings]}, lines)
+    return 0 if healthy else 1
+
+
+def _show(call: Call, outcomes: list[Outcome], dry_run: bool) -> None:
+    lines = []
+    for outcome in outcomes:
+        lines.append(click.style(outcome.title, bold=True))
+        lines += [f"  {visible(line)}" for line in outcome.lines]
+    call.show({"dry_run": dry_run, "agents": [outcome.as_json() for outcome in outcomes]}, lines)

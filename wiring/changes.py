@@ -1,0 +1,99 @@
+"""Changing several files together: all of them, or none."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ..store.errors import LockedError, MemdeckError
+from ..store.files import replace_file
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """A file's bytes before and after, with None for no file. A link is followed and stays."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+def content(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def missing_folders(path: str) -> list[str]:
+    """The folders that writing a file would make, outermost first."""
+    folder = os.path.dirname(os.path.realpath(path))
+    if os.path.lexists(folder) or folder == os.path.dirname(folder):
+        return []
+    return [*missing_folders(folder), folder]
+
+
+def can_write(path: str) -> bool:
+    """Whether a file can be replaced or made. One that is marked read-only is left so."""
+    real = os.path.realpath(path)
+    folder = os.path.dirname([*missing_folders(real), real][0])
+    if os.path.exists(real) and not os.access(real, os.W_OK):
+        return False
+    return os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)
+
+
+def check(changes: Iterable[Change]) -> None:
+    for change in changes:
+        if not can_write(change.path):
+            raise MemdeckError(
+                f"{os.path.realpath(change.path)} cannot be written.",
+                "Make that file and its folder writable, then try again.",
+            )
+
+
+def apply(changes: Sequence[Change]) -> None:
+    made = [folder for change in changes for folder in missing_folders(change.path)]
+    done: list[Change] = []
+    try:
+        for change in changes:
+            if content(change.path) != change.before:
+                raise LockedError(f"Another program has just changed {change.path}.", "Try again.")
+            _write(change.path, change.after)
+            done.append(change)
+    except BaseException as error:
+        for written in reversed(done):
+            _write(written.path, written.before)
+        remove_empty(made)
+        if not isinstance(error, OSError):
+            raise
+        raise MemdeckError(
+            f"{changes[len(done)].path} cannot be written: {error.strerror}.",
+            "Check its permissions and the free space. No file was changed.",
+        ) from None
+
+
+def remove_empty(folders: Iterable[str]) -> None:
+    for folder in sorted(set(folders), key=len, reverse=True):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def _write(path: str, data: bytes | None) -> None:
+    real = os.path.realpath(path)
+    if data is None:
+        os.remove(real)
+    elif os.path.exists(real):
+        status = os.stat(real)
+        replace_file(real, data)
+        with suppress(OSError):  # some file systems have no modes, and only root can give away
+            os.chmod(real, stat.S_IMODE(status.st_mode))
+            if hasattr(os, "chown"):
+                os.chown(real, status.st_uid, status.st_gid)
+    else:
+        for folder in missing_folders(real):
+            os.mkdir(folder, 0o700)
+        replace_file(real, data)

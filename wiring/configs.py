@@ -1,0 +1,74 @@
+"""Reading an agent's config file, and finding memdeck's entries in it."""
+
+from __future__ import annotations
+
+from ..agents.description import END, ConfigFile, Description, Entry, Place
+from ..store.errors import MemdeckError
+from ..store.struct import Struct
+from . import commands, json_edit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Config(Struct):
+    """A config file as it is now."""
+
+    file: ConfigFile
+    text: str | None
+    """None if there is no such file."""
+    data: dict[str, Any]
+
+    @property
+    def ours(self) -> list[Entry]:
+        return our_entries(self.file, self.data)
+
+
+def read(file: ConfigFile) -> Config:
+    """Refuses a file that does not parse, or that has no room for memdeck's entries."""
+    try:
+        with open(file.path, encoding="utf-8", newline="") as opened:
+            text = opened.read()
+        data = {} if is_blank(text) else json_edit.loads(text)
+    except FileNotFoundError:
+        return Config(file=file, text=None, data={})
+    except OSError as error:
+        raise MemdeckError(
+            f"{file.path} cannot be read: {error.strerror}.", "Check the path and its permissions."
+        ) from None
+    except UnicodeError:
+        raise MemdeckError(f"{file.path} is not UTF-8 text.", "Save it as UTF-8.") from None
+    except ValueError as error:
+        raise MemdeckError(
+            f"{file.path} is not valid JSON. {error}.", "Correct that file, then try again."
+        ) from None
+    for entry in file.wanted([""], [""]):
+        _check_shape(file.path, data, entry.place)
+    return Config(file=file, text=text, data=data)
+
+
+def is_blank(text: str) -> bool:
+    return not text.removeprefix(json_edit.BOM).strip(json_edit.WHITESPACE)
+
+
+def our_entries(file: ConfigFile, data: dict[str, Any]) -> list[Entry]:
+    """The entries that run memdeck, and those such as a permission that run nothing."""
+    return [e for e in file.find(data) if not e.command or commands.is_ours(e.command)]
+
+
+def wanted_entries(agent: Description, file: ConfigFile) -> list[Entry]:
+    return file.wanted(commands.hook_command(agent.name), commands.server_command(agent.name))
+
+
+def _check_shape(path: str, value: object, place: Place) -> None:
+    for depth, step in enumerate(place):
+        if not isinstance(value, list if step == END else dict):
+            name = ".".join(map(str, place[:depth])) or "the top level"
+            kind = "an array, [...]" if step == END else "an object, {...}"
+            raise MemdeckError(
+                f"In {path}, {name} is not {kind}.", "Correct that file, then try again."
+            )
+        if not isinstance(value, dict) or step not in value:
+            return
+        value = value[step]

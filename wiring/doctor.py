@@ -1,0 +1,109 @@
+"""Whether the wiring really works: what the files say, and what the commands do."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..agents.description import HOOK, SERVER, ConfigFile, Description, Entry, Fault, describe
+from ..agents.dialects import AGENTS
+from ..store.errors import MemdeckError
+from ..store.files import home
+from . import changes, commands, configs
+from .survey import examine, is_found, run_install
+from .trial import Trial, TrialError
+
+OK = "ok"
+WARN = "warn"
+FAIL = "fail"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    agent: str
+    name: str
+    state: str
+    detail: str
+    remedy: str = ""
+
+
+def diagnose(directory: str) -> list[Finding]:
+    """Check every agent as it would run in a directory. No file of the user's is written."""
+    findings: list[Finding] = []
+    unwired = []
+    for agent in map(describe, AGENTS):
+        wiring = examine(agent)
+        faults = wiring.faults
+        if wiring.running:
+            faults += [*_home_faults(agent, wiring.running), *_overrides(agent, directory)]
+        findings += (_finding(agent, fault) for fault in faults)
+        if wiring.running:
+            findings += _try_out(agent, wiring.running)
+        elif not faults:
+            unwired.append(agent)
+    state = WARN if findings else FAIL  # with no findings, nothing at all is wired
+    for agent in unwired:
+        found = is_found(agent)
+        if found or state == FAIL:
+            detail = f"{agent.title} is not wired" + ("." if found else ", and was not found.")
+            fault = Fault(cause=detail, remedy=run_install(agent), fatal=state == FAIL)
+            findings.append(_finding(agent, fault))
+    return findings
+
+
+def _finding(agent: Description, fault: Fault) -> Finding:
+    state = FAIL if fault.fatal else WARN
+    return Finding(
+        agent=agent.name, name="config", state=state, detail=fault.cause, remedy=fault.remedy
+    )
+
+
+def _home_faults(agent: Description, running: Sequence[Entry]) -> Iterator[Fault]:
+    wired = commands.home_of(running[0].command)
+    if not changes.can_write(os.path.join(wired, "any file")):
+        yield Fault(
+            cause=f"The home {wired} cannot be written, so nothing is remembered.",
+            remedy="Check that folder's permissions.",
+        )
+    if os.path.realpath(wired) != os.path.realpath(home()):
+        yield Fault(
+            cause=f"{agent.title} uses the home {wired}, but this shell uses {home()}.",
+            remedy=f"Set MEMDECK_HOME to the first, or run `memdeck install {agent.name}`.",
+            fatal=False,
+        )
+
+
+def _overrides(agent: Description, directory: str) -> Iterator[Fault]:
+    """What the project switches off. That may be meant, so it is no failure."""
+    own = [os.path.realpath(file.path) for file in agent.files]
+    for file in agent.overrides:
+        path = os.path.join(os.path.abspath(directory), file.path)
+        if not file.obstacles or not os.path.isfile(path) or os.path.realpath(path) in own:
+            continue
+        try:
+            config = configs.read(ConfigFile(**{**vars(file), "path": path}))
+        except MemdeckError:
+            continue  # the agent ignores it too
+        for fault in file.obstacles(path, config.data, []):
+            yield Fault(cause=fault.cause, remedy=fault.remedy, fatal=False)
+
+
+def _try_out(agent: Description, running: Sequence[Entry]) -> list[Finding]:
+    runnable = [entry for entry in running if shutil.which(entry.command[0])]  # others have a fault
+    hooks = [entry for entry in runnable if entry.role == HOOK and entry.name in agent.events]
+    with tempfile.TemporaryDirectory(prefix="memdeck-", ignore_cleanup_errors=True) as folder:
+        trial = Trial(agent, folder)
+        servers = [_try(agent, e, trial.run_server) for e in runnable if e.role == SERVER]
+        return servers + [_try(agent, entry, trial.run_hook) for entry in hooks]
+
+
+def _try(agent: Description, entry: Entry, run: Callable[[Entry], str]) -> Finding:
+    name = entry.name if entry.role == HOOK else entry.role
+    try:
+        return Finding(agent=agent.name, name=name, state=OK, detail=run(entry))
+    except TrialError as error:
+        remedy = f"{run_install(agent)} If that does not help: {commands.REINSTALL}"
+        return Finding(agent=agent.name, name=name, state=FAIL, detail=str(error), remedy=remedy)

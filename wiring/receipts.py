@@ -1,0 +1,50 @@
+"""What `uninstall` must know of a config file's earlier state. None of its content is kept."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+
+from .json_edit import BOM, WHITESPACE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    absent: bool = False
+    blank: str | None = None
+    """The white space that the file was made of, if it held nothing else."""
+    containers: Mapping[str, str] = field(default_factory=dict)
+    """The objects and arrays that were there, each with the white space in it if it was empty."""
+    had: tuple[str, ...] = ()
+    """Keys of the entries that the user had already."""
+    folders: tuple[str, ...] = ()
+    """The folders that `install` made."""
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self), indent=2) + "\n"
+
+
+def path_for(home: str, config_path: str) -> str:
+    digest = hashlib.sha256(os.fsencode(os.path.realpath(config_path))).hexdigest()
+    return os.path.join(home, "receipts", f"{digest[:16]}.json")
+
+
+def load(path: str) -> Receipt | None:
+    """A damaged receipt counts as a lost one, which costs at most some white space."""
+    try:
+        with open(path, "rb") as file:
+            fields = json.load(file)
+        receipt = Receipt(
+            absent=fields["absent"] is True,
+            blank=fields["blank"],
+            containers=dict(fields["containers"]),
+            had=tuple(map(str, fields["had"])),
+            folders=tuple(map(str, fields["folders"])),
+        )
+        spaces = "".join([receipt.blank or "", *receipt.containers.values()])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return None if spaces.removeprefix(BOM).strip(WHITESPACE) else receipt

@@ -1,0 +1,157 @@
+"""Running an agent's wired commands for real, against a temporary store."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import apsw
+
+from ..agents import event
+from ..agents.description import Description, Entry, Sample
+from ..text.escape import shorten
+from .commands import with_home
+
+_FACT = "The quillwort exporter needs its saffron ledger flushed before a release"
+_QUESTION = "does the quillwort exporter need the saffron ledger flushed before a release?"
+_PATIENCE = 30.0  # seconds, for a command whose entry sets no limit
+
+
+class TrialError(Exception):
+    """A command did not do its job."""
+
+
+class Trial:
+    """A user with one project and an empty store, all inside one folder."""
+
+    def __init__(self, agent: Description, folder: str) -> None:
+        self.agent = agent
+        self.folder = Path(folder)
+        self.home = self.folder / "home"
+        self.project = self.folder / "project"
+        self.project.mkdir()
+        self.environment = {
+            **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
+            "PATH": os.defpath,
+            "HOME": folder,
+            "USERPROFILE": folder,
+            "MEMDECK_HOME": str(self.home),
+        }
+        self._saved = ""  # how the fact got into the store
+
+    def run_server(self, entry: Entry) -> str:
+        """Save a fact through the server, and say what worked."""
+        import anyio
+
+        command = with_home(entry.command, str(self.home))
+        stderr = self.folder / "server.log"
+        try:
+            tools, answer = anyio.run(self._talk, command, stderr)
+        except Exception as error:  # the client raises what it meets, in nested groups
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            raise TrialError(_last_line(stderr.read_bytes()) or _reason(error)) from None
+        if _FACT not in answer:
+            raise TrialError(f"it did not find the fact that it was to save: {_brief(answer)}")
+        self._saved = "through MCP"
+        return f"{tools} tools; saved a fact and found it again"
+
+    def run_hook(self, entry: Entry) -> str:
+        """Send the hook its event, and say what worked."""
+        if not self._saved:
+            add = [sys.executable, "-m", "memdeck.cli", "add", _FACT, "--importance", "5"]
+            self._run(add, b"", _PATIENCE)
+            self._saved = "by `add`"
+        kind = self.agent.events[entry.name]
+        session = os.urandom(8).hex()
+        text = _QUESTION if kind == event.PROMPT else f"echo {session}"
+        sample = Sample(event=entry.name, session=session, directory=str(self.project), text=text)
+        log = self.home / "errors.log"
+        log.unlink(missing_ok=True)
+        reply = self._run(
+            with_home(entry.command, str(self.home)),
+            json.dumps(self.agent.payload(sample)).encode(),
+            _PATIENCE if entry.seconds is None else min(entry.seconds, _PATIENCE),
+        )
+        if log.exists():
+            raise TrialError(_last_line(log.read_bytes()))
+        try:
+            told = json.dumps(json.loads(reply or "{}"))
+        except ValueError:
+            raise TrialError(f"it printed what is not JSON: {_last_line(reply)}") from None
+        if kind == event.TOOLS:
+            if not self._holds("SELECT 1 FROM feed WHERE text = ?", text):
+                raise TrialError("it stored no observation")
+            return "stored an observation"
+        if kind in (event.SESSION_START, event.PROMPT, event.SUBAGENT_START):
+            if _FACT not in told:
+                raise TrialError("it did not give the agent a saved fact")
+            verb = "recalled" if kind == event.PROMPT else "injected"
+            return f"{verb} the fact saved {self._saved}"
+        if not self._holds("SELECT 1 FROM sessions WHERE name = ?", session):
+            raise TrialError("it did not record the session")
+        return "recorded the session"
+
+    async def _talk(self, command: list[str], stderr: Path) -> tuple[int, str]:
+        import anyio
+        from mcp import ClientSession, StdioServerParameters, stdio_client
+        from mcp.types import TextContent
+
+        server = StdioServerParameters(
+            command=command[0], args=command[1:], env=self.environment, cwd=self.project
+        )
+        with stderr.open("w") as log, anyio.fail_after(_PATIENCE):
+            async with stdio_client(server, log) as streams, ClientSession(*streams) as client:
+                await client.initialize()
+                tools = (await client.list_tools()).tools
+                result = await client.call_tool("remember", {"text": _FACT, "importance": 5})
+                if not result.is_error:
+                    result = await client.call_tool("search", {"query": _QUESTION})
+        return len(tools), " ".join(c.text for c in result.content if isinstance(c, TextContent))
+
+    def _run(self, command: list[str], stdin: bytes, seconds: float) -> bytes:
+        try:
+            done = subprocess.run(
+                command,
+                input=stdin,
+                capture_output=True,
+                timeout=seconds,
+                cwd=self.project,
+                env=self.environment,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except subprocess.TimeoutExpired:
+            raise TrialError(f"it did not finish in {seconds:g} s") from None
+        except (OSError, ValueError) as error:
+            raise TrialError(_reason(error)) from None
+        if done.returncode:
+            said = _last_line(done.stderr)
+            raise TrialError(f"it exited {done.returncode}" + (said and f": {said}"))
+        return done.stdout
+
+    def _holds(self, query: str, value: str) -> bool:
+        """`Store` would open the user's own home."""
+        for path in self.home.rglob("memory.db"):
+            with closing(apsw.Connection(str(path))) as db:
+                return bool(db.execute(query, (value,)).fetchall())
+        return False
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, TimeoutError):
+        return f"it did not answer in {_PATIENCE:g} s"
+    if isinstance(error, OSError):
+        return f"it cannot be started: {error.strerror}"
+    return _brief(str(error) or type(error).__name__)
+
+
+def _last_line(output: bytes) -> str:
+    return _brief(output.decode(errors="replace").strip().rpartition("\n")[2])
+
+
+def _brief(text: str) -> str:
+    return shorten(text, 300)
