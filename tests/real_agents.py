@@ -1,0 +1,139 @@
+"""Runs an agent's real CLI against a scripted model, with nothing of this machine's setup.
+
+The CLI gets a scratch HOME and an otherwise empty environment. It and the mock run in a network
+namespace that has only loopback, where `unshare` is permitted. Elsewhere the mock is also the
+CLI's proxy, and refuses to connect it to anything.
+"""
+
+import fcntl
+import functools
+import json
+import os
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+MOCK_URL = "{mock}"
+"""In a variable's value, this stands for the mock's address, which is not known beforehand."""
+
+_PATIENCE = 90
+_PROXY = {"HTTP_PROXY": MOCK_URL, "HTTPS_PROXY": MOCK_URL, "NO_PROXY": "127.0.0.1"}
+
+
+@dataclass
+class Run:
+    stdout: str
+    requests: list[dict]
+    """The body of each request that the model got."""
+
+
+def require(program, package):
+    """The CLI's path. Without it the test is skipped, or in CI fails."""
+    import pytest
+
+    path = shutil.which(program)
+    if path is None:
+        reason = f"`{program}` is not on PATH; install it with `npm install -g {package}`"
+        if os.environ.get("CI"):
+            pytest.fail(reason, pytrace=False)
+        pytest.skip(reason)
+    return path
+
+
+def run_agent(command, *, home, cwd, variables, mock, script):
+    """Run a command to its end while `mock`, a file beside this one, plays the script."""
+    with tempfile.TemporaryDirectory() as scratch:
+        script_path, log = Path(scratch, "script.json"), Path(scratch, "requests.jsonl")
+        script_path.write_text(json.dumps(script))
+        log.touch()
+        environment = {"HOME": home, "PATH": os.defpath, "TMPDIR": scratch, **_PROXY, **variables}
+        job = {
+            "mock": [sys.executable, Path(__file__).with_name(mock), script_path, "--log", log],
+            "command": command,
+            "environment": environment,
+            "isolated": bool(_isolation()),
+        }
+        with subprocess.Popen(
+            [*_isolation(), sys.executable, __file__, json.dumps(job, default=str)],
+            cwd=cwd,
+            env={},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            start_new_session=True,
+        ) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=_PATIENCE)
+            except BaseException:
+                os.killpg(process.pid, signal.SIGKILL)
+                raise
+        assert process.returncode == 0, stdout + stderr
+        return Run(stdout, [json.loads(line)["body"] for line in log.read_bytes().splitlines()])
+
+
+class ClaudeCode:
+    """One user's Claude Code, started with `-p` in one folder."""
+
+    def __init__(self, home, cwd):
+        self.program = require("claude", "@anthropic-ai/claude-code")
+        self.home = home
+        self.cwd = cwd
+        self.variables = {
+            "ANTHROPIC_API_KEY": "dummy",
+            "ANTHROPIC_BASE_URL": MOCK_URL,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_TELEMETRY": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+
+    def run(self, prompt, *steps, flags=(), script=None):
+        """Send a prompt, which the model answers with the steps; `script` has other triggers."""
+        return run_agent(
+            [self.program, "-p", prompt, *flags],
+            home=self.home,
+            cwd=self.cwd,
+            variables=self.variables,
+            mock="mock_anthropic.py",
+            script={prompt: [*steps, {"text": "Done."}], **(script or {})},
+        )
+
+
+@functools.cache
+def _isolation():
+    """The words that put a command in a network namespace of its own, or none."""
+    if unshare := shutil.which("unshare"):
+        for flags in ("--net", "-rn"):
+            if not subprocess.run([unshare, flags, "true"], capture_output=True).returncode:
+                return [unshare, flags]
+    return []
+
+
+def _raise_loopback():
+    set_flags, up = 0x8914, 1  # SIOCSIFFLAGS, IFF_UP
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, set_flags, struct.pack("16sH22x", b"lo", up))
+
+
+def _serve_and_run(job):
+    if job["isolated"]:
+        _raise_loopback()
+    with subprocess.Popen(job["mock"], stdout=subprocess.PIPE, text=True) as mock:
+        try:
+            url = mock.stdout.readline().strip()
+            assert url, "the mock did not start"
+            variables = job["environment"].items()
+            environment = {name: value.replace(MOCK_URL, url) for name, value in variables}
+            return subprocess.run(job["command"], env=environment).returncode
+        finally:
+            mock.terminate()
+
+
+if __name__ == "__main__":
+    sys.exit(_serve_and_run(json.loads(sys.argv[1])))
