@@ -1,0 +1,64 @@
+"""Draw the screenshots from the demo's data: `uv run python screenshots/make.py [FOLDER]`.
+
+The font is Fira Code, which must be installed (Debian: fonts-firacode and fonts-noto-cjk).
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import re
+import sys
+import time
+from pathlib import Path
+
+import resvg_py
+
+from memdeck.hooks.dispatch import dispatch
+from memdeck.store import clock
+from memdeck.tui.app import Dashboard
+from memdeck.views.demo import Demo
+
+WIDE, SMALL = (110, 30), (80, 24)
+SHOTS = {
+    "live": (WIDE, []),
+    "memories": (WIDE, ["2", "/", *"deploy", "enter"]),
+    "edit": (WIDE, ["2", "e"]),
+    "help": (WIDE, ["2", "?"]),
+    "live-80x24": (SMALL, []),
+    "memories-80x24": (SMALL, ["2", "j", "space", "space"]),
+}
+
+
+def to_png(svg: str) -> bytes:
+    svg = re.sub(r"@font-face\s*{.*?}", "", svg, flags=re.DOTALL).replace("arial", "Fira Code")
+    return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=1))
+
+
+async def draw(directory: str, size: tuple[int, int], keys: list[str]) -> bytes:
+    app = Dashboard(directory)
+    async with app.run_test(size=size) as pilot:
+        await pilot.press(*keys)
+        await pilot.pause(0.2)
+        return to_png(app.export_screenshot())
+
+
+def main(folder: Path) -> None:
+    os.environ["TZ"] = "UTC"
+    time.tzset()
+    now = 1_799_935_260.0
+
+    def pause() -> bool:
+        nonlocal now
+        now += 7
+        return True
+
+    clock.now = lambda: now
+    with Demo() as demo:
+        demo.play(lambda payload: dispatch("claude", payload), pause)
+        for name, (size, keys) in SHOTS.items():
+            (folder / f"{name}.png").write_bytes(asyncio.run(draw(demo.directory, size, keys)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent)

@@ -1,0 +1,99 @@
+"""The actions that open a picker or a preview, and what choosing a row does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..store import config, feed, journal
+from ..views import choices, welcome
+from ..views.choices import Choice, matching
+from ..views.documents import failures
+from ..views.projects import known_projects
+from ..views.styled import Document
+from .dialogs import Picker, Preview
+
+if TYPE_CHECKING:
+    from .app import Dashboard
+
+
+class Menus:
+    def __init__(self, app: Dashboard) -> None:
+        self.app = app
+
+    async def do_help(self) -> None:
+        await self._pick("Keys", self._actions())
+
+    async def do_palette(self) -> None:
+        actions, deck = self._actions(), self.app.deck
+
+        def listed(typed: str) -> list[Choice]:
+            found = [] if deck.problem else choices.found_in(deck.store, typed)
+            return matching(actions, typed) + found
+
+        await self._open("Commands, memories and sessions", listed)
+
+    async def do_project(self) -> None:
+        await self._pick("Projects", choices.projects(known_projects()))
+
+    async def do_undo_log(self) -> None:
+        await self._pick("Undo or redo a step", choices.steps(self.app.deck.store))
+
+    async def do_settings(self) -> None:
+        await self._pick(f"Settings of {self.app.deck.name}", choices.settings(self.app.deck.store))
+
+    async def do_theme(self) -> None:
+        await self._pick(
+            "Themes", choices.themes(sorted(self.app.available_themes), self.app.theme)
+        )
+
+    async def do_errors(self) -> None:
+        await self.app.push_screen(Preview(failures(self.app.deck.store)))
+        if feed.unseen_errors(self.app.deck.store):
+            await self.app.work(feed.mark_errors_seen)
+
+    async def do_wire(self) -> None:
+        if self.app.is_demo:
+            self.app.say("The demo wires nothing. Quit it and run memdeck install.")
+            return
+        names, preview = welcome.wiring_preview()
+
+        async def wire() -> None:
+            from ..wiring.install import install
+
+            done = Document("Wired")
+            for line in (line for outcome in install(names) for line in outcome.lines):
+                done.say(line)
+            await self.app.refresh_all()
+            await self.app.push_screen(Preview(done))
+
+        await self.app.push_screen(Preview(preview, ("wire", wire)))
+
+    def _actions(self) -> list[Choice]:
+        return choices.actions(str(self.app.page.id), self.app.hints())
+
+    async def _pick(self, title: str, listed: list[Choice]) -> None:
+        await self._open(title, lambda typed: matching(listed, typed))
+
+    async def _open(self, title: str, listed: Callable[[str], list[Choice]]) -> None:
+        await self.app.push_screen(Picker(title, listed, self._chosen))
+
+    async def _chosen(self, choice: Choice) -> None:
+        app, value = self.app, choice.value
+        if choice.kind == "action":
+            await app.perform(value)
+        elif choice.kind == "memory":
+            await app.open_memories([int(value)])
+        elif choice.kind == "session":
+            await app.open_session(int(value))
+        elif choice.kind == "project":
+            await app.switch_project(value)
+        elif choice.kind == "theme":
+            app.theme = value
+        elif choice.kind == "setting":
+            name, word = value.split()
+            await app.work(lambda store: config.write(store.make_folder(), name, word))
+            app.say(f"{name} is now {word} in this project.")
+        else:
+            replay = journal.undo if choice.kind == "undo" else journal.redo
+            await app.replay(lambda store: replay(store, int(value)))

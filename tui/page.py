@@ -1,0 +1,174 @@
+"""What every screen of the dashboard has: panes, a search box, and the curation keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, cast
+
+from textual.widget import Widget
+
+from ..curate import memories as curate
+from ..store import memories
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..store.memories import Memory
+from ..store.writer import require_active
+from ..views.deck import Deck
+from ..views.form import Form
+from ..views.styled import Row
+from .paged_list import PagedList
+from .pane import Pane
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
+
+    from .app import Dashboard
+
+
+class Page(Widget):
+    """An action runs the method `do_<id>` of the focused pane, or else the page or the app."""
+
+    main: PagedList
+    box: Input | None = None
+
+    @property
+    def dashboard(self) -> Dashboard:
+        return cast("Dashboard", self.app)
+
+    @property
+    def deck(self) -> Deck:
+        return self.dashboard.deck
+
+    @property
+    def store(self) -> Store:
+        return self.deck.store
+
+    async def reload(self) -> None:
+        """Bring the page up to date with the store. The cursor and the marks stay."""
+        raise NotImplementedError
+
+    def hints(self) -> list[str]:
+        """The actions that the footer names, the most useful first."""
+        raise NotImplementedError
+
+    def targets(self) -> list[int]:
+        """The memories that a curation key acts on. Raises if there is none."""
+        raise NotImplementedError
+
+    async def changed(self, focus: int | None = None) -> None:
+        """Called after an action of this page, with the memory that it made, if any."""
+        await self.dashboard.refresh_all()
+
+    async def search_changed(self) -> None:
+        """Apply what the search box holds."""
+
+    def tick(self) -> None:
+        """Redraw what changes with time alone."""
+
+    def reading(self, fetch: Callable[[Sequence[int]], list[Row]]) -> Callable[..., list[Row]]:
+        """Rows are fetched while painting, where a failure would end the app."""
+
+        def guarded(keys: Sequence[int]) -> list[Row]:
+            with self.dashboard.reporting():
+                return fetch(keys)
+            return []
+
+        return guarded
+
+    def focus_on(self, widget: Widget) -> None:
+        self.screen.set_focus(widget, scroll_visible=False)
+
+    def do_next_pane(self, by: int = 1) -> None:
+        self.unzoom()
+        panes = [pane for pane in self.query(Pane) if pane.can_focus and pane.region.area]
+        focused = self.screen.focused
+        at = panes.index(focused) + by if isinstance(focused, Pane) and focused in panes else 0
+        self.focus_on(panes[at % len(panes)] if panes else self.main)
+
+    def do_previous_pane(self) -> None:
+        self.do_next_pane(-1)
+
+    def do_zoom(self) -> None:
+        if not self.unzoom() and isinstance(self.screen.focused, Pane):
+            self.zoom(self.screen.focused)
+
+    def zoom(self, pane: Pane) -> None:
+        for widget in pane.ancestors_with_self:
+            widget.add_class("-zoomed")
+            if widget is self:
+                break
+        self.focus_on(pane)
+
+    def unzoom(self) -> bool:
+        zoomed = self.has_class("-zoomed")
+        if zoomed:
+            self.query(".-zoomed").remove_class("-zoomed")
+            self.remove_class("-zoomed")
+        return zoomed
+
+    def leave_pane(self) -> bool:
+        """Undo a zoom and return to the list. False if there was nothing to leave."""
+        away = self.unzoom() or self.screen.focused is not self.main
+        self.focus_on(self.main)
+        return away
+
+    async def do_new(self) -> None:
+        await self.dashboard.open_form(Form())
+
+    async def do_edit(self) -> None:
+        await self.dashboard.open_form(Form(targets=[self._one("edit")]))
+
+    async def do_edit_outside(self) -> None:
+        import click
+
+        form = Form(targets=[self._one("edit")])
+        edited = failure = None
+        with self.app.suspend():  # which does not resume if its block raises
+            try:
+                edited = click.edit(form.values["text"] + "\n", extension=".md")
+            except click.ClickException as error:
+                failure = MemdeckError(error.message, "Set $EDITOR to your editor.")
+        if failure:
+            raise failure
+        if edited is not None:
+            form.values["text"] = edited.strip()
+            await self.dashboard.open_form(form, submit=True)
+
+    async def do_pin(self) -> None:
+        ids = self.targets()
+        pinned = not all(memory.pinned for memory in memories.by_ids(self.store, ids[:500]))
+        await self._curate(lambda store: curate.pin(store, ids, pinned))
+
+    async def do_raise(self, by: int = 1) -> None:
+        ids = self.targets()
+        await self._curate(lambda store: curate.shift_importance(store, ids, by))
+
+    async def do_lower(self) -> None:
+        await self.do_raise(-1)
+
+    async def do_archive(self) -> None:
+        ids = self.targets()
+        await self._curate(lambda store: curate.archive(store, ids))
+
+    async def do_restore(self) -> None:
+        ids = self.targets()
+        if all(memory.active for memory in memories.by_ids(self.store, ids[:500])):
+            raise MemdeckError("That is not archived.", "Search for is:archived to see what is.")
+        await self._curate(lambda store: curate.restore(store, ids))
+
+    def copy(self, text: str) -> None:
+        self.app.copy_to_clipboard(text)
+        self.dashboard.say("Copied.")
+
+    async def _curate(self, action: Callable[[Store], curate.Changed]) -> None:
+        result = await self.dashboard.work(action)
+        await self.changed()
+        self.dashboard.report(result.summary, result.step)
+
+    def _one(self, verb: str) -> Memory:
+        ids = self.targets()
+        if len(ids) > 1:
+            raise MemdeckError(
+                f"{len(ids):,} memories are marked.", f"To {verb} one, clear the marks."
+            )
+        return require_active(self.store, ids[0])

@@ -1,0 +1,95 @@
+"""A bordered pane that is drawn a line at a time, and the one that shows a document."""
+
+from __future__ import annotations
+
+from rich.segment import Segment
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.style import Style
+
+from ..views.styled import Document, Line
+from .paint import content, lay_out
+
+
+class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._labels: tuple[Line, Line] | None = None
+
+    @property
+    def room(self) -> Size:
+        return self.scrollable_content_region.size
+
+    def label(self, title: Line, subtitle: Line | None = None) -> None:
+        """Set the text in the top and the bottom border."""
+        if self._labels != (title, subtitle or []):
+            self._labels = (title, subtitle or [])
+            self.border_title = content(title)
+            self.border_subtitle = content(subtitle) if subtitle else None
+
+    def step(self, rows: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + rows, animate=False, immediate=True)
+
+    def do_down(self) -> None:
+        self.step(1)
+
+    def do_up(self) -> None:
+        self.step(-1)
+
+    def do_page_down(self) -> None:
+        self.step(self.room.height)
+
+    def do_page_up(self) -> None:
+        self.step(-self.room.height)
+
+    def do_top(self) -> None:
+        self.step(-self.virtual_size.height)
+
+    def do_bottom(self) -> None:
+        self.step(self.virtual_size.height)
+
+    def strip(self, line: Content, base: Style | None = None) -> Strip:
+        base = base or self.visual_style
+        parse = self.app.stylesheet.parse_style
+        segments = [
+            Segment(text, style.rich_style) for text, style in line.render(base, "", parse) if text
+        ]
+        return Strip(segments).adjust_cell_length(self.room.width, base.rich_style)
+
+
+class DocumentPane(Pane):
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id)
+        self.document = Document()
+        self._lines: list[Content] = []
+        self._width = 0
+
+    def show(self, document: Document, *, from_top: bool = False) -> None:
+        if from_top and self.scroll_offset.y:
+            self.do_top()
+        if document != self.document:
+            self.document = document
+            self._wrap()
+
+    def on_resize(self) -> None:
+        if self.room.width != self._width:
+            self._wrap()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(lay_out(self.document, width - 1))
+
+    def _wrap(self) -> None:
+        self._width = self.room.width
+        self._lines = lay_out(self.document, self._width) if self._width else []
+        # A change of size lays the whole screen out again, which lines that fit do not need.
+        fits = len(self._lines) <= self.room.height
+        self.virtual_size = Size(0, 0 if fits else len(self._lines))
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        at = y + self.scroll_offset.y
+        return self.strip(self._lines[at] if at < len(self._lines) else Content(""))

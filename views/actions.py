@@ -1,0 +1,111 @@
+"""Every action and its keys. Key handling, the footer, help and the docs all read this table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+LIVE = "live"
+MEMORIES = "memories"
+SCREENS = {LIVE: "Live", MEMORIES: "Memories"}
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    group: str
+    keys: tuple[str, ...]
+    """A character, or a key's name such as `enter` or `ctrl+r`."""
+    label: str
+    """Its word in the footer."""
+    help: str
+    screens: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return spell(self.keys[0]) if self.keys else ""
+
+
+def spell(key: str) -> str:
+    return {"escape": "esc", "down": "↓", "up": "↑", "pageup": "pgup", "pagedown": "pgdn"}.get(
+        key, key
+    )
+
+
+_ALL = tuple(SCREENS)
+_TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
+    "Curate": [
+        ("new", "n", "remember", "Write a memory, starting from the selected event", _ALL),
+        ("edit", "e", "edit", "Edit the memory", _ALL),
+        ("edit_outside", "E", "$EDITOR", "Edit the memory in $EDITOR", _ALL),
+        ("pin", "p", "pin", "Pin or unpin: pinned memories open every session", _ALL),
+        ("raise", "+ =", "raise", "Raise the importance", _ALL),
+        ("lower", "-", "lower", "Lower the importance", _ALL),
+        ("archive", "x", "archive", "Archive: the agent no longer gets it", _ALL),
+        ("restore", "X", "restore", "Restore an archived memory", _ALL),
+        ("merge", "m", "merge", "Merge the marked memories into one", (MEMORIES,)),
+    ],
+    "Select": [
+        ("mark", "space", "mark", "Mark or unmark the row", (MEMORIES,)),
+        ("mark_range", "v", "range", "Mark from the last marked row to this one", (MEMORIES,)),
+        ("mark_all", "*", "all", "Mark every match, or none", (MEMORIES,)),
+        ("copy", "y", "copy", "Copy the text", _ALL),
+        ("undo", "u", "undo", "Undo the last change", _ALL),
+        ("redo", "U ctrl+r", "redo", "Redo what was undone", _ALL),
+        ("undo_log", "", "", "Undo log: pick any step", _ALL),
+    ],
+    "Find": [
+        ("search", "/", "search", "Search or filter the list", _ALL),
+        ("sort", ".", "sort", "Change the order", (MEMORIES,)),
+        ("archived", "", "", "Show the archived memories", _ALL),
+        ("follow", "f", "follow", "Follow new events", (LIVE,)),
+        ("errors", "!", "errors", "Open the failures that hooks reported", _ALL),
+        ("down", "j down", "", "Move down", _ALL),
+        ("up", "k up", "", "Move up", _ALL),
+        ("page_down", "pagedown ctrl+d", "", "Move a page down", _ALL),
+        ("page_up", "pageup ctrl+u", "", "Move a page up", _ALL),
+        ("top", "g home", "", "Go to the top", _ALL),
+        ("bottom", "G end", "", "Go to the bottom", _ALL),
+        ("help", "? f1", "help", "List the keys", _ALL),
+        ("palette", ": ctrl+p", "commands", "Find a command, a memory or a session", _ALL),
+    ],
+    "Go": [
+        *(
+            (f"show_{screen}", str(number), title, f"Go to {title}", _ALL)
+            for number, (screen, title) in enumerate(SCREENS.items(), 1)
+        ),
+        ("open", "enter", "open", "Open the selected row", _ALL),
+        ("origin", "o", "origin", "Show where the memory came from", (MEMORIES,)),
+        ("back", "escape", "back", "Go back, or clear the marks or the filter", _ALL),
+        ("next_tab", "]", "tabs", "Next tab of the detail pane", (MEMORIES,)),
+        ("previous_tab", "[", "", "Previous tab of the detail pane", (MEMORIES,)),
+        ("next_pane", "tab", "pane", "Next pane", _ALL),
+        ("previous_pane", "shift+tab", "", "Previous pane", _ALL),
+        ("zoom", "z", "zoom", "Zoom the pane, or back", _ALL),
+        ("project", "P", "project", "Switch project", _ALL),
+        ("quit", "q ctrl+q", "quit", "Quit", _ALL),
+    ],
+    "Set up": [
+        ("wire", "W", "wire", "Wire your agents, after a preview", _ALL),
+        ("demo", "D", "demo", "Watch the demo, on a temporary store", _ALL),
+        ("settings", "", "", "Change a setting", _ALL),
+        ("theme", "", "", "Change the theme", _ALL),
+    ],
+}
+
+ACTIONS = {
+    name: Action(name, group, tuple(keys.split()), label, help, screens)
+    for group, rows in _TABLE.items()
+    for name, keys, label, help, screens in rows
+}
+BY_KEY = {key: action for action in ACTIONS.values() for key in action.keys}
+
+
+def key(name: str) -> str:
+    return ACTIONS[name].key
+
+
+def unavailable(action: Action, screen: str) -> str:
+    """Why an action does nothing on a screen, if it does not."""
+    if screen in action.screens:
+        return ""
+    return f"works in {' and '.join(SCREENS[name] for name in action.screens)}"

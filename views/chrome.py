@@ -1,0 +1,43 @@
+"""The header and the footer, and the sizes at which the layout changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .actions import ACTIONS, SCREENS
+from .styled import Line
+
+WIDE = 100
+TALL = 28
+_SMALLEST = (60, 15)
+
+Part = tuple[Line, str]
+"""Some text, and the action that a click on it runs."""
+
+
+def hint(key: str, label: str, action: str = "") -> Part:
+    return [(key, "key"), (f" {label}", "dim")], action
+
+
+TYPING_HINTS = [hint("enter", "to the list"), hint("↑↓", "move"), hint("→", "complete")]
+TYPING_HELP = [hint("F1", "help", "help")]
+
+
+def hints(names: Iterable[str]) -> list[Part]:
+    return [hint(ACTIONS[name].key, ACTIONS[name].label, name) for name in names]
+
+
+def tabs(project: str, current: str) -> list[Part]:
+    parts: list[Part] = [([(project, "strong"), (" ▾", "dim")], "project")]
+    for number, (name, title) in enumerate(SCREENS.items(), 1):
+        chosen: Line = [(f"[{number} {title}]", "key")]
+        parts.append(
+            (chosen if name == current else [(f" {number} {title} ", "dim")], f"show_{name}")
+        )
+    return parts
+
+
+def too_small(width: int, height: int) -> str:
+    if width >= _SMALLEST[0] and height >= _SMALLEST[1]:
+        return ""
+    return "Too small: {}x{}, needs {}x{}".format(width, height, *_SMALLEST)

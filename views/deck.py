@@ -1,0 +1,158 @@
+"""The project that a dashboard has open, and noticing that its store has changed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from ..store import feed, journal, memories, pulse, recorder, sessions
+from ..store.database import Store, explain
+from ..store.errors import MemdeckError
+from ..store.journal import Logged
+from ..store.project import NoProjectError
+from ..text.escape import count
+from .projects import known_projects
+from .styled import Line
+
+T = TypeVar("T")
+_PATIENCE = 2.0
+
+
+class Deck:
+    """Reads for painting use `store`. Searches and changes go to one worker with its own."""
+
+    def __init__(self, directory: str) -> None:
+        self.directory = directory
+        self.problem: MemdeckError | None = None
+        self.spooled = 0
+        self.generation = 0
+        """Rises when the database is created, deleted or replaced."""
+        self._store: Store | None = None
+        self._worker_store: Store | None = None
+        self._worker = ThreadPoolExecutor(1, "deck")
+        self._searching = False
+        self._stamp: object = None
+        self._file: int | None = None
+        self._done: list[int] = []
+        self.poll()
+
+    @classmethod
+    def open(cls, directory: str) -> Deck:
+        """The deck for a directory; outside any project, for the one that was active last."""
+        deck = cls(directory)
+        if isinstance(deck.problem, NoProjectError) and (known := known_projects()):
+            deck.close()
+            return cls(known[0].root)
+        return deck
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            self._store = Store.at(self.directory, patience=_PATIENCE)
+        return self._store
+
+    @property
+    def name(self) -> str:
+        return self._store.project.name if self._store else "memdeck"
+
+    @property
+    def folder(self) -> str | None:
+        """The folder to watch, once it exists."""
+        return self._store.folder if self._store and os.path.isdir(self._store.folder) else None
+
+    def poll(self) -> bool:
+        """Whether anything has changed since the last call. This takes about 0.1 ms."""
+        try:
+            store = self.store
+            store.load_settings()
+            self.spooled = len(recorder.spooled(store))
+            file = os.stat(store.path).st_ino if os.path.exists(store.path) else None
+            if file != self._file:
+                self._file, self.generation = file, self.generation + 1
+                store.close()
+                self._worker.submit(self._close_worker_store)
+            stamp: object = (file, pulse.data_version(store), self.spooled)
+            self.problem = None
+        except Exception as error:
+            self.fail(error)
+            stamp = (str(self.problem), self.spooled)
+        changed, self._stamp = stamp != self._stamp, stamp
+        if self.spooled and not self.problem:
+            self.work(recorder.catch_up)
+        return changed
+
+    def fail(self, error: Exception) -> None:
+        self.problem = explain(error)
+
+    def work(self, job: Callable[[Store], T]) -> Future[T]:
+        def run() -> T:
+            if self._worker_store is None:
+                self._worker_store = Store.at(self.directory, patience=_PATIENCE)
+            self._worker_store.load_settings()
+            return job(self._worker_store)
+
+        return self._worker.submit(run)
+
+    def search(self, job: Callable[[Store], T]) -> Future[T]:
+        """Like `work`, for a read that a newer one may interrupt."""
+
+        def run(store: Store) -> T:
+            self._searching = True
+            try:
+                return job(store)
+            finally:
+                self._searching = False
+
+        return self.work(run)
+
+    def interrupt_search(self) -> None:
+        if self._searching and self._worker_store is not None:
+            self._worker_store.interrupt()
+
+    def took(self, step: int | None) -> None:
+        if step is not None:
+            self._done.append(step)
+
+    def undo(self, store: Store) -> Logged:
+        """Steps taken in this window go first: an agent may have saved something since."""
+        standing = {step.id for step in journal.steps(store, 1000) if not step.undone}
+        own = next((step for step in reversed(self._done) if step in standing), None)
+        return journal.undo(store, own)
+
+    def subject_of(self, step: Logged) -> int | None:
+        """The active memory to put the cursor on after a step was undone or redone."""
+        touched = memories.by_ids(self.store, pulse.touched_by(self.store, step.id)[:50])
+        return next((memory.id for memory in touched if memory.active), None)
+
+    def vitals(self, *, brief: bool) -> list[tuple[Line, str]]:
+        """The right end of the header, each part with the action that a click on it runs."""
+        if self.problem:
+            return [([("✗ not recording", "bad")], "")]
+        parts: list[tuple[Line, str]] = []
+        if errors := feed.unseen_errors(self.store):
+            parts.append(([(f"✗ {count(len(errors), 'error')} ", "bad"), ("!", "key")], "errors"))
+        live = any(session.live for session in sessions.latest(self.store, 8))
+        parts.append(([("● live", "good") if live else ("○ idle", "dim")], ""))
+        if not brief:
+            parts.append(([(count(memories.count_active(self.store), "memory"), "dim")], ""))
+        return parts
+
+    def warning(self) -> str:
+        """What keeps events from the store, if anything does."""
+        if not self.spooled:
+            return ""
+        cause = self.problem.cause if self.problem else "The store is locked or cannot be written."
+        return f"{count(self.spooled, 'event')} kept for later. {cause}"
+
+    def close(self) -> None:
+        self.interrupt_search()
+        self._worker.submit(self._close_worker_store)
+        self._worker.shutdown()
+        if self._store is not None:
+            self._store.close()
+
+    def _close_worker_store(self) -> None:
+        if self._worker_store is not None:
+            self._worker_store.close()

@@ -1,0 +1,121 @@
+"""The demo: an invented project in a temporary home, and a session that plays through the hooks."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from ..store import clock
+from ..store.database import Store
+from ..store.drafts import Draft
+from ..store.journal import YOU, Author, Step
+from ..store.memories import AGENT, EXTRACTED
+from ..store.writer import save
+from ..wiring.commands import hook_command
+
+_SCRIPT = json.loads(Path(__file__).with_name("demo.json").read_bytes())
+_PAUSE = 1.1
+_OVERRIDDEN = ("MEMDECK_HOME", "MEMDECK_OFF", "CLAUDE_PROJECT_DIR")
+
+
+class Demo:
+    """While it is open, this process and its children see only the temporary home."""
+
+    def __enter__(self) -> Self:
+        self._temporary = tempfile.TemporaryDirectory(
+            prefix="memdeck-demo-", ignore_cleanup_errors=True
+        )
+        top = Path(self._temporary.name).resolve()
+        (top / "shop").mkdir()
+        (top / "shop" / ".memdeck-root").touch()
+        self.directory = str(top / "shop")
+        self._environment = {name: os.environ.pop(name, None) for name in _OVERRIDDEN}
+        os.environ["MEMDECK_HOME"] = str(top / "home")
+        self._stop = threading.Event()
+        self._player: threading.Thread | None = None
+        self._seed()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        if self._player:
+            self._player.join()
+        del os.environ["MEMDECK_HOME"]
+        os.environ.update({name: was for name, was in self._environment.items() if was is not None})
+        self._temporary.cleanup()
+
+    def play_in_background(self) -> None:
+        self._player = threading.Thread(target=self.play, args=(_run_hook, self._wait), daemon=True)
+        self._player.start()
+
+    def _wait(self) -> bool:
+        return not self._stop.wait(_PAUSE)
+
+    def play(self, send: Callable[[bytes], object], pause: Callable[[], bool]) -> None:
+        """Send each event as Claude Code would, for as long as `pause` returns true."""
+        for number, event in enumerate(_SCRIPT["events"]):
+            if "session" not in event and not pause():
+                return
+            call = f"call-{number}"
+            if "remember" in event:  # what the MCP server does before the hook hears of the call
+                store = Store.at(self.directory)
+                save(
+                    store,
+                    Draft(**event["remember"]),
+                    Author(origin=AGENT, agent="claude", call=call),
+                )
+                store.close()
+            common = {"session_id": event.get("session", "demo"), "cwd": self.directory}
+            send(json.dumps({**common, "tool_use_id": call, **_payload(event)}).encode())
+
+    def _seed(self) -> None:
+        store = Store.at(self.directory)
+        with store:
+            for fields in map(dict, _SCRIPT["memories"]):
+                author = YOU if fields.pop("by", None) else Author(origin=EXTRACTED, agent="claude")
+                days, pinned = fields.pop("days"), fields.pop("pinned", False)
+                with _days_ago(days):
+                    memory = save(store, Draft(**fields), author).memory
+                    with Step(store) as step:
+                        step.change(memory, pinned=pinned)
+                        step.summary = f"Pinned #{memory.id}: {memory.text}"
+        store.close()
+
+
+@contextmanager
+def _days_ago(days: int) -> Iterator[None]:
+    now = clock.now
+    clock.now = lambda: now() - days * clock.DAY
+    try:
+        yield
+    finally:
+        clock.now = now
+
+
+def _run_hook(payload: bytes) -> None:
+    subprocess.run(
+        hook_command("claude", os.environ["MEMDECK_HOME"]), input=payload, capture_output=True
+    )
+
+
+def _payload(event: dict[str, Any]) -> dict[str, Any]:
+    if "start" in event:
+        return {"hook_event_name": "SessionStart", "source": "startup"}
+    if "end" in event:
+        return {"hook_event_name": "SessionEnd"}
+    if "prompt" in event:
+        return {"hook_event_name": "UserPromptSubmit", "prompt": event["prompt"]}
+    return {
+        "hook_event_name": "PostToolUseFailure" if "error" in event else "PostToolUse",
+        "tool_name": event.get("tool", "mcp__memdeck__remember"),
+        "tool_input": event.get("input", {}),
+        "tool_response": event.get("output", ""),
+        "error": event.get("error", ""),
+    }

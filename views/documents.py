@@ -1,0 +1,125 @@
+"""A memory or a feed entry, laid out for reading."""
+
+from __future__ import annotations
+
+from ..store import clock, deliveries, feed, memories
+from ..store.database import Store
+from ..store.feed import Entry
+from ..store.memories import Memory
+from ..text.escape import shorten
+from .detail import describe_usage, detail
+from .styled import Document, Line, Role, diff, highlight
+
+CATEGORY_ROLES: dict[str, Role] = {
+    "decision": "accent",
+    "bug": "bad",
+    "config": "info",
+    "result": "good",
+    "task": "warn",
+    "arch": "info",
+    "note": "dim",
+}
+
+
+def traits(memory: Memory) -> Line:
+    line: Line = [
+        (memory.category, CATEGORY_ROLES[memory.category]),
+        (f"  importance {memory.importance}", "dim"),
+    ]
+    if memory.pinned:
+        line += [("  ★", "warn"), (" pinned", "dim")]
+    if not memory.active:
+        line.append((f"  {memory.fate}", "bad"))
+    return line
+
+
+def memory_detail(store: Store, memory: Memory, words: str = "") -> Document:
+    found = detail(store, memory)
+    document = Document(f"#{memory.id}").add(*highlight(memory.text, words, "strong"))
+    document.gap().add(*traits(memory)).gap()
+    for label, value in found.fields:
+        if label in ("topic", "tags", "cues"):
+            document.add(*highlight(value, words), label=label)
+        elif label not in ("replaces", "flagged"):
+            document.say(value, label=label)
+    for old in found.replaces[:5]:
+        was = diff(old.text, memory.text) if len(found.replaces) == 1 else [(old.text, "")]
+        document.add((f"#{old.id} ", "accent"), *was, label="was")
+    for other, reason in found.flagged:
+        text = shorten(memories.get(store, other).text, 200)
+        document.add(
+            (f"#{other} ", "accent"), (f"{text} ", ""), (f"({reason})", "warn"), label="flag"
+        )
+    document.links = [
+        *([memory.successor] if memory.successor else []),
+        *(other for other, _ in found.flagged),
+        *(old.id for old in found.replaces),
+    ]
+    return document
+
+
+def memory_chain(store: Store, memory: Memory) -> Document:
+    versions = memories.chain(store, memory)[:50]
+    document = Document(links=[version.id for version in versions if version.id != memory.id])
+    for version in versions:
+        document.add(
+            (f"{'›' if version.id == memory.id else ' '} #{version.id} ", "accent"),
+            ("active", "good") if version.active else (version.reason, "warn"),
+            (f"  {version.author}, {clock.local(version.updated)}", "dim"),
+        )
+        olds = [old for old in versions if old.successor == version.id]
+        text = diff(olds[0].text, version.text) if len(olds) == 1 else [(version.text, "")]
+        document.add(*text, label=" ").gap()
+    return document
+
+
+def memory_use(store: Store, memory: Memory) -> Document:
+    document = Document().say(describe_usage(deliveries.usage(store, memory.id))).gap()
+    for time, occasion, agent, title in deliveries.of_memory(store, memory.id, 50):
+        about = f"  {shorten(title, 80)}" if title else ""
+        document.add((f"{agent}, {occasion}", ""), (about, "dim"), label=clock.local(time))
+    return document
+
+
+def entry_detail(store: Store, run: list[Entry]) -> Document:
+    """One entry, or a run of reads."""
+    entry = run[-1]
+    mentioned = memories.by_ids(store, entry.memories)
+    document = Document(entry.tool or entry.label, links=[memory.id for memory in mentioned])
+    if len(run) > 1:
+        for read in run:
+            document.say(read.text)
+    elif subject := subject_of(entry, mentioned):
+        document.title = f"#{subject.id}"
+        olds = memories.replaced_by(store, subject)
+        document.add(
+            *(diff(olds[0].text, subject.text) if len(olds) == 1 else [(subject.text, "")])
+        )
+        document.gap().add(*traits(subject))
+        if subject.cues:
+            document.say("; ".join(subject.cues), "dim", label="cues")
+    else:
+        document.say(entry.text, "bad" if entry.label == feed.ERROR else "strong")
+        for memory in mentioned:
+            role: Role = "" if memory.active else "removed"
+            document.add((shorten(memory.text, 300), role), label=f"#{memory.id}")
+        if entry.output:
+            document.gap().say(entry.output.rstrip(), "bad" if entry.failed and entry.tool else "")
+    notes = [entry.agent or "you", clock.local(entry.time, "%d %b %H:%M:%S"), entry.reference]
+    return document.gap().say(", ".join(notes), "dim")
+
+
+def failures(store: Store) -> Document:
+    document = Document("Failures")
+    for entry in feed.unseen_errors(store):
+        document.say(entry.text, "bad", label=clock.local(entry.time))
+        document.say(entry.output, label=" ").gap()
+    return document if document.paragraphs else document.say("No new failures.")
+
+
+def subject_of(entry: Entry, mentioned: list[Memory]) -> Memory | None:
+    """The one memory that an entry is about. A save also names those that it replaced."""
+    if entry.label == "remember" or (len(mentioned) == 1 and entry.label != "inject"):
+        return next(iter(mentioned), None)
+    replaced = all(old.successor == mentioned[0].id for old in mentioned[1:])
+    return mentioned[0] if mentioned and replaced and entry.label == "curate" else None

@@ -1,0 +1,107 @@
+"""The form in which a memory is written, edited or merged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..curate import memories as curate
+from ..store import memories
+from ..store.database import Store
+from ..store.drafts import MOST_CUES, MOST_TAGS, Draft, union
+from ..store.errors import MemdeckError
+from ..store.memories import MANUAL_TAG, NORMAL, Memory
+from ..store.writer import Saved, save
+from ..text.escape import shorten, visible
+
+FIELDS = {
+    "category": ", ".join(memories.CATEGORIES),
+    "importance": "1 noise to 5 critical",
+    "topic": "a short label",
+    "tags": "separated by commas",
+    "cues": "what someone might type when it matters; separated by semicolons",
+    "name": "made from the text if left empty",
+}
+
+
+@dataclass
+class Form:
+    """`values` are as shown and typed. One that was not touched keeps its stored form."""
+
+    targets: Sequence[Memory] = ()
+    text: str = ""
+    source: int | None = None
+    values: dict[str, str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        targets = self.targets
+        self.text = curate.merged_text(targets) if targets else self.text
+        tags = (
+            union(*(memory.tags for memory in targets), most=MOST_TAGS) if targets else [MANUAL_TAG]
+        )
+        stored = {
+            "text": self.text,
+            "category": targets[0].category if targets else "note",
+            "importance": str(max((memory.importance for memory in targets), default=NORMAL)),
+            "topic": next((memory.topic for memory in targets if memory.topic), ""),
+            "tags": ", ".join(tags),
+            "cues": "; ".join(union(*(memory.cues for memory in targets), most=MOST_CUES)),
+            "name": targets[0].name if len(targets) == 1 else "",
+        }
+        self._shown = {
+            name: "\t".join(map(visible, text.split("\t"))) for name, text in stored.items()
+        }
+        self.values = dict(self._shown)
+
+    @property
+    def title(self) -> str:
+        ids = " ".join(f"#{memory.id}" for memory in self.targets[:8])
+        return f"{'Merge' if len(self.targets) > 1 else 'Edit'} {ids}" if ids else "New memory"
+
+    @property
+    def touched(self) -> bool:
+        return self.values != self._shown
+
+    def submit(self, store: Store) -> Saved:
+        draft = self._draft()
+        if not self.targets:
+            return save(store, draft)
+        if len(self.targets) > 1:
+            return curate.merge(store, [memory.id for memory in self.targets], draft)
+        self._refuse_outdated(store)
+        return curate.edit(store, self.targets[0].id, draft)
+
+    def _draft(self) -> Draft:
+        changed = {
+            name: value
+            for name, value in self.values.items()
+            if value != self._shown[name] or (not self.targets and name != "text")
+        }
+        importance = changed.get("importance", "").strip()
+        if importance and importance not in ("1", "2", "3", "4", "5"):
+            raise MemdeckError(
+                f"Importance cannot be {importance}.", "Use 1 (noise) to 5 (critical)."
+            )
+        untouched_note = not self.targets and self.values["category"] == "note"
+        return Draft(
+            text=changed.get("text", self.text),
+            category=None if untouched_note else changed.get("category") or None,
+            importance=int(importance) if importance else None,
+            topic=changed.get("topic"),
+            tags=changed["tags"].split(",") if "tags" in changed else None,
+            cues=changed["cues"].split(";") if "cues" in changed else None,
+            name=changed.get("name") or None,
+            source=self.source,
+        )
+
+    def _refuse_outdated(self, store: Store) -> None:
+        """Show what was saved meanwhile, once. Submitting again then replaces that version."""
+        latest = memories.chain(store, memories.get(store, self.targets[0].id))[0]
+        if latest.id != self.targets[0].id and latest.active:
+            self.targets = [latest]
+            if self.values["text"] == self._shown["text"]:
+                self.text = latest.text
+            raise MemdeckError(
+                f'Meanwhile {latest.author} saved #{latest.id}: "{shorten(latest.text, 160)}"',
+                "Save again to replace that with yours.",
+            )

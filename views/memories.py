@@ -1,0 +1,129 @@
+"""The Memories screen: what a search found, the marks, and the tabs of the detail pane."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..store import clock, flags, memories, pulse
+from ..store.database import Store
+from ..store.memories import Memory
+from ..store.search import ORDERS, search
+from ..text.escape import count, shorten
+from . import documents
+from .actions import key
+from .query import Typed, parse
+from .styled import Column, Document, Line, Row, highlight
+
+TABS = ("Detail", "Chain", "Use")
+_ORDERS = (None, *ORDERS)
+
+
+@dataclass
+class Found:
+    typed: Typed = field(default_factory=Typed)
+    order: str | None = None
+    ids: array[int] = field(default_factory=lambda: array("q"))
+    total: int = 0
+    nothing: Document = field(default_factory=Document)
+    """Why the list is empty, if it is."""
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (
+            Column("mark", 2),
+            Column("id", len(str(max(self.ids, default=1))) + 1, right=True),
+            Column("category", 8, needs=50),
+            Column("importance", 1),
+            Column("text"),
+            Column("age", 3, needs=58, right=True),
+        )
+
+    @property
+    def summary(self) -> Line:
+        if self.typed.fault:
+            return [(self.typed.fault, "warn")]
+        order = self.order or ("best" if self.typed.words.strip() else "newest")
+        archived = any("archived" in fields for fields in self.typed.filters.values())
+        whole = "archived" if archived else f"of {self.total:,}"
+        return [(f"{len(self.ids):,} {whole}" + f", {order} first" * (not self.typed.ids), "dim")]
+
+
+def find(store: Store, text: str, order: str | None) -> Found:
+    typed = parse(text)
+    if typed.ids:
+        ids = [memory.id for memory in memories.by_ids(store, typed.ids)]
+    else:
+        ids = search(store, typed.query(order))
+    found = Found(typed, order, array("q", ids), memories.count_active(store))
+    if not ids:
+        found.nothing = _nothing(store, found)
+    return found
+
+
+def next_order(found: Found) -> str | None:
+    following = _ORDERS[(_ORDERS.index(found.order) + 1) % len(_ORDERS)]
+    return "oldest" if following == "newest" and not found.typed.words.strip() else following
+
+
+def _nothing(store: Store, found: Found) -> Document:
+    typed = found.typed
+    asked = bool(typed.words.strip() or typed.filters)
+    document = Document().say("No memory matches." if asked else "No memories yet.", "strong").gap()
+    for name in typed.filters:
+        if hidden := len(search(store, typed.query(without=name))):
+            document.add((name, "key"), (f" hides {count(hidden, 'memory')}.", ""))
+    query = typed.query()
+    if not query.archived and not typed.ids:
+        query.archived = True
+        if archived := len(search(store, query)):
+            document.add(("is:archived", "key"), (f" finds {count(archived, 'memory')}.", ""))
+    if asked:
+        return document.gap().offer(key("back"), "clear the search")
+    document.say("Your agent saves what it learns, and you can tell it to remember something.")
+    return document.gap().offer(key("new"), "write one yourself")
+
+
+def rows(store: Store, ids: Sequence[int], words: str, marks: set[int]) -> list[Row]:
+    found = {memory.id: memory for memory in memories.by_ids(store, ids)}
+    flagged = pulse.flagged_among(store, ids)
+    return [
+        _row(found[number], words, number in marks, number in flagged) if number in found else []
+        for number in ids
+    ]
+
+
+def _row(memory: Memory, words: str, marked: bool, flagged: bool) -> Row:
+    state: Line = [("★", "warn")] if memory.pinned else []
+    if not memory.active:
+        state = [("✗", "bad")]
+    elif flagged:
+        state = [("≈", "warn")]
+    return [
+        [("✓" if marked else " ", "good"), *state],
+        [(f"#{memory.id}", "good" if marked else "dim")],
+        [(memory.category, documents.CATEGORY_ROLES[memory.category])],
+        [(str(memory.importance), "warn" if memory.importance == 5 else "dim")],
+        highlight(shorten(memory.text, 240), words, "" if memory.active else "dim"),
+        [(clock.age(memory.updated), "dim")],
+    ]
+
+
+def flagged_with(store: Store, memory: int) -> list[int]:
+    return [other for other, _ in flags.partners(store, memory)]
+
+
+def tab_title(store: Store, memory: Memory, tab: int) -> Line:
+    versions = len(memories.chain(store, memory))
+    line: Line = [(f"#{memory.id}", "strong")]
+    for at, name in enumerate(TABS):
+        name += f"·{versions}" if name == "Chain" and versions > 1 else ""
+        line += [("  ", ""), (f"[{name}]", "key") if at == tab else (name, "dim")]
+    return line
+
+
+def tab_document(store: Store, memory: Memory, tab: int, words: str) -> Document:
+    if TABS[tab] == "Detail":
+        return documents.memory_detail(store, memory, words)
+    return (documents.memory_chain if TABS[tab] == "Chain" else documents.memory_use)(store, memory)

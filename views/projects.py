@@ -1,0 +1,53 @@
+"""The projects that memdeck knows, for the switcher."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from ..consolidate.backlog import backlog
+from ..store import clock, flags, memories, registry, sessions
+from ..store.database import Store, explain
+from ..store.errors import MemdeckError
+from ..store.project import Project
+from ..text.escape import count
+from .styled import Line
+
+
+@dataclass(frozen=True)
+class Known:
+    name: str
+    root: str
+    active: float
+    state: Line
+
+
+def known_projects() -> list[Known]:
+    """Those that are still there and not excluded, the most recently active first."""
+    found = []
+    for card in registry.cards():
+        try:
+            if os.path.isdir(card.root):
+                found.append(_describe(Store(Project(root=card.root, checkout=card.root))))
+        except MemdeckError:
+            continue
+    return sorted(found, key=lambda known: -known.active)
+
+
+def _describe(store: Store) -> Known:
+    name, root = store.project.name, store.project.root
+    try:
+        latest = sessions.latest(store, 8)
+        total = memories.count_active(store)
+        active = max([s.seen for s in latest] + [memories.last_saved(store) if total else 0])
+        counts = ((backlog(store).memories, "backlog"), (flags.count_open(store), "to review"))
+        notes = [count(total, "memory"), *(f"{n:,} {word}" for n, word in counts if n)]
+        live = sum(session.live for session in latest)
+        when: Line = (
+            [(f"● {live} live", "good")] if live else [(clock.age(active) * bool(active), "dim")]
+        )
+        return Known(name, root, active, [(", ".join(notes) + "  ", "dim"), *when])
+    except Exception as error:
+        return Known(name, root, 0, [(f"✗ {explain(error).cause}", "bad")])
+    finally:
+        store.close()

@@ -1,0 +1,110 @@
+"""The search box's language: words, `#id`, and filters such as `cat:bug imp:3+`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from ..store import clock, stats
+from ..store.database import Store
+from ..store.memories import CATEGORIES, parse_number
+from ..store.search import Query
+
+_FILTER = re.compile(r'(?<!\S)(cat|topic|tag|imp|agent|since|is):("[^"]*"?|\S*)', re.IGNORECASE)
+_ID = re.compile(r"#(\d+)")
+_STATES = ("pinned", "archived", "flagged")
+_UNITS = {"m": clock.MINUTE, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
+_UNITS |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
+_EXPECTED = {
+    "cat": ", ".join(CATEGORIES),
+    "imp": "1 to 5, 3+ or 2-4",
+    "since": "3h, 2d, 1w, today or 2027-01-31",
+    "is": ", ".join(_STATES),
+}
+
+
+@dataclass
+class Typed:
+    words: str = ""
+    ids: list[int] = field(default_factory=list)
+    filters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Each filter as typed, with the fields of a query that it sets."""
+    fault: str = ""
+
+    def query(self, order: str | None = None, *, without: str = "") -> Query:
+        fields = {
+            name: value
+            for typed, given in self.filters.items()
+            if typed != without
+            for name, value in given.items()
+        }
+        return Query(words=self.words, order=order, typing=True, **fields)
+
+
+def parse(text: str) -> Typed:
+    typed = Typed(words=_FILTER.sub("", text).lstrip())
+    for match in _FILTER.finditer(text):
+        name, value = match[1].lower(), match[2].strip('"')
+        if fields := value and _fields(name, value):
+            typed.filters[match[0]] = fields
+        elif name in _EXPECTED:
+            typed.fault = f"{name}: takes {_EXPECTED[name]}"
+    if typed.words.strip() and not _ID.sub("", typed.words).strip():
+        numbers = map(parse_number, _ID.findall(typed.words))
+        typed.ids = list(dict.fromkeys(number or 0 for number in numbers))
+    return typed
+
+
+def _fields(name: str, value: str) -> dict[str, Any]:
+    lower = value.lower()
+    if name == "cat":
+        return {"category": found} if (found := _completing(lower, CATEGORIES)) else {}
+    if name == "is":
+        return {found: True} if (found := _completing(lower, _STATES)) else {}
+    if name == "imp":
+        match = re.fullmatch(r"([1-5])(\+|-[1-5])?", value)
+        most = match and (5 if match[2] == "+" else int(value[-1]))
+        return {"importance": (int(value[0]), most)} if match else {}
+    if name == "since":
+        return {} if (moment := _moment(lower)) is None else {"since": moment}
+    return {name: value}
+
+
+def _moment(value: str) -> float | None:
+    if (match := re.fullmatch(r"([0-9]{1,4})([a-z]+)", value)) and match[2] in _UNITS:
+        return clock.now() - int(match[1]) * _UNITS[match[2]]
+    try:
+        day = clock.local(clock.now(), "%Y-%m-%d") if value == "today" else value
+        return datetime.strptime(day.replace("/", "-"), "%Y-%m-%d").timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def complete(store: Store, text: str) -> str | None:
+    """The text with its last filter completed, if it can be."""
+    last = text.rpartition(" ")[2]
+    name, colon, value = last.lower().partition(":")
+    values: dict[str, Callable[[], Iterable[str]]] = {
+        "cat": lambda: CATEGORIES,
+        "topic": lambda: stats.topics(store),
+        "tag": lambda: stats.tags(store),
+        "imp": lambda: ("3+", "4+", "5"),
+        "agent": lambda: ("you", *stats.agents(store)),
+        "since": lambda: ("today", "1w"),
+        "is": lambda: _STATES,
+    }
+    if not colon:
+        found = _completing(name, (f"{known}:" for known in values)) if len(name) > 1 else None
+        return found and text + found[len(name) :]
+    if name not in values:
+        return None
+    quoted = (f'"{option}"' if " " in option else option for option in values[name]())
+    found = _completing(value, quoted)
+    return found and text + found[len(value) :]
+
+
+def _completing(start: str, options: Iterable[str]) -> str | None:
+    return next((option for option in options if option.lower().startswith(start)), None)

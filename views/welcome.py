@@ -1,0 +1,73 @@
+"""What the Live screen says while it has nothing to show: the cause, and one next step."""
+
+from __future__ import annotations
+
+from ..store import clock, sessions
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..wiring.survey import survey
+from .actions import key
+from .styled import Document
+
+
+def problem(error: MemdeckError) -> Document:
+    document = Document().say(error.cause, "bad").say(error.remedy).gap()
+    return document.offer(key("project"), "switch project").offer(key("demo"), "watch the demo")
+
+
+def needs_wiring() -> bool:
+    return not any(agent.wired and not agent.problem for agent in survey())
+
+
+def quiet(store: Store) -> Document:
+    agents = survey()
+    unwired = needs_wiring()
+    title = "Welcome to memdeck" if unwired else f"Waiting for a session in {store.project.name}"
+    document = Document().say(title, "accent")
+    document.say("What your agents do, save and recall shows up here as it happens.", "dim").gap()
+    for agent in agents:
+        if agent.problem:
+            document.add(("✗ ", "bad"), (f"{agent.title}: {agent.problem}", ""))
+        elif agent.wired:
+            document.add(("✓ ", "good"), (f"{agent.title} is wired", ""))
+        elif agent.found:
+            document.add(("○ ", "warn"), (f"{agent.title} is installed, but not wired yet", ""))
+        else:
+            document.say(f"○ {agent.title} was not found", "dim")
+    if store.settings["capture"] == "off":
+        document.add(("✗ ", "warn"), ("The setting capture is off, so nothing is recorded", ""))
+    for session in sessions.latest(store, 1):
+        document.say(f"  A hook of {session.agent} last ran {clock.age(session.seen)} ago", "dim")
+    document.gap()
+    if unwired:
+        document.offer(key("open"), "preview the wiring")
+    else:
+        document.say(
+            "Start your agent in this folder. If nothing appears, run memdeck doctor."
+        ).gap()
+    return document.offer(key("demo"), "watch the demo").offer(key("new"), "write a memory")
+
+
+def no_match(words: str) -> Document:
+    about = f" “{words.strip()}”" if words.strip() else ""
+    return (
+        Document()
+        .say(f"No event matches{about}.", "strong")
+        .gap()
+        .offer(key("back"), "clear the filter")
+    )
+
+
+def wiring_preview() -> tuple[list[str], Document]:
+    """The agents that would be wired, and what that would change."""
+    from ..wiring.install import install
+
+    agents = survey()
+    names = [agent.name for agent in agents if agent.found] or [agents[0].name]
+    document = Document("Wire your agents")
+    for outcome in install(names, dry_run=True):
+        for line in outcome.lines:
+            document.say(line)
+        document.gap()
+    document.say("Your own entries are kept, and memdeck uninstall takes ours out again.", "dim")
+    return names, document
