@@ -6,6 +6,7 @@ The font is Fira Code, which must be installed (Debian: fonts-firacode and fonts
 from __future__ import annotations
 
 import asyncio
+import html
 import os
 import re
 import sys
@@ -13,12 +14,14 @@ import time
 from pathlib import Path
 
 import resvg_py
+from rich.cells import cell_len
 
 from memdeck.hooks.dispatch import dispatch
 from memdeck.store import clock
 from memdeck.tui.app import Dashboard
 from memdeck.views.demo import Demo
 
+CELL = 12.2
 WIDE, SMALL = (110, 30), (80, 24)
 SHOTS = {
     "live": (WIDE, []),
@@ -30,8 +33,14 @@ SHOTS = {
 }
 
 
+def _in_cells(text: re.Match[str]) -> str:
+    """Rich sizes a text by its characters, which squeezes CJK into half its room."""
+    return f'textLength="{cell_len(html.unescape(text[2])) * CELL:.1f}"{text[1]}{text[2]}'
+
+
 def to_png(svg: str) -> bytes:
     svg = re.sub(r"@font-face\s*{.*?}", "", svg, flags=re.DOTALL).replace("arial", "Fira Code")
+    svg = re.sub(r'textLength="[\d.]+"([^>]*>)([^<]*)', _in_cells, svg)
     return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=1))
 
 

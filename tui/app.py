@@ -1,4 +1,4 @@
-"""The dashboard's shell: header, footer, pages, and the way from a key to an action."""
+"""The dashboard's shell: its pages, its actions, and keeping up with the store."""
 
 from __future__ import annotations
 
@@ -13,17 +13,18 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.message import Message
 from textual.screen import Screen
-from textual.widget import Widget
 
 from ..store import journal
 from ..store.database import Store, explain
 from ..store.journal import Logged
 from ..views import actions, chrome
-from ..views.actions import ACTIONS, BY_KEY, LIVE, MEMORIES
+from ..views.actions import ACTIONS, LIVE, MEMORIES
 from ..views.deck import Deck
 from ..views.form import Form
 from ..views.styled import Line
+from . import keyboard
 from .bar import Bar
+from .frame import Frame
 from .live import LivePage
 from .page import Page
 from .paint import THEME
@@ -32,13 +33,9 @@ from .watcher import Watcher
 T = TypeVar("T")
 _POLL = 0.5
 _POLLS_PER_TICK = 10
-_MESSAGE_FOR = 8.0
-_TEXT_BOXES = ("Input", "TextArea")
 
 
 class Dashboard(App[str], inherit_bindings=False):
-    """Keys are dispatched here, one at a time, so that a burst of them acts as if typed slowly."""
-
     CSS_PATH = "style.tcss"
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
@@ -56,10 +53,9 @@ class Dashboard(App[str], inherit_bindings=False):
         self.deck = Deck.open(directory)
         self.page: Page = LivePage()
         self.pages: dict[str, Page] = {LIVE: self.page}
-        self.header, self.warning, self.footer = Bar("header"), Bar("warning"), Bar("footer")
+        self.frame = Frame(self)
         self._came_from: str | None = None
         self._drafts: dict[str, Form] = {}
-        self._message: Line = []
         self._searches = 0
         self._polls = 0
         self._watcher: Watcher | None = None
@@ -70,10 +66,10 @@ class Dashboard(App[str], inherit_bindings=False):
         return self.screen_stack[0]
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.warning, self.page, self.footer)
+        yield from (self.frame.header, self.frame.warning, self.page, self.frame.footer)
 
     async def on_mount(self) -> None:
-        self._fit()
+        self.frame.fit()
         self.page.focus_on(self.page.main)
         await self.refresh_all()
         self.set_interval(_POLL, self._poll)
@@ -102,7 +98,7 @@ class Dashboard(App[str], inherit_bindings=False):
         elif self._polls % _POLLS_PER_TICK == 0:
             with self.reporting():
                 self.page.tick()
-                self._show_header()
+                self.frame.show_header()
 
     def _hint(self) -> None:
         self.post_message(self.StoreChanged())
@@ -115,12 +111,12 @@ class Dashboard(App[str], inherit_bindings=False):
         self.deck.poll()
         try:
             await self.page.reload()
-            self._show_header()
+            self.frame.show_header()
         except Exception as error:
             self.deck.fail(error)
             await self.page.reload()
-            self._show_header()
-        self.show_footer()
+            self.frame.show_header()
+        self.frame.show_footer()
 
     async def work(self, job: Callable[[Store], T]) -> T:
         return await asyncio.wrap_future(self.deck.work(job))
@@ -154,66 +150,33 @@ class Dashboard(App[str], inherit_bindings=False):
             yield
         except Exception as error:
             problem = explain(error)
-            self.say([(f"{problem.cause} ", "bad"), (problem.remedy, "")])
+            self.frame.say([(f"{problem.cause} ", "bad"), (problem.remedy, "")])
 
     # Keys and clicks.
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key) or event.is_forwarded:
-            await super().on_event(event)
-            return
-        box = self.screen.focused
-        typing = type(box).__name__ in _TEXT_BOXES
-        if not (typing and event.is_printable):
-            key = event.character if event.is_printable and event.key != "space" else event.key
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.app_focus = True
             with self.reporting():
-                if await self._press(str(key), typing):
-                    return
-        if typing and box is not None:
-            await self._type(box, event)
-
-    async def _type(self, box: Widget, event: events.Key) -> None:
-        """Give a text box its key now, rather than through its queue and ours."""
-        binding = self.screen.active_bindings.get(event.key) if not event.is_printable else None
-        if binding is not None and binding.node is box:
-            await box.run_action(binding.binding.action)
+                await keyboard.dispatch(self, event)
         else:
-            event.stop()
-            await box._on_key(event)
-
-    async def _press(self, key: str, typing: bool) -> bool:
-        if key == "ctrl+q" or (key == "ctrl+c" and not typing):
-            self.exit()
-            return True
-        if self.screen is not self.home:
-            return bool(await self.screen.press(key))  # type: ignore[attr-defined]
-        if typing and key in ("enter", "escape", "tab", "down", "up", "pagedown", "pageup"):
-            await self.page.search_changed()
-            if key in ("enter", "escape", "tab"):
-                self.page.focus_on(self.page.main)
-            else:
-                getattr(self.page.main, f"do_{BY_KEY[key].id}")()
-            self.show_footer()
-        elif key in BY_KEY and (not typing or key in ("f1", "ctrl+p")):
-            await self.perform(BY_KEY[key].id)
-        else:
-            return False
-        return True
+            await super().on_event(event)
 
     async def perform(self, name: str) -> None:
-        self.say([])
+        self.frame.message = []
         if why := actions.unavailable(ACTIONS[name], str(self.page.id)):
             self.say(f"{ACTIONS[name].help}: {why}.")
             return
         if name.startswith("show_"):
             await self.show_page(name.removeprefix("show_"))
             return
-        handler = self._handler(f"do_{name}")
+        handler = self.handler(name)
         if inspect.isawaitable(result := handler()):
             await result
-        self.show_footer()
+        self.frame.show_footer()
 
-    def _handler(self, method: str) -> Any:
+    def handler(self, action: str) -> Any:
+        method = f"do_{action}"
         for owner in (self.home.focused, self.page, self.page.main, self):
             if hasattr(owner, method):
                 return getattr(owner, method)
@@ -228,7 +191,7 @@ class Dashboard(App[str], inherit_bindings=False):
         self.soon(lambda: self.perform("open"))
 
     def on_descendant_focus(self) -> None:
-        self.show_footer()
+        self.frame.show_footer()
 
     def on_input_changed(self) -> None:
         async def search() -> None:
@@ -247,7 +210,7 @@ class Dashboard(App[str], inherit_bindings=False):
             from .memories import MemoriesPage
 
             self.pages[name] = {MEMORIES: MemoriesPage}[name]()
-            await self.home.mount(self.pages[name], before=self.footer)
+            await self.home.mount(self.pages[name], before=self.frame.footer)
         self.page = self.pages[name]
         for page in self.pages.values():
             page.display = page is self.page
@@ -282,7 +245,7 @@ class Dashboard(App[str], inherit_bindings=False):
         await self.home.remove_children(old)
         self.page = LivePage()
         self.pages = {LIVE: self.page}
-        await self.home.mount(self.page, before=self.footer)
+        await self.home.mount(self.page, before=self.frame.footer)
         await self.show_page(name)
 
     async def open_form(self, form: Form, *, submit: bool = False) -> None:
@@ -335,49 +298,20 @@ class Dashboard(App[str], inherit_bindings=False):
         self.call_later(self._resized)
 
     def _resized(self) -> None:
-        self._fit()
+        self.frame.fit()
+        if self.home.focused is None:  # its pane had no room at the last size
+            self.page.focus_on(self.page.main)
         with self.reporting():
-            self._show_header()
-
-    def _fit(self) -> None:
-        self.home.set_class(self.narrow, "-narrow")
-        self.home.set_class(self.size.height < chrome.TALL, "-short")
-        self.home.set_class(chrome.too_small(*self.size) != "", "-tiny")
-
-    def _show_header(self) -> None:
-        warning = chrome.too_small(*self.size) or self.deck.warning()
-        self.warning.show([([(warning, "")], "")])
-        self.warning.display = bool(warning)
-        left = chrome.tabs(self.deck.name + " (demo)" * self.is_demo, str(self.page.id))
-        self.header.show(left, self.deck.vitals(brief=self.size.width < 70))
+            self.frame.show_header()
+        self.frame.show_footer()
 
     def hints(self) -> list[str]:
         return ["project", "demo", "quit"] if self.deck.problem else self.page.hints()
 
-    def show_footer(self) -> None:
-        if self._message:
-            self.footer.show([(self._message, "")], chrome.hints(["help"]))
-        elif type(self.home.focused).__name__ in _TEXT_BOXES:
-            self.footer.show(chrome.TYPING_HINTS, chrome.TYPING_HELP)
-        else:
-            with self.reporting():
-                always = ["help"] if self.narrow else ["help", "palette"]
-                self.footer.show(chrome.hints(self.hints()), chrome.hints(always))
-
-    def say(self, message: str | Line) -> None:
-        """Put a message in the footer, until the next key or for a few seconds."""
-        line: Line = [(message, "")] if isinstance(message, str) else message
-        self._message = line
-        if line:
-            self.set_timer(_MESSAGE_FOR, lambda: self._expire(line))
-            self.show_footer()
-
-    def _expire(self, message: Line) -> None:
-        if self._message is message:
-            self._message = []
-            self.show_footer()
+    def say(self, message: str) -> None:
+        self.frame.say([(message, "")])
 
     def report(self, summary: str, step: int | None) -> None:
         self.deck.took(step)
         undo: Line = [(actions.key("undo"), "key"), (" to undo", "dim")] if step else []
-        self.say([(f"{summary}. ", "good" if step else ""), *undo])
+        self.frame.say([(f"{summary}. ", "good" if step else ""), *undo])

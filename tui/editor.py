@@ -26,7 +26,9 @@ class Editor(Dialog):
         )
         self.text.cursor_blink = False
         self.inputs = {
-            name: Input(form.values[name], placeholder=placeholder, compact=True)
+            name: Input(
+                form.values[name], placeholder=placeholder, compact=True, select_on_focus=False
+            )
             for name, placeholder in FIELDS.items()
         }
         self.inputs["category"].suggester = SuggestFromList(CATEGORIES, case_sensitive=False)
@@ -57,7 +59,9 @@ class Editor(Dialog):
         elif key == "ctrl+s" or (key == "enter" and self.focused is not self.text):
             await self.submit()
         elif key in ("tab", "shift+tab"):
-            (self.focus_next if key == "tab" else self.focus_previous)()
+            field = self.focus_next() if key == "tab" else self.focus_previous()
+            if isinstance(field, Input):  # here, since its own event may come after the next key
+                field.select_all()
         else:
             return False
         return True

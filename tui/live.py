@@ -73,7 +73,7 @@ class LivePage(Page):
     def tick(self) -> None:
         if not self.deck.problem:
             self._sessions = live.latest_sessions(self.store)
-            self.sessions.show(list(self._sessions), at=None if self.sessions.has_focus else 0)
+            self.sessions.show(list(self._sessions), at=None if self.is_on(self.sessions) else 0)
             self.summary.show([(live.cards_in_a_line(self.store), "")])
 
     def _show(self, on: int | None = None) -> None:
@@ -100,9 +100,10 @@ class LivePage(Page):
     def _describe(self, *, from_top: bool) -> None:
         self.selected.show(self.feed.detail(self.store, self.main.key), from_top=from_top)
         self._label()
-        self.dashboard.show_footer()
+        self.dashboard.frame.show_footer()
 
     def _label(self) -> None:
+        self.set_class(not (self.main.keys or self.feed.filtered), "-bare")
         state: Line = [("following", "good")]
         if not self.following:
             new = self.feed.rows_after(self._seen)
@@ -152,7 +153,7 @@ class LivePage(Page):
     def hints(self) -> list[str]:
         if not self.main.keys and not self.feed.filtered:
             return ["new", "wire", "demo", "project", "quit"]
-        if self.sessions.has_focus:
+        if self.is_on(self.sessions):
             return ["open", "back", "next_pane"]
         subject = self.feed.subject(self.store, self.main.key)
         curating = ["edit", "archive", "pin"] if subject and subject.active else ["restore"]
@@ -185,7 +186,7 @@ class LivePage(Page):
 
     async def do_open(self) -> None:
         document = self.selected.document
-        if self.sessions.has_focus:
+        if self.is_on(self.sessions):
             chosen = self.sessions.key
             await self.show_session(None if chosen == self.feed.session else chosen)
         elif not self.main.keys:

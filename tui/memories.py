@@ -128,10 +128,10 @@ class MemoriesPage(Page):
         place: Line = [(f"{self.main.cursor + 1:,} of {len(self.main.keys):,}", "dim")]
         marked: Line = [(f", {len(self.marks):,} marked", "good")] if self.marks else []
         self.main.label([("Memories", "")], [*place, *marked] if self.main.keys else marked)
-        self.dashboard.show_footer()
+        self.dashboard.frame.show_footer()
 
     def hints(self) -> list[str]:
-        if self.detail.has_focus:
+        if self.is_on(self.detail):
             return [
                 "back",
                 "next_tab",
@@ -203,7 +203,7 @@ class MemoriesPage(Page):
         self.do_next_tab(-1)
 
     async def do_open(self) -> None:
-        if not self.detail.has_focus:
+        if not self.is_on(self.detail):
             if self.main.keys:
                 (self.zoom if self.dashboard.narrow else self.focus_on)(self.detail)
         elif self.detail.document.links:

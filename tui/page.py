@@ -75,6 +75,10 @@ class Page(Widget):
 
         return guarded
 
+    def is_on(self, widget: Widget) -> bool:
+        """Unlike `has_focus`, this is true as soon as the focus has moved."""
+        return self.screen.focused is widget
+
     def focus_on(self, widget: Widget) -> None:
         self.screen.set_focus(widget, scroll_visible=False)
 

@@ -80,7 +80,7 @@ class DocumentPane(Pane):
             self._wrap()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(lay_out(self.document, width - 1))
+        return len(lay_out(self.document, width))
 
     def _wrap(self) -> None:
         self._width = self.room.width

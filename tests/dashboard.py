@@ -1,0 +1,111 @@
+"""Driving the dashboard with keys, from a test that is not itself asynchronous."""
+
+import asyncio
+from contextlib import contextmanager
+
+from textual import events
+from textual.keys import _character_to_key
+
+from memdeck.tui.app import Dashboard
+
+
+class Driver:
+    def __init__(self, app, commands):
+        self.app = app
+        self._run = commands
+
+    def press(self, *keys):
+        """Send the keys in one burst, as a fast typist or a terminal multiplexer does."""
+
+        async def burst(pilot):
+            for key in keys:
+                character = {"space": " "}.get(key, key if len(key) == 1 else None)
+                name = _character_to_key(key) if len(key) == 1 else key
+                self.app.post_message(events.Key(name, character))
+
+        self._run(burst)
+        return self
+
+    def type(self, text):
+        return self.press(*text)
+
+    def refresh(self):
+        """What the watcher or the poll would bring about."""
+        self._run(lambda pilot: self._post(Dashboard.StoreChanged()))
+        return self
+
+    async def _post(self, message):
+        self.app.post_message(message)
+
+    def click(self, text, times=1):
+        y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
+        self._run(lambda pilot: pilot.click(offset=(line.index(text), y), times=times))
+        return self
+
+    def resize(self, width, height):
+        self._run(lambda pilot: pilot.resize_terminal(width, height))
+        return self
+
+    @property
+    def lines(self):
+        found = []
+
+        async def read(pilot):
+            found.extend(strip.text for strip in self.app.screen._compositor.render_strips())
+
+        self._run(read)
+        return found
+
+    @property
+    def screen(self):
+        return "\n".join(self.lines)
+
+    @property
+    def cursor(self):
+        """The list's row that has the cursor."""
+        return next(line for line in self.lines if "│› " in line).split("│› ")[1].split("│")[0]
+
+    @property
+    def footer(self):
+        return self.lines[-1]
+
+
+@contextmanager
+def dashboard(directory=".", size=(110, 30)):
+    app = Dashboard(str(directory))
+    jobs = asyncio.Queue()
+
+    async def settle(pilot):
+        for _ in range(2):
+            idle = asyncio.Event()
+            if app.call_later(idle.set) and app.return_code is None:
+                await idle.wait()
+                await app.workers.wait_for_complete()
+                await pilot.pause(0)
+
+    async def serve():
+        async with app.run_test(size=size) as pilot:
+            while job := await jobs.get():
+                action, done = job
+                await action(pilot)
+                await settle(pilot)
+                done.set_result(None)
+
+    with asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        serving = loop.create_task(serve())
+
+        def run(action):
+            done = loop.create_future()
+            jobs.put_nowait((action, done))
+            waiting = asyncio.wait([done, serving], timeout=30, return_when="FIRST_COMPLETED")
+            loop.run_until_complete(waiting)
+            if serving.done():
+                serving.result()
+            assert done.done(), "the dashboard stopped answering"
+
+        try:
+            yield Driver(app, run).press()
+        finally:
+            jobs.put_nowait(None)
+            loop.run_until_complete(serving)

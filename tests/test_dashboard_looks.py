@@ -1,0 +1,42 @@
+"""Snapshots of the layout. After a change that was meant: pytest --snapshot-update."""
+
+import os
+import time
+
+import pytest
+
+from memdeck.hooks.dispatch import dispatch
+from memdeck.store import clock
+from memdeck.tui.app import Dashboard
+from memdeck.views.demo import Demo
+
+SIZES = pytest.mark.parametrize("size", [(110, 30), (80, 24)], ids=["110x30", "80x24"])
+SCREENS = pytest.mark.parametrize("key", "12", ids=["live", "memories"])
+
+
+@pytest.fixture(autouse=True)
+def fixed(monkeypatch):
+    if not hasattr(time, "tzset"):
+        pytest.skip("the time zone cannot be fixed on this system")
+    ticks = [1_799_935_260.0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        patch.setenv("PATH", os.defpath)  # so that no agent is found
+        patch.setattr(clock, "now", lambda: ticks[0])
+        time.tzset()
+        yield lambda: ticks.append(ticks.pop() + 7) or True
+    time.tzset()
+
+
+@SIZES
+@SCREENS
+def test_full(snap_compare, fixed, size, key):
+    with Demo() as demo:
+        demo.play(lambda payload: dispatch("claude", payload), fixed)
+        assert snap_compare(Dashboard(demo.directory), press=[key], terminal_size=size)
+
+
+@SIZES
+@SCREENS
+def test_empty(snap_compare, project, size, key):
+    assert snap_compare(Dashboard(str(project)), press=[key], terminal_size=size)
