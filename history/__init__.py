@@ -1,0 +1,1 @@
+"""Past sessions of every agent: transcript readers, the index, fix and blame."""
