@@ -1,18 +1,26 @@
+import io
+import itertools
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import apsw
 import pytest
 
+from memdeck.hooks.dispatch import dispatch
+from memdeck.store import feed
 from memdeck.store.database import Store
 from memdeck.store.drafts import Draft
+from memdeck.store.journal import Step
 from memdeck.store.writer import save
 
 MEMDECK = [sys.executable, "-I", "-m", "memdeck.cli"]
 HOOK = [sys.executable, "-I", "-c", "from memdeck.hooks.main import main; main()", "claude"]
 DATA = Path(__file__).parent / "data"
+_serial = itertools.count(1)
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +69,60 @@ def add(store):
     return lambda text, **fields: save(store, Draft(text=text, **fields))
 
 
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run a command in this process, and check its exit status. `data` is what --json printed."""
+    from memdeck.cli.group import run
+
+    def call(*arguments, status=0, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        returned = run([*map(str, arguments)])
+        out, err = capsys.readouterr()
+        assert returned == status, out + err
+        assert "fault in memdeck" not in err
+        data = json.loads(out) if "--json" in arguments and out else None
+        return SimpleNamespace(out=out, err=err, data=data)
+
+    return call
+
+
+@pytest.fixture
+def configure(home):
+    """Write the user's config.toml, from text or bytes."""
+
+    def write(content):
+        home.mkdir(parents=True, exist_ok=True)
+        path = home / "config.toml"
+        path.unlink(missing_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def lock(store):
+    """Another connection that holds the store's write lock until it is closed."""
+    with store:
+        pass
+    holder = apsw.Connection(store.path)
+    holder.execute("BEGIN IMMEDIATE")
+    yield holder
+    holder.close()
+
+
+def fill(store, texts, **fields):
+    """Store many memories in one step, without reconciling them."""
+    defaults = {"category": "note", "importance": 3, "pinned": False, "topic": "", "tags": []}
+    defaults |= {"cues": [], "created": 1e9, "updated": 1e9}
+    with Step(store) as step:
+        return [
+            step.create(text=text, name=f"filled-{next(_serial)}", **defaults | fields).id
+            for text in texts
+        ]
+
+
 def git(folder, *arguments):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     command = ["git", *identity, "-c", "protocol.file.allow=always", *map(str, arguments)]
@@ -101,6 +163,26 @@ def raw_hook(data, *arguments, **options):
     return json.loads(done.stdout) if done.stdout else {}
 
 
+def fire(event, session="s1", **fields):
+    """Like `hook`, but in this process."""
+    output = dispatch("claude", json.dumps(payload(event, session, **fields)).encode())
+    return json.loads(output) if output else {}
+
+
+def tool_call(name, given, response="", **fields):
+    """The fields of a PostToolUse payload."""
+    call = {"tool_name": name, "tool_input": given, "tool_response": response}
+    return {**call, "tool_use_id": f"toolu_{next(_serial)}", **fields}
+
+
+def bash(command, stdout="", **fields):
+    return tool_call("Bash", {"command": command}, {"stdout": stdout, "stderr": ""}, **fields)
+
+
+def observations(store):
+    return feed.select(store, "WHERE kind = ? ORDER BY id", (feed.OBSERVATION,))
+
+
 def context(reply):
     return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
@@ -108,3 +190,8 @@ def context(reply):
 def stored_bytes(home):
     """Every byte that memdeck keeps."""
     return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def snapshot(folder):
+    """Each path below a folder, with a file's bytes."""
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}

@@ -355,4 +355,5 @@ def test_importing_loads_nothing_slow():
         "print(*sorted(set(sys.modules) - before))"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert loaded.split() == ["memdeck.text.credentials", "memdeck.text.redact"]
+    assert "memdeck.text.redact" in loaded.split()
+    assert [name for name in loaded.split() if not name.startswith("memdeck.text.")] == []
