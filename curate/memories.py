@@ -59,16 +59,17 @@ def restore(store: Store, references: References) -> Changed:
     _resolve(store, references)
     with Step(store) as step:
         changed = [memory for memory in _resolve(store, references) if not memory.active]
+        replacements = [memories.chain(store, memory)[0].id for memory in changed]
         for memory in changed:
             if same := twin(store, memory.text):
                 raise MemdeckError(
                     f"#{memory.id} has the same text as the active #{same.id}.",
                     f"Keep #{same.id}, or archive it first.",
                 )
-            latest = memories.chain(store, memory)[0]
             name = free_name(store, memory.name)
             step.change(memory, active=True, successor=None, reason="", name=name)
-            if latest.active:
+        for memory, latest in zip(changed, memories.by_ids(store, replacements), strict=True):
+            if latest.active and latest.id != memory.id:
                 flags.flag(store, memory.id, latest.id, "restored beside its replacement")
         summary = _summarise(step, "Restored", changed)
     return Changed(summary=summary, memories=changed, step=step.id)
@@ -124,7 +125,7 @@ def edit(store: Store, reference: int | str, draft: Draft) -> Saved:
 
 def merged_text(targets: Sequence[Memory]) -> str:
     """What a merge starts from: every text, so that nothing is lost unless someone removes it."""
-    return "\n".join(memory.text for memory in targets)
+    return "\n".join(dict.fromkeys(memory.text for memory in targets))
 
 
 def merge(store: Store, references: References, draft: Draft) -> Saved:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ..text.common import is_stop_word
-from ..text.redact import clean
+from ..text.redact import clean, has_private
 from ..text.words import split
 from .errors import MemdeckError
 from .feed import parse_reference
-from .memories import CATEGORIES
+from .memories import CATEGORIES, known_category
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ MOST_TAGS = 32
 MOST_CUES = 32
 _LONGEST_LABEL = 100
 _LONGEST_CUE = 300
-_LONGEST_NAME = 64
+LONGEST_NAME = 64
 
 
 class Draft(Struct):
@@ -48,17 +48,12 @@ class Draft(Struct):
 def prepare(draft: Draft) -> Draft:
     """The draft without private spans and credentials, or a refusal that says what is wrong."""
     _limit("The text", len(draft.text), LONGEST_TEXT, "characters")
-    text = clean(draft.text.replace("\r\n", "\n")).strip().lstrip("\ufeff")
+    text = clean(draft.text.replace("\r\n", "\n").replace("\ufeff", "")).strip()
     if not text:
         raise MemdeckError(
             "The text is empty"
-            + (" once <private> spans are removed." if draft.text.strip() else "."),
+            + (" once <private> spans are removed." if has_private(draft.text) else "."),
             "Give one self-contained statement.",
-        )
-    category = draft.category and draft.category.strip().lower()
-    if category is not None and category not in CATEGORIES:
-        raise MemdeckError(
-            f"{category!r} is not a category.", f"Use one of: {', '.join(CATEGORIES)}."
         )
     if draft.importance is not None and not 1 <= draft.importance <= 5:
         raise MemdeckError(
@@ -66,15 +61,20 @@ def prepare(draft: Draft) -> Draft:
         )
     return Draft(
         text=text,
-        category=category,
+        category=None if draft.category is None else known_category(draft.category),
         importance=draft.importance,
-        tags=draft.tags and _lines("tag", draft.tags, MOST_TAGS, _LONGEST_LABEL),
-        cues=draft.cues and _lines("cue", draft.cues, MOST_CUES, _LONGEST_CUE),
+        tags=_lines("tag", draft.tags, MOST_TAGS, _LONGEST_LABEL),
+        cues=_lines("cue", draft.cues, MOST_CUES, _LONGEST_CUE),
         topic=draft.topic and _line("topic", draft.topic, _LONGEST_LABEL),
         name=_name(draft.name) if draft.name else None,
         supersedes=draft.supersedes,
         source=draft.source,
     )
+
+
+def split_tags(line: str) -> list[str]:
+    """The tags in a typed line. It is cleaned first, since a private span may hold a comma."""
+    return clean(line).replace("，", ",").split(",")
 
 
 def union(*lists: Iterable[str], most: int) -> list[str]:
@@ -95,8 +95,9 @@ def name_for(text: str) -> str:
 
 
 def _name(typed: str) -> str:
-    line = _line("name", typed, _LONGEST_NAME).lower().replace(" ", "-")
-    if line.strip(".-") != line or not all(char.isalnum() or char in "-_." for char in line):
+    """Whatever can be in a word can be in a name, so the vowel marks of Hindi and Thai can."""
+    line = _line("name", typed, LONGEST_NAME).lower().replace(" ", "-")
+    if line.strip(".-") != line or not all(char in "-_." or split(char) for char in line):
         raise MemdeckError(f"{line!r} cannot be a name.", "Use letters, digits and hyphens.")
     if _reads_as_id(line):
         raise MemdeckError(f"The name {line!r} would read as an id.", "Put a word in it.")
@@ -107,7 +108,9 @@ def _reads_as_id(name: str) -> bool:
     return not name or name.removeprefix("g").isdigit() or parse_reference(name) is not None
 
 
-def _lines(noun: str, items: Sequence[str], most: int, longest: int) -> list[str]:
+def _lines(noun: str, items: Sequence[str] | None, most: int, longest: int) -> list[str] | None:
+    if items is None:
+        return None
     lines = union(filter(None, (_line(noun, item, longest) for item in items)), most=most + 1)
     if len(lines) > most:
         raise MemdeckError(f"A memory has at most {most} {noun}s.", "Keep the ones that matter.")

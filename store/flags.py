@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 def flag(store: Store, older: int, newer: int, reason: str) -> None:
     store.rows(
         "INSERT OR IGNORE INTO flags (older, newer, reason) VALUES (?, ?, ?)",
-        (older, newer, reason),
+        (*sorted((older, newer)), reason),
     )
 
 

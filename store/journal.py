@@ -158,9 +158,7 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
         f"There is nothing to {verb}." if step is None else f"There is no step {step} to {verb}.",
         "`memdeck undo --list` shows the steps.",
     )
-    if not _select(
-        store, clauses, step
-    ):  # asked before the transaction, which would create a store
+    if not _select(store, clauses, step):  # before the transaction, which would create a store
         raise nothing
     with store:
         logged = next(iter(_select(store, clauses, step)), None)
@@ -192,7 +190,7 @@ def _refuse_conflict(
         rival = twin(store, memory.text) or memories.by_name(store, wanted.get("name", memory.name))
     elif memory.successor is not None and "successor" not in expected:
         rival = memories.get(store, memory.successor)
-    elif memory.active and "name" in wanted and wanted["name"] != memory.name:
+    elif wanted.get("active", memory.active) and wanted.get("name", memory.name) != memory.name:
         rival = memories.by_name(store, wanted["name"])
     if rival is not None:
         raise MemdeckError(f"{lead}: {_quote(memory)} has given way to {_quote(rival)}.", remedy)

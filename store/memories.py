@@ -83,6 +83,15 @@ def author_name(origin: str, agent: str) -> str:
     return {USER: "you", AGENT: agent or "an agent"}.get(origin, "extraction")
 
 
+def known_category(typed: str) -> str:
+    category = typed.strip().lower()
+    if category not in CATEGORIES:
+        raise MemdeckError(
+            f"{category[:80]!r} is not a category.", f"Use one of: {', '.join(CATEGORIES)}."
+        )
+    return category
+
+
 def to_column(value: Any) -> Any:
     """Tags and cues never hold a newline, so they are stored one to a line."""
     return "\n".join(value) if isinstance(value, list) else value

@@ -6,7 +6,7 @@ from ..text.compare import RESTATED, SAME, UNSURE, UPDATED, compare
 from ..text.escape import shorten
 from ..text.words import content_terms
 from . import clock, flags, index, memories
-from .drafts import MOST_CUES, MOST_TAGS, Draft, name_for, prepare, union
+from .drafts import LONGEST_NAME, MOST_CUES, MOST_TAGS, Draft, name_for, prepare, union
 from .errors import MemdeckError
 from .journal import YOU, Author, Step, twin
 from .memories import EXTRACTED, NORMAL, Memory
@@ -66,6 +66,8 @@ class Saved(Struct):
 def save(store: Store, draft: Draft, author: Author = YOU) -> Saved:
     """Save a memory as a step of its own."""
     draft = prepare(draft)
+    if draft.supersedes is not None:
+        memories.get(store, draft.supersedes)  # before the step, which would create a store
     with Step(store, author, "remember") as step:
         saved = write(step, draft, _named(store, draft))
         step.summary = saved.headline
@@ -118,9 +120,11 @@ def require_active(store: Store, reference: int | str) -> Memory:
 
 def free_name(store: Store, name: str) -> str:
     """The name, with a number added if an active memory has it."""
-    if memories.by_name(store, name) is None:
-        return name
-    return free_name(store, f"{name}-{store.value('SELECT max(id) + 1 FROM memories')}")
+    free, number = name, store.value("SELECT max(id) FROM memories")
+    while memories.by_name(store, free):
+        number += 1
+        free = f"{name[: LONGEST_NAME - len(str(number)) - 1]}-{number}"
+    return free
 
 
 def _named(store: Store, draft: Draft) -> list[Memory]:
@@ -184,7 +188,12 @@ def _fields(
 
 def _inherited_name(olds: list[Memory]) -> str | None:
     """Only a chosen name passes on. One made from the old words could state the old value."""
-    return next((old.name for old in olds if not old.name.startswith(name_for(old.text))), None)
+    return next((old.name for old in olds if not _has_made_name(old)), None)
+
+
+def _has_made_name(memory: Memory) -> bool:
+    made = name_for(memory.text)
+    return memory.name.startswith(made) and not memory.name[len(made) :].strip("-0123456789")
 
 
 def _reinforce(step: Step, same: Memory, draft: Draft, named: list[Memory]) -> Saved:
