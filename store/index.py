@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..text.words import is_cjk, terms
+from ..text.words import is_cjk, normalize, terms
 from .memories import MANUAL_TAG, Memory, id_list
 from .struct import Struct
 
@@ -29,7 +29,7 @@ class Indexed(Struct):
 def add(store: Store, memory: Memory) -> None:
     labels = [memory.topic, *(tag for tag in memory.tags if tag != MANUAL_TAG)]
     # A word of one CJK letter is in no letter pair of its own.
-    letters = [] if memory.text.isascii() else sorted(filter(is_cjk, set(memory.text)))
+    letters = [] if memory.text.isascii() else sorted(filter(is_cjk, {*normalize(memory.text)}))
     store.rows(
         "REPLACE INTO memory_terms (rowid, text, cues, labels) VALUES (?, ?, ?, ?)",
         (

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LONGEST_QUERY = 10_000
 _MOST_WORDS = 64
 _MOST_PARTIAL = 200
+_LONGEST_PIECE = 1_000  # SQLite refuses a LIKE pattern of over 50,000 bytes
 
 ORDERS = {
     "newest": "id DESC",
@@ -51,7 +52,7 @@ def search(store: Store, query: Query, limit: int = -1) -> list[int]:
             f"The query has {len(query.words):,} characters; the limit is {LONGEST_QUERY:,}.",
             "Search for the words that matter.",
         )
-    words = query.words.encode(errors="replace").decode().replace("\0", " ")
+    words = _bindable(query.words)
     if not words.strip():
         return _select(store, query, limit)
     if query.archived:  # only active memories are indexed
@@ -70,8 +71,9 @@ def count(store: Store, query: Query) -> int:
 
 
 def _every_word(store: Store, query: Query, words: str, limit: int) -> list[int]:
-    typed = list(dict.fromkeys(split(words)))[:_MOST_WORDS]
-    unfinished = typed[-1] if query.typing and typed and words[-1].isalnum() else None
+    written = split(words)
+    unfinished = written[-1] if query.typing and written and words[-1].isalnum() else None
+    typed = list(dict.fromkeys(written))[:_MOST_WORDS]
     meaningful = [word for word in typed if not is_stop_word(word)] or typed
     clauses = [clause for word in meaningful if (clause := _clause(word, word == unfinished))]
     if not clauses:
@@ -119,7 +121,12 @@ def _substring(store: Store, query: Query, words: str, limit: int) -> list[int]:
 
 def holds_pattern(piece: str) -> str:
     """The LIKE pattern for text that holds `piece`, taken literally."""
+    piece = _bindable(piece[:_LONGEST_PIECE])
     return "%" + piece.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_") + "%"
+
+
+def _bindable(text: str) -> str:
+    return text.encode(errors="replace").decode().replace("\0", " ")
 
 
 def _select(

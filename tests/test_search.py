@@ -1,0 +1,169 @@
+"""Search finds what was meant, and takes any query as plain text."""
+
+from random import Random
+
+import pytest
+from conftest import bash, fill, fire
+
+from memdeck.curate import memories as curate
+from memdeck.store import journal, memories, timeline
+from memdeck.store.drafts import Draft
+from memdeck.store.errors import MemdeckError
+from memdeck.store.search import LONGEST_QUERY, ORDERS, Query, search
+
+TEXTS = {
+    "deploy": "the deploy key is rotated monthly",
+    "flag": "Pass a-b to the splitter",
+    "path": "The entry point is src/x.py",
+    "cpp": "The engine is written in C++",
+    "namespace": "Call ns::f before anything",
+    "quote": 'A lone " breaks the importer',
+    "not": "Columns are NOT NULL",
+    "percent": "Alert at 90% disk",
+    "snake": "Raise MAX_UPLOAD_BYTES with nginx",
+    "camel": "parseHTTPHeader ignores folding",
+    "accent": "The café menu is cached",
+    "chinese": "连接超时时间设置为三十秒",
+    "lock": "提交之前必须释放锁",
+    "mixed": "重启redis之后要预热",
+    "japanese": "本番のデータベースは東京にある",
+    "narrow": "ｷｬｯｼｭは毎晩消える",
+    "korean": "배포는 금요일에 하지 않는다",
+}
+
+
+@pytest.fixture
+def find(store):
+    names = dict(zip(fill(store, TEXTS.values()), TEXTS, strict=True))
+    return lambda words, **fields: [names[n] for n in search(store, Query(words=words, **fields))]
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("deploy rotated", "deploy"),
+        ("DEPLOYS", "deploy"),
+        ("rotating keys", "deploy"),
+        ("how often is the deploy key of our cluster rotated?", "deploy"),
+        ("onthl", "deploy"),
+        ("a-b", "flag"),
+        ("src/x.py", "path"),
+        ("C++", "cpp"),
+        ("ns::f", "namespace"),
+        ('"', "quote"),
+        ("NOT", "not"),
+        ("%", "percent"),
+        ("_", "snake"),
+        ("MAX_UPLOAD_BYTES", "snake"),
+        ("maxUploadBytes", "snake"),
+        ("upload", "snake"),
+        ("http header", "camel"),
+        ("parse_http_header", "camel"),
+        ("cafe", "accent"),
+        ("cafe\u0301", "accent"),
+        ("锁", "lock"),
+        ("超时", "chinese"),
+        ("连接超时", "chinese"),
+        ("连接超时是多少？", "chinese"),
+        ("redis", "mixed"),
+        ("ｒｅｄｉｓ", "mixed"),
+        ("データベース", "japanese"),
+        ("ﾃﾞｰﾀﾍﾞｰｽ", "japanese"),
+        ("キャッシュ", "narrow"),
+        ("キ", "narrow"),
+        ("배포", "korean"),
+        ("금요일 배포", "korean"),
+    ],
+)
+def test_a_query_finds_its_memory_alone(find, words, name):
+    assert find(words) == [name]
+
+
+@pytest.mark.parametrize(
+    "words", ["zebra", "*", "\\", "()", "zebra OR", "text:zebra", "NEAR(zz yy)"]
+)
+def test_operators_and_wildcards_are_plain_text(find, words):
+    assert find(words) == []
+
+
+@pytest.mark.parametrize("words", ["mon", "deploy rot", "key rot key rot", "rot key rot"])
+def test_a_word_being_typed_matches_by_its_start(find, words):
+    assert find(words, typing=True) == ["deploy"]
+
+
+def test_the_best_match_comes_first(store):
+    ids = fill(store, ["Redis eviction", "Redis is one of many things that the cluster runs"])
+    assert search(store, Query(words="redis")) == ids
+    assert search(store, Query(words="redis"), 1) == ids[:1]
+    assert search(store, Query(words="which redis eviction policy do we prefer")) == ids
+    assert search(store, Query(words="redis", order="newest")) == ids[::-1]
+
+
+@pytest.mark.parametrize("field", [{"cues": ["zebras"]}, {"tags": ["zebra"]}, {"topic": "Zebra"}])
+def test_cues_and_labels_are_searched(store, add, field):
+    add("Use uv", **field)
+    assert search(store, Query(words="zebra")) == [1]
+
+
+def test_the_next_search_follows_every_change(store, add):
+    def found():
+        return search(store, Query(words="heroku")), search(store, Query(words="render"))
+
+    add("Hosted on Heroku")
+    assert found() == ([1], [])
+    curate.edit(store, 1, Draft(text="Hosted on Render"))
+    assert found() == ([], [2])
+    assert search(store, Query(words="heroku", archived=True)) == [1]
+    journal.undo(store)
+    assert found() == ([1], [])
+    curate.archive(store, [1])
+    assert found() == ([], [])
+    curate.restore(store, [2])
+    assert found() == ([], [2])
+
+
+@pytest.mark.parametrize("words", ["", "redis", "is redis a zebra", "edi"])
+@pytest.mark.parametrize(
+    "only",
+    [
+        {"category": "bug"},
+        {"tag": "OPS"},
+        {"topic": "cache"},
+        {"importance": (4, 5)},
+        {"pinned": 1},
+    ],
+)
+def test_a_filter_holds_for_every_kind_of_match(store, words, only):
+    fields = {"category": "bug", "tags": ["ops"], "topic": "Cache", "importance": 4, "pinned": True}
+    wanted = fill(store, ["Redis drops keys"], **fields)
+    fill(store, ["Redis is fast"], tags=["devops"])
+    assert search(store, Query(words=words, **only)) == wanted
+
+
+def test_the_longest_query_works_and_a_longer_one_is_refused(find):
+    for letter in "x%ﷺ😀锁":
+        assert find("zz" + letter * (LONGEST_QUERY - 2)) == []
+    with pytest.raises(MemdeckError, match="limit"):
+        find("x" * (LONGEST_QUERY + 1))
+
+
+def test_no_query_raises(store, find):
+    fire("PostToolUse", **bash("make deploy"))
+    random = Random(1)
+    pieces = [
+        *"\"'`*^:()[]{}+-_%\\/., \t\n\0\ud800\u0301\u200d\u3099\ufe0fİß½ﷺ😀锁ｶﾞก็",
+        *("AND", "OR", "NOT", "NEAR", "deploy", "the", "a_B", "超时", "x" * 70, "aB" * 300),
+        "😀" * 1500,
+    ]
+    stored = {memory.id for memory in memories.select(store, "")}
+    for _ in range(1000):
+        words = "".join(random.choices(pieces, k=random.randrange(1, 7)))
+        query = Query(
+            words=words,
+            typing=random.random() < 0.5,
+            archived=random.random() < 0.1,
+            order=random.choice([None, *ORDERS]),
+        )
+        assert set(search(store, query)) <= stored
+        assert len(timeline.find_observations(store, words, 5)) <= 1
+        assert len(timeline.outline(store, words=words)) <= 2
