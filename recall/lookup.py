@@ -28,6 +28,7 @@ def search(store: Store, words: str, limit: int) -> str:
 
 
 def recent(store: Store, category: str | None, limit: int) -> str:
+    category = category and memories.known_category(category)
     found = memories.recent(store, sessions=5, limit=limit, category=category)
     left_out = count(store, Query(category=category)) - len(found)
     rows = [*map(_memory_row, found), *([wording.more(left_out)] if left_out else [])]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..text.escape import count, inert, shorten
+from ..text.redact import has_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,9 +51,13 @@ def frame(*lines: str) -> str:
 def without_frames(text: str) -> str:
     """The text without what memdeck injected, which is never learned back."""
     first, *rest = text.split(OPEN)
-    return first + "".join(
-        part.partition(CLOSE)[2] if CLOSE in part else OPEN + part for part in rest
-    )
+    return first + "".join(map(_after_frame, rest))
+
+
+def _after_frame(part: str) -> str:
+    """A frame with a private tag is not memdeck's, and dropping it would uncover the span."""
+    inside, closed, after = part.partition(CLOSE)
+    return after if closed and not has_private(inside) else OPEN + part
 
 
 def in_full(memory: Memory) -> str:

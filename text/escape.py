@@ -9,6 +9,7 @@ _CONTROLS = {
         code: f"\\u{code:04x}"  # line separators, and marks that reorder the text around them
         for code in (*range(0x2028, 0x202F), *range(0x2066, 0x206A))
     },
+    **dict.fromkeys(range(0xE0000, 0xE0080), "\ufffd"),  # a copy of ASCII that only a model sees
 }
 
 
@@ -28,7 +29,10 @@ def inert(text: str) -> str:
 
 
 def _follows_tag_start(part: str) -> bool:
-    return part[:1].isalpha() or part[:1] in ("|", "!", "?") or part.lstrip().startswith("/")
+    first = part[:1]
+    if not first.isprintable():  # of no width, so it may hide what follows
+        return True
+    return first.isalpha() or first in ("|", "!", "?") or part.lstrip().startswith("/")
 
 
 def width(text: str) -> int:
