@@ -66,6 +66,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
         transcript=field(payload, "transcript_path"),
         source=_SOURCES.get(field(payload, "source"), event.NEW),
         prompt="" if prompt[:200].lstrip().startswith(_MACHINE_PROMPTS) else prompt,
+        turn=field(payload, "prompt_id"),
         calls=_calls(name, payload),
     )
 
@@ -108,6 +109,8 @@ def _call(call: dict[str, Any], response: object, *, failed: bool) -> ToolCall:
         input=given,
         output=_failure(kind, response) if failed else _output(kind, given, response),
         failed=failed,
+        folder=field(given, "path") if kind == event.SEARCH else "",
+        body=response if kind in (event.READ, event.EDIT) else None,
     )
 
 

@@ -43,6 +43,10 @@ class ToolCall(Struct):
     """All that the tool was given, which is looked at only for private spans."""
     output: str
     failed: bool = False
+    folder: str = ""
+    """Where a search looked, if the call says."""
+    body: object = None
+    """The file that was read or edited, which is looked at only for private spans."""
 
 
 class Event(Struct):
@@ -57,6 +61,8 @@ class Event(Struct):
     transcript: str = ""
     source: str = NEW
     prompt: str = ""
+    turn: str = ""
+    """The agent's id for the turn, by which a prompt that arrives twice is known."""
     calls: Sequence[ToolCall] = ()
 
 

@@ -18,7 +18,7 @@ def flatten(value: object, depth: int = 0) -> str:
         return "\n".join(filter(None, (flatten(item, depth + 1) for item in value)))
     if not isinstance(value, dict):
         return "" if value is None else str(value)
-    if value.get("type") in ("text", "image"):  # a content block
-        return field(value, "text")
+    if value.get("type") == "image" or (value.get("type") == "text" and "text" in value):
+        return field(value, "text")  # a content block
     parts = ((name, flatten(item, depth + 1)) for name, item in value.items())
     return "\n".join(f"{name}: {text}" for name, text in parts if text)

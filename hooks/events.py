@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from ..agents import event as events
 from ..agents.event import Event
 from ..store import clock, feed, sessions
@@ -35,10 +37,11 @@ def describe(store: Store, agent: str, event: Event) -> Report:
 
         event.prompt = searchable(event.prompt)
     if store.settings["capture"] != "off":
-        observed = (observe(store, call, report.session) for call in event.calls)
+        observed = (observe(store, call, report.session, event.cwd) for call in event.calls)
         report.entries = [entry for entry in observed if entry]
         if event.prompt:
-            report.entries = [Entry(kind=feed.PROMPT, label="you", text=event.prompt)]
+            key = _prompt_key(event)
+            report.entries = [Entry(kind=feed.PROMPT, label="you", text=event.prompt, key=key)]
             report.title = "" if event.prompt.startswith("/") else shorten(event.prompt, 200)
     return report
 
@@ -50,6 +53,8 @@ def answer(store: Store, event: Event, report: Report) -> None:
     if event.kind == events.PROMPT and event.prompt:
         from ..recall.prompt import consider, deliver
 
+        if (key := _prompt_key(event)) and feed.by_key(store, key):
+            return
         in_view = sessions.in_view(store, report.agent, report.session)
         if delivery := deliver(consider(store, event.prompt, in_view)):
             ids = " ".join(f"#{number}" for number in delivery.shown)
@@ -64,6 +69,13 @@ def answer(store: Store, event: Event, report: Report) -> None:
 
         if delivery := subagent_start(store):
             _deliver(report, delivery, "inject", f"{_contents(delivery)}, to a subagent")
+
+
+def _prompt_key(event: Event) -> str | None:
+    """A prompt typed during a turn has that turn's id, so the text counts too."""
+    if not event.turn:
+        return None
+    return identifier(f"{crc32(event.prompt.encode())} {event.turn} {event.session}")
 
 
 def _deliver(report: Report, delivery: Delivery, label: str, text: str) -> None:

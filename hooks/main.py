@@ -29,5 +29,6 @@ def run(arguments: list[str]) -> None:
     if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
         from .dispatch import dispatch
 
-        with open(1, "wb", closefd=False) as stdout:
-            stdout.write(dispatch(arguments[0] if arguments else "", data).encode())
+        if reply := dispatch(arguments[0] if arguments else "", data):
+            with open(1, "wb", closefd=False) as stdout:
+                stdout.write(reply.encode())

@@ -21,22 +21,24 @@ if TYPE_CHECKING:
 _LONGEST_COMMAND = 500
 _LONGEST_INPUT = 2_000
 _LONGEST_OUTPUT = 1_000
+_COMMAND_STARTS = str.maketrans(";&|(`", "\n" * 5)
+_LAUNCHERS = ("env", "exec", "pipx", "run", "time", "uv", "uvx")
 
 
-def observe(store: Store, call: ToolCall, session: str) -> Entry | None:
+def observe(store: Store, call: ToolCall, session: str, cwd: str = "") -> Entry | None:
     """The observation for a call, or None if the settings leave it out."""
     if call.kind == event.OWN or call.kind in MODES[store.settings["mode"]].unobserved:
         return None
     subject = call.subject
-    if call.kind in (event.READ, event.EDIT) and os.path.isabs(subject) and subject.isprintable():
-        if store.settings.exclusion(subject):
-            return None
-        if contains(store.project.checkout, subject):
-            subject = os.path.relpath(subject, store.project.checkout)
-    # A private command's output is as private as the command.
-    private = has_private(flatten(call.input))
-    output = "" if private and call.kind != event.EDIT else without_frames(call.output)
-    echo = call.kind == event.SHELL and subject.lstrip().startswith("memdeck ")
+    is_file = call.kind in (event.READ, event.EDIT)
+    if _is_excluded(store, cwd, subject if is_file else call.folder):
+        return None
+    if is_file and contains(store.project.checkout, subject):
+        subject = os.path.relpath(subject, store.project.checkout)
+    # A private command's output is as private as the command, and an edit may lie inside a span.
+    private = has_private(flatten([call.input, call.body]))
+    output = "" if private else without_frames(call.output)
+    echo = call.kind == event.SHELL and _runs_memdeck(subject)
     longest = _LONGEST_COMMAND if call.kind == event.SHELL else _LONGEST_INPUT
     return Entry(
         kind=feed.OBSERVATION,
@@ -48,6 +50,24 @@ def observe(store: Store, call: ToolCall, session: str) -> Entry | None:
         waiting=not (private or echo or has_private(call.output)),
         key=key(session, call),
     )
+
+
+def _is_excluded(store: Store, cwd: str, path: str) -> bool:
+    if not (path and store.settings.values["exclude"]):
+        return False
+    path = os.path.expanduser(identifier(path).replace("\0", ""))
+    return store.settings.exclusion(os.path.join(cwd, path)) is not None
+
+
+def _runs_memdeck(line: str) -> bool:
+    if "memdeck" not in line:
+        return False
+    for command in line[:_LONGEST_INPUT].translate(_COMMAND_STARTS).splitlines():
+        words = (word for word in command.split() if word[0] != "-" and "=" not in word)
+        program = next((word for word in words if word not in _LAUNCHERS), "")
+        if os.path.basename(program).removesuffix(".exe") == "memdeck":
+            return True
+    return False
 
 
 def key(session: str, call: ToolCall) -> str | None:

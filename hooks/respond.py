@@ -17,7 +17,7 @@ from . import announce
 from .events import answer, describe
 
 _PATIENCE = 0.4  # seconds to wait for the write lock before spooling
-_UNREADABLE = "the settings cannot be read, so all projects are excluded: memdeck status"
+_UNREADABLE = "the settings cannot be read, so nothing is recorded: see `memdeck status`"
 
 
 def respond(agent: str, event: Event) -> Reply:
@@ -65,6 +65,9 @@ def _record(store: Store, report: Report, *, starting: bool) -> list[str]:
     except Exception as error:
         if not any(entry.label == feed.ERROR for entry in report.entries):
             report.entries = [*report.entries, *_failure(store, error, always=starting)]
+        if report.ends:  # nothing can be shown now, so a later hook does it
+            for entry in report.entries:
+                entry.untold = entry.label == feed.ERROR
         try:
             recorder.spool(store, report)
         except Exception as second:
@@ -81,12 +84,13 @@ def _failure(store: Store, error: Exception, *, always: bool) -> list[Entry]:
         return []
     problem = explain(error)
     path = log(f"{store.project.root}: {problem.cause}")
+    remedy = problem.remedy if path in problem.remedy else f"{problem.remedy} The log is {path}"
     return [
         Entry(
             kind=feed.ANNOUNCE,
             label=feed.ERROR,
-            text=f"{excerpt(problem.cause, 500)} See {path}",
-            output=excerpt(problem.remedy, 1000),
+            text=excerpt(problem.cause, 500),
+            output=excerpt(remedy, 1000),
             failed=True,
         )
     ]

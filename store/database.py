@@ -43,7 +43,7 @@ class Store:
     def at(cls, directory: str, *, patience: float = PATIENCE) -> Store:
         """The store of the project that holds a directory, unless the user has excluded it."""
         store = cls(find_project(directory), patience=patience)
-        store.settings.refuse_excluded(directory)
+        store.settings.refuse_excluded(os.path.expanduser(directory))
         return store
 
     def load_settings(self) -> None:
@@ -140,8 +140,8 @@ class Store:
         version: int = db.execute("PRAGMA user_version").get
         if version > len(MIGRATIONS):
             raise MemdeckError(
-                f"{self.path} was written by a newer memdeck, so this one leaves it untouched.",
-                "Upgrade memdeck.",
+                "The store was written by a newer memdeck, so this one leaves it untouched.",
+                f"Upgrade memdeck to use {self.path}.",
             )
         return version
 

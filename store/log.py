@@ -20,11 +20,15 @@ def log(message: str) -> str:
         make_folder(home())
         if os.path.exists(path) and os.path.getsize(path) > _MOST_BYTES:
             os.replace(path, path + ".1")
-        with open(path, "a", encoding="utf-8") as file:
+        with open(path, "a", encoding="utf-8", opener=_open_private) as file:
             file.write(f"{clock.iso(clock.now())} {excerpt(message, 8000, both_ends=True)}\n")
     except OSError:
         pass
     return path
+
+
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def log_failure(error: BaseException) -> str:

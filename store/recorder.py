@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+import apsw
+
 from ..text import jsontext
 from . import clock, deliveries, feed, sessions
 from .deliveries import Delivery
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_SPOOLED = 50_000
 _MOST_PER_DRAIN = 300  # so that no single hook pays for a long outage
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, apsw.ConstraintError)
 
 
 class Report(Struct):
@@ -43,10 +46,15 @@ class Report(Struct):
 
 
 def record(store: Store, report: Report | None, *, tell: bool = False) -> list[Entry]:
-    """Write what is spooled and then the report. With `tell`, take the untold announce lines."""
+    """Write what is spooled and then the report. With `tell`, take the untold announce lines.
+
+    If more is spooled than one call may write, the report joins the queue, to keep the order.
+    """
     with store:
-        drained = _drain(store)
-        if report is not None:
+        waiting = spooled(store)
+        drained = _drain(store, waiting) if waiting else []
+        behind = len(drained) < len(waiting)
+        if report is not None and not behind:
             _apply(store, report)
         untold = feed.take_untold(store) if tell else []
     for path in drained:
@@ -54,20 +62,20 @@ def record(store: Store, report: Report | None, *, tell: bool = False) -> list[E
             os.remove(path)
         except OSError:
             pass  # another writer got there first
+    if report is not None and behind:
+        spool(store, report)
     return untold
 
 
 def catch_up(store: Store) -> None:
     """Write all that is spooled, if the store can be written just now."""
-    import apsw
-
     waiting = len(spooled(store))
     if waiting:
         store.db.set_busy_timeout(100)
         try:
             for _ in range(waiting // _MOST_PER_DRAIN + 1):
                 record(store, None)
-        except (apsw.BusyError, apsw.ReadOnlyError, apsw.FullError):
+        except (apsw.BusyError, apsw.ReadOnlyError, apsw.FullError, apsw.IOError):
             pass
         finally:
             store.db.set_busy_timeout(int(store.patience * 1000))
@@ -97,31 +105,37 @@ def spooled(store: Store) -> list[str]:
     return [os.path.join(folder, name) for name in names if name.endswith(".json")]
 
 
-def _drain(store: Store) -> list[str]:
+def _drain(store: Store, paths: list[str]) -> list[str]:
     """A file is removed only after the commit, so the names last drained are kept with it."""
-    paths = spooled(store)
-    if not paths:
-        return []
     done = set(store.state("drained", "").split())
     fresh = [path for path in paths if os.path.basename(path) not in done][:_MOST_PER_DRAIN]
     for path in fresh:
-        _apply(store, _read_spooled(path))
+        _apply_spooled(store, path)
     drained = [path for path in paths if os.path.basename(path) in done] + fresh
     store.set_state("drained", " ".join(os.path.basename(path) for path in drained))
     return drained
 
 
-def _read_spooled(path: str) -> Report:
+def _apply_spooled(store: Store, path: str) -> None:
+    """A damaged file is left out, or it would stop every later event from being written."""
     try:
-        with open(path, "rb") as file:
-            fields = jsontext.loads(file.read().decode())
-        fields["entries"] = [Entry(**entry) for entry in fields["entries"]]
-        fields["delivery"] = fields["delivery"] and Delivery(**fields["delivery"])
-        return Report(**fields)
-    except (OSError, ValueError, LookupError, TypeError) as error:
+        with store.db:  # a savepoint
+            _apply(store, _read_spooled(path))
+    except _DAMAGE as error:
+        from .log import log
+
         text = f"A spooled event was damaged and is left out: {error}"
+        log(text)
         entry = Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=text, failed=True, untold=True)
-        return Report(time=clock.now(), agent="", session="", entries=[entry])
+        feed.append(store, entry)
+
+
+def _read_spooled(path: str) -> Report:
+    with open(path, "rb") as file:
+        fields = jsontext.loads(file.read().decode())
+    fields["entries"] = [Entry(**entry) for entry in fields["entries"]]
+    fields["delivery"] = fields["delivery"] and Delivery(**fields["delivery"])
+    return Report(**fields)
 
 
 def _apply(store: Store, report: Report) -> None:

@@ -1,0 +1,74 @@
+"""Imports are a hook's cost, so the slow ones stay off its path."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import apsw
+import pytest
+from conftest import bash, fire, payload
+from secrets_made_up import token
+
+SLOW = {"re", "json", "typing", "dataclasses", "pathlib", "enum", "collections", "tomllib", "click"}
+TEXT = f"ledger treasurer 对账 <private>a</private> {token('github')}"
+
+
+@pytest.fixture
+def imports(tmp_path):
+    """Run a hook with no `site`, whose editable finder would load the slow modules beforehand.
+
+    apsw itself loads `collections`. That is forgotten again, so that an import by memdeck shows.
+    """
+    (tmp_path / "memdeck").symlink_to(Path(__file__).parents[1])
+    search_path = [str(tmp_path), str(Path(apsw.__file__).parents[1])]
+    code = (
+        f"import sys; sys.path += {search_path!r}; import apsw\n"
+        "del sys.modules['collections'], sys.modules['collections.abc']\n"
+        "from memdeck.cli.main import main; main()"
+    )
+
+    def run(event, **fields):
+        done = subprocess.run(
+            [sys.executable, "-I", "-S", "-X", "importtime", "-c", code, "hook", "claude"],
+            input=json.dumps(payload(event, **fields)),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=60,
+        )
+        assert "error" not in done.stdout
+        after_apsw = done.stderr.partition("| apsw\n")[2]
+        loaded = {line.rpartition("|")[2].strip() for line in after_apsw.splitlines()}
+        assert "memdeck.hooks.respond" in loaded
+        return loaded
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("event", "fields"),
+    [
+        ("SessionStart", {}),
+        ("UserPromptSubmit", {"prompt": TEXT, "prompt_id": "p1"}),
+        ("PostToolUse", bash("memdeck list", TEXT)),
+        ("PostToolBatch", {"tool_calls": [bash("ls", TEXT)]}),
+        ("SubagentStart", {}),
+        ("Stop", {}),
+        ("SessionEnd", {}),
+    ],
+)
+def test_a_hook_loads_nothing_slow(imports, add, configure, event, fields):
+    add("The ledger is reconciled by the treasurer", importance=5)
+    configure('exclude = ["~/clients"]')
+    fire("SessionStart", "earlier")
+    assert imports(event, **fields) & SLOW == set()
+
+
+def test_the_check_sees_a_slow_import(imports, project, configure):
+    configure('mode = "research"')
+    assert {"tomllib", "re", "collections"} <= imports("Stop")
+
+
+def test_a_tool_call_loads_neither_the_ranking_nor_the_writer(imports, project):
+    loaded = imports("PostToolUse", **bash("ls"))
+    assert not loaded & {"memdeck.recall.ranking", "memdeck.store.writer", "memdeck.text.words"}
