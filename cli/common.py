@@ -39,7 +39,12 @@ class Call:
             raise MemdeckError(
                 f"{self.project} is not a folder.", "Pass --project a project's folder."
             )
-        return self.project or os.getcwd()
+        try:
+            return self.project or os.getcwd()
+        except FileNotFoundError:
+            raise MemdeckError(
+                "The current folder has been deleted.", "Change to another, or pass --project PATH."
+            ) from None
 
     @functools.cached_property
     def store(self) -> Store:
@@ -79,11 +84,18 @@ def command(name: str | None = None) -> Callable[[Handler], click.Command]:
 
 def text_argument(text: str) -> str:
     """The text, or for `-` what is piped in."""
-    return sys.stdin.buffer.read(1 << 22).decode("utf-8-sig", "replace") if text == "-" else text
+    try:
+        return click.open_file("-", encoding="utf-8-sig").read(1 << 22) if text == "-" else text
+    except UnicodeDecodeError:
+        raise MemdeckError(
+            "The piped text is not UTF-8.", "Convert it to UTF-8, or give it as an argument."
+        ) from None
 
 
 def split_tags(tags: str | None) -> list[str] | None:
-    return None if tags is None else tags.split(",")
+    from ..store import drafts
+
+    return None if tags is None else drafts.split_tags(tags)
 
 
 def fit(text: str, used: int) -> str:

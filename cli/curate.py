@@ -10,7 +10,7 @@ from ..curate import memories as curate
 from ..store import clock, journal, memories
 from ..store.writer import require_active
 from ..text.escape import one_line
-from .common import CATEGORY, LIMIT, Call, command, fit, memory_lines
+from .common import CATEGORY, LIMIT, Call, command, fit, memory_lines, text_argument
 from .saving import draft_options, make_draft, show_saved
 
 references_argument = click.argument("references", nargs=-1, required=True, metavar="ID...")
@@ -37,6 +37,8 @@ def edit(
         if not sys.stdin.isatty():
             raise click.UsageError("Give the new text, or an option to change.")
         text = click.edit(memory.text + "\n", extension=".md")
+    elif text is not None:
+        text = text_argument(text)
     draft = make_draft(memory.text if text is None else text, **fields)
     show_saved(call, curate.edit(call.store, memory.id, draft))
 
@@ -50,6 +52,8 @@ def merge(call: Call, references: tuple[str, ...], text: str | None, **fields: o
     """Replace several memories by one."""
     if text is None:
         text = curate.merged_text([memories.get(call.store, name) for name in references])
+    else:
+        text = text_argument(text)
     show_saved(call, curate.merge(call.store, references, make_draft(text, **fields)))
 
 

@@ -39,12 +39,14 @@ def demo() -> None:
 @project_option
 def mcp(agent: str, home: str | None, project: str | None) -> None:
     """Serve the MCP tools on stdin and stdout."""
+    call = Call(project, as_json=False)
+    directory = call.directory if call.project else None
     from ..server.serve import serve
 
     if home:
         os.environ["MEMDECK_HOME"] = home
     gc.enable()
-    serve(agent, Call(project, as_json=False).project)
+    serve(agent, directory)
 
 
 @click.command()

@@ -36,6 +36,12 @@ class Commands(click.Group):
         members = vars(import_module(f".{_MODULES[cmd_name]}", __package__)).values()
         return next(c for c in members if isinstance(c, click.Command) and c.name == cmd_name)
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # which click would turn into status 1
+            return 0
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, modules in SECTIONS.items():
             commands = (self.get_command(ctx, name) for name in " ".join(modules.values()).split())

@@ -7,7 +7,7 @@ import click
 from ..store import memories
 from ..store.memories import CATEGORIES, MANUAL_TAG, NORMAL
 from ..text.escape import visible
-from .common import CATEGORY, LIMIT, Call, command, field_lines, memory_lines
+from .common import CATEGORY, LIMIT, Call, command, field_lines, memory_lines, text_argument
 from .saving import draft_options, make_draft, show_saved
 
 
@@ -28,7 +28,7 @@ def add(call: Call, words: tuple[str, ...], supersedes: str | None, **fields: ob
     if words[-1].lower() in CATEGORIES and len(words) == 1:
         raise click.UsageError(f"The text is missing after the category {words[0]}.")
     category = CATEGORY.convert(words[0], None, None) if len(words) == 2 else None
-    draft = make_draft(words[-1], category=category, **fields)
+    draft = make_draft(text_argument(words[-1]), category=category, **fields)
     draft.supersedes = supersedes
     draft.importance = draft.importance or NORMAL
     if draft.tags is None:

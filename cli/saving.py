@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..text.escape import one_line
-from .common import Call, Handler, split_tags, text_argument
+from .common import Call, Handler, split_tags
 
 if TYPE_CHECKING:
     from ..store.drafts import Draft
@@ -34,7 +34,7 @@ def make_draft(text: str, **fields: Any) -> Draft:
     from ..store.drafts import Draft
 
     fields.update(tags=split_tags(fields["tags"]), cues=fields["cues"] or None)
-    return Draft(text=text_argument(text), **fields)
+    return Draft(text=text, **fields)
 
 
 def show_saved(call: Call, saved: Saved) -> None:

@@ -42,6 +42,8 @@ def config(
     """
     name = None if key is None else files.known_key(key)
     if name and (values or unset):
+        if local and values:
+            files.check(name, values[0], local=True)
         folder = Store.at(call.directory).make_folder() if local else home()
         if unset:
             files.write(folder, name, None)

@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from ..agents.dialects import launch_directory, tool_call_id
 from ..recall.wording import SERVER
+from ..store import recorder
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.journal import Author
@@ -64,6 +65,7 @@ def call(directory: str, author: Author, name: str, arguments: dict[str, Any]) -
         checked = _ARGUMENTS[name].model_validate(given)
         store = Store.at(directory)
         try:
+            recorder.catch_up(store)
             return _FUNCTIONS[name](Tools(store, author), **dict(checked)), False
         finally:
             store.close()
