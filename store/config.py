@@ -38,11 +38,14 @@ def parse(path: str) -> dict[str, Value]:
     import tomllib
 
     local = os.path.dirname(path) != home()
+    values: dict[str, Value] = {}
     try:
-        return {
-            known_key(name): check(known_key(name), value, local=local)
-            for name, value in _flatten(tomllib.loads(_text(path)))
-        }
+        for written, value in _flatten(tomllib.loads(_text(path))):
+            name = known_key(written)
+            if name in values:
+                raise MemdeckError(f"{name} is set twice.", "Keep one line for it.")
+            values[name] = check(name, value, local=local)
+        return values
     except MemdeckError as error:
         raise unreadable(path, f"{error.cause} {error.remedy}") from None
     except (OSError, ValueError, RecursionError) as error:
@@ -96,7 +99,18 @@ def _folders(name: str, value: object) -> list[str]:
                 f"{name} holds {folder!r}, which is not a full path.",
                 'List folders that start at the top or at ~, such as ["~/clients"].',
             )
+        if not _is_one_folder(folder.strip()):
+            raise MemdeckError(
+                f"{name} holds {folder!r}, which is not one folder.",
+                "List each folder by itself, with / between its parts and no wildcard.",
+            )
     return list(dict.fromkeys(str(folder).strip() for folder in listed))
+
+
+def _is_one_folder(path: str) -> bool:
+    """A pattern, a list in one string or a backslash read as an escape would exclude nothing."""
+    is_list = any(os.path.isabs(os.path.expanduser(part.strip())) for part in path.split(",")[1:])
+    return not (is_list or "*" in path or min(path) < " ")
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -15,8 +15,9 @@ def home() -> str:
     """The folder that holds everything memdeck owns."""
     if chosen := os.environ.get("MEMDECK_HOME"):
         return os.path.abspath(os.path.expanduser(chosen))
-    if base := os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME"):
-        return os.path.join(os.path.abspath(base), "memdeck")
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME", "")
+    if os.path.isabs(base):  # a relative one would put the home in each work tree
+        return os.path.join(os.path.normpath(base), "memdeck")
     return default_home()
 
 

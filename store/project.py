@@ -51,7 +51,10 @@ def find_project(directory: str) -> Project:
     checkout = pinned or repository or _outermost_manifest(above) or start
     if repository is None:
         return Project(root=checkout, checkout=checkout)
-    return Project(root=_main_checkout(repository) + checkout[len(repository) :], checkout=checkout)
+    root = _main_checkout(repository) + checkout[len(repository) :]
+    if pinned == repository and not isfile(join(root, PIN)):
+        root = checkout  # a worktree with a pin of its own stands apart
+    return Project(root=root, checkout=checkout)
 
 
 def branch(checkout: str) -> str:

@@ -46,6 +46,7 @@ def register(project: Project, folder: str) -> None:
     if card != _read_card(folder):
         import json  # which, unlike SQLite, can spell a path that is not valid UTF-8
 
+        make_folder(os.path.dirname(folder))
         make_folder(folder)
         content = {"root": card.root, "marks": card.marks}
         replace_file(os.path.join(folder, _CARD), json.dumps(content).encode())
@@ -60,7 +61,8 @@ def cards() -> list[Card]:
 def _moved_here(project: Project, known: list[Card]) -> Card | None:
     """The card that bears this project's marks, unless its own root still does: that is a copy."""
     here = set(_marks(project.root))
-    for card in known:
+    # Copies share some marks, so the card that has the most of them comes first.
+    for card in sorted(known, key=lambda card: -len(here.intersection(card.marks))):
         shared = here.intersection(card.marks)
         if shared and shared.isdisjoint(_marks(card.root)):
             return card
@@ -83,6 +85,6 @@ def _read_card(folder: str) -> Card | None:
     try:
         with open(os.path.join(folder, _CARD), "rb") as file:
             content = jsontext.loads(file.read().decode())
-        return Card(folder=folder, root=content["root"], marks=content["marks"])
+        return Card(folder=folder, root=os.fspath(content["root"]), marks=list(content["marks"]))
     except (OSError, ValueError, LookupError, TypeError):
         return None

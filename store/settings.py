@@ -6,7 +6,7 @@ import marshal
 import os
 
 from .errors import MemdeckError
-from .files import replace_file
+from .files import home, replace_file
 from .modes import MODES
 from .project import contains
 from .struct import Struct
@@ -105,7 +105,8 @@ def read(folder: str) -> dict[str, Value]:
 
 
 def unreadable(path: str, reason: object) -> UnreadableSettingsError:
+    reach = "this" if contains(os.path.join(home(), "projects"), path) else "every"
     return UnreadableSettingsError(
-        f"The settings in {path} cannot be read, so every project counts as excluded: {reason}",
+        f"The settings in {path} cannot be read, so {reach} project counts as excluded: {reason}",
         "Correct that file, or delete it to get the defaults.",
     )
