@@ -1,0 +1,1 @@
+"""Seeded text and stores that resemble a real project's."""

@@ -1,0 +1,1 @@
+"""One module for each name that `--only` takes. Its `measure` yields tables."""

@@ -1,0 +1,59 @@
+"""Results, and their Markdown."""
+
+from dataclasses import dataclass, field
+
+from goals import Goal
+
+
+@dataclass
+class Row:
+    work: str
+    value: float | None
+    unit: str
+    goal: Goal | None = None
+    beside: dict[str, float | str] = field(default_factory=dict)
+    """Further columns, by heading."""
+    failure: str = ""
+    """What the product left undone, in which case there is no value."""
+    met: bool | None = field(init=False, default=None)
+
+    def __post_init__(self) -> None:
+        if self.goal:
+            self.met = self.value is not None and self.goal.met_by(self.value)
+
+    def cells(self) -> dict[str, str]:
+        goal = self.goal and f"{'≥' if self.goal.at_least else '≤'} {self.goal.limit:g}{self.unit}"
+        return {
+            "Work": self.work,
+            "Result": f"**failed**: {self.failure}"
+            if self.value is None
+            else _number(self.value, 2 if self.unit == "x" else 1) + self.unit,
+            "Goal": goal or "",
+            "Met": {True: "yes", False: "**no**", None: ""}[self.met],
+            **{k: v if isinstance(v, str) else _number(v, 1) for k, v in self.beside.items()},
+        }
+
+
+@dataclass
+class Table:
+    title: str
+    rows: list[Row]
+
+    def markdown(self) -> str:
+        rows = [row.cells() for row in self.rows]
+        headings = list(dict.fromkeys(name for row in rows for name in row if row[name]))
+        headings.sort(key=lambda name: name not in ("Work", "Result", "Goal", "Met"))
+        lines = [
+            headings,
+            ["---"] * len(headings),
+            *([_one_cell(row.get(name, "")) for name in headings] for row in rows),
+        ]
+        return "\n".join([f"## {self.title}\n", *(f"| {' | '.join(line)} |" for line in lines)])
+
+
+def _number(value: float, decimals: int) -> str:
+    return f"{value:,.{decimals if value < 100 else 0}f}"
+
+
+def _one_cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")

@@ -1,0 +1,75 @@
+"""Measure memdeck's speed and quality against its goals, and print Markdown tables.
+
+Needs Linux, git and uv. Exits 1 if the product did not do the work of some case; a missed goal
+is only reported.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import machine
+from groups import commands, dashboard, hooks, mcp, quality
+from report import Table
+from workbench import Workbench
+
+GROUPS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
+    "hooks": hooks.measure,
+    "commands": commands.measure,
+    "mcp": mcp.measure,
+    "quality": quality.measure,
+    "dashboard": dashboard.measure,
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        choices=GROUPS,
+        default=list(GROUPS),
+        metavar="GROUP",
+        help=f"any of: {', '.join(GROUPS)}",
+    )
+    parser.add_argument(
+        "--sizes",
+        nargs="+",
+        type=int,
+        default=[0, 100, 10_000, 100_000],
+        metavar="N",
+        help="memories in each store (%(default)s); the dashboard opens the largest",
+    )
+    parser.add_argument("--runs", type=int, default=15, metavar="N", help="per case (%(default)s)")
+    parser.add_argument("--seed", type=int, default=1, metavar="N", help="of all generated text")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
+    arguments = parser.parse_args()
+    if arguments.runs < 1 or min(arguments.sizes) < 0:
+        parser.error("--runs must be positive, and --sizes cannot be negative")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    sizes = sorted(set(arguments.sizes))
+    setting = {**machine.describe(), "Runs": arguments.runs, "Seed": arguments.seed}
+    print("# memdeck benchmark\n", *(f"- {k}: {v}" for k, v in setting.items()), sep="\n")
+    tables = []
+    with tempfile.TemporaryDirectory(prefix="memdeck-bench-") as scratch:
+        bench = Workbench(Path(scratch).resolve(), sizes, arguments.runs, arguments.seed)
+        for group in arguments.only:
+            for table in GROUPS[group](bench):
+                print(f"\n{table.markdown()}", flush=True)
+                tables.append(table)
+    if arguments.json:
+        results = {"setting": setting, "tables": [asdict(table) for table in tables]}
+        arguments.json.write_text(json.dumps(results, indent=1) + "\n")
+    return int(any(row.failure for table in tables for row in table.rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

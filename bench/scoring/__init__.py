@@ -1,0 +1,1 @@
+"""Scoring the product's answers against labelled data."""
