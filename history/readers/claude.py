@@ -1,0 +1,121 @@
+"""Claude Code's transcripts, and those of the agents built on it."""
+
+from typing import Any, TypedDict
+
+import msgspec
+
+from . import blocks
+from .drivers import Lines
+from .injected import inside
+from .log import Log
+from .tools import Exit, first_line
+from .values import string, text_of
+
+EXIT = Exit(
+    first_line("Exit code N"), flagged=True, unfinished=("Command running in background with ID",)
+)
+_TITLE_RANKS = {"ai-title": 1, "custom-title": 2}
+
+
+class _Block(TypedDict, total=False):
+    """Leaves images and signatures undecoded."""
+
+    type: str
+    text: Any
+    thinking: Any
+    id: Any
+    name: Any
+    input: Any
+    tool_use_id: Any
+    content: Any
+    is_error: Any
+
+
+class _Message(msgspec.Struct, gc=False):
+    content: str | list[_Block] | None = None
+
+
+class _Attachment(msgspec.Struct, rename="camel", gc=False):
+    type: Any = None
+    command_mode: Any = None
+    prompt: Any = None
+    origin: Any = None
+
+
+class _Record(msgspec.Struct, rename="camel", gc=False):
+    type: str
+    message: msgspec.Raw = msgspec.Raw(b"{}")
+    attachment: _Attachment | None = None
+    timestamp: Any = None
+    cwd: Any = None
+    session_id: Any = None
+    origin: Any = None
+    is_meta: Any = False
+    is_sidechain: Any = False
+    is_compact_summary: Any = False
+    is_api_error_message: Any = False
+    summary: Any = None
+    ai_title: Any = None
+    custom_title: Any = None
+
+
+_decode_message = msgspec.json.Decoder(_Message).decode
+
+
+def _read(log: Log, record: _Record) -> None:
+    if record.type in ("user", "assistant"):
+        _message(log, record)
+    elif (queued := record.attachment) and queued.type == "queued_command":
+        if queued.command_mode in ("prompt", None) and _is_human(queued.origin):
+            log.at(record.timestamp)
+            log.user(queued.prompt, mid_turn=True)
+    elif record.type in _TITLE_RANKS:
+        log.title(record.custom_title or record.ai_title, _TITLE_RANKS[record.type])
+    elif record.type == "summary" and "start" in log.pins:
+        log.title(record.summary)  # one above the first message names an earlier session
+
+
+def _message(log: Log, record: _Record) -> None:
+    session = log.session
+    if not session.cwd:
+        is_subagent = session.id.startswith("agent-")
+        log.describe(cwd=record.cwd, parent=is_subagent and record.session_id)
+    log.at(record.timestamp)
+    if record.is_meta or record.is_api_error_message:
+        return
+    content = _decode_message(record.message).content
+    if record.is_compact_summary:
+        log.summary(_summary(text_of(content)))
+    elif record.type == "assistant":
+        blocks.message(log, "assistant", content)
+    elif isinstance(content, str) and content.startswith("<bash-input>"):
+        log.call("typed", "Bash", {"command": inside(content, "bash-input")})
+    elif isinstance(content, str) and content.startswith("<bash-stdout>"):
+        streams = (inside(content, tag) for tag in ("bash-stdout", "bash-stderr"))
+        log.progress("typed", "\n".join(filter(None, streams)))
+        log.abandon("typed")  # which leaves the exit code unknown
+    else:
+        blocks.message(log, "user" if _is_prompt(log, record, content) else "tool", content)
+
+
+def _is_prompt(log: Log, record: _Record, content: object) -> bool:
+    if not record.is_sidechain:
+        return _is_human(record.origin)
+    # Inside its parent's file, a subagent's brief repeats the input of the call that started it.
+    return bool(log.session.parent) and text_of(content) != "Warmup"
+
+
+def _is_human(origin: object) -> bool:
+    return origin is None or string(origin, "kind") in ("human", "")
+
+
+def _summary(text: str) -> str:
+    """A compaction summary without the client's sentences around it."""
+    if text.startswith("This session is being continued"):
+        text = text.partition("\n")[2].lstrip().removeprefix("Summary:") or text
+    for closing in ("\nIf you need specific details from before", "\nPlease continue the conver"):
+        text = text.partition(closing)[0]
+    return text
+
+
+LINES = Lines(_read, exit_rule=EXIT, decode=msgspec.json.Decoder(_Record).decode)

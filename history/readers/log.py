@@ -1,0 +1,180 @@
+"""The session that a reader writes into: it joins calls with results and numbers the events."""
+
+from typing import Any
+
+from ...text.frames import without_frames
+from ..transcript import (
+    ASSISTANT,
+    COMMAND,
+    SUMMARY,
+    THINKING,
+    TOOL,
+    USER,
+    Call,
+    Event,
+    Kind,
+    Session,
+)
+from . import tools
+from .injected import typed, without_additions
+from .values import plain_path, seconds, text_of
+
+MOST_UNANSWERED = 64
+_CALL = "call "
+
+
+class Log:
+    """One session as it is being read.
+
+    A file that grows is read in several passes. What a later pass needs of an earlier one is
+    rebuilt by reading the pinned lines again, so a reader pins each line that it remembers.
+    """
+
+    def __init__(self, agent: str, session_id: str, exit_rule: tools.Exit | None = None) -> None:
+        self.session = Session(agent, session_id)
+        self.events: list[Event] = []
+        self.position = 0
+        self.unread = 0
+        self.line = 0
+        """The offset of the line being read."""
+        self.pins: dict[str, tuple[int, ...]] = {}
+        self.memo: dict[str, Any] = {}
+        """The reader's own notes."""
+        self.unanswered: dict[str, Event] = {}
+        self._exit_rule = exit_rule
+        self._time = 0.0
+        self._title_rank = 0
+        self._nameless = (0, 0)
+
+    def pin(self, key: str) -> None:
+        self.pins[key] = (self.line,)
+
+    def resume(self, position: int, pins: dict[str, tuple[int, ...]]) -> None:
+        """Forget what reading the pinned lines again has repeated."""
+        self.events, self.unread, self.position, self.pins = [], 0, position, dict(pins)
+        self.unanswered = {k: call for k, call in self.unanswered.items() if _CALL + k in pins}
+
+    def describe(
+        self, *, id: object = None, cwd: object = None, parent: object = None, start: object = None
+    ) -> None:
+        """Record what is known of the session. The first word on each field stands."""
+        for name, value in (("id", id), ("cwd", cwd), ("parent", parent)):
+            if value and isinstance(value, str) and name not in self.pins:
+                setattr(self.session, name, plain_path(value))
+                self.pin(name)
+        if not self.session.start and (moment := seconds(start)):
+            self.session.start = moment
+            self.pin("start")
+
+    def title(self, title: object, rank: int = 0) -> None:
+        """Name the session. The latest title of the highest rank stands."""
+        if isinstance(title, str) and rank >= self._title_rank and (title := typed(title)):
+            self.session.title, self._title_rank = title, rank
+            self.pin("title")
+
+    def at(self, moment: object) -> None:
+        """Set the time of the events that follow."""
+        self._time = seconds(moment)
+        if not self.session.start:
+            self.describe(start=self._time)
+
+    def user(self, content: object, *, mid_turn: bool = False) -> None:
+        parts = content if isinstance(content, list) else [content]
+        if text := "\n".join(filter(None, (typed(text_of(part)) for part in parts))):
+            if not mid_turn:
+                self.settle()
+            self._add(Event(USER, text, self._time, 0))
+
+    def assistant(self, content: object) -> None:
+        self.say(ASSISTANT, content)
+
+    def thinking(self, content: object) -> None:
+        self.say(THINKING, content)
+
+    def summary(self, content: object) -> None:
+        self.say(SUMMARY, content)
+
+    def say(self, kind: Kind, content: object) -> None:
+        if text := without_frames(text_of(content)).strip():
+            self._add(Event(kind, text, self._time, 0))
+
+    def call(self, call_id: object, name: object, given: object) -> str:
+        """Open a call, which becomes an event with its result. Returns its id."""
+        key = str(call_id) if call_id else self._new_id()
+        if not isinstance(name, str) or tools.is_own(name, given):
+            return key
+        text, call = tools.describe(key, name, given, self.session.cwd)
+        self.unanswered[key] = Event(TOOL, without_frames(text), self._time, 0, call)
+        self.pin(_CALL + key)
+        if len(self.unanswered) > MOST_UNANSWERED:
+            self.abandon(next(iter(self.unanswered)))
+        return key
+
+    def pending(self, call_id: object) -> Call | None:
+        event = self.unanswered.get(str(call_id))
+        return event.call if event else None
+
+    def progress(self, call_id: str, output: str = "") -> None:
+        """Add to the output of a call that is still running."""
+        if call := self.pending(call_id):
+            call.output += output
+            self.pins[_CALL + call_id] += (self.line,)
+
+    def result(
+        self, call_id: object, content: object, failed: object = False, exit_code: object = None
+    ) -> None:
+        """Close a call. A result whose call is unknown may be memdeck's own, and is dropped."""
+        if not (call := self.pending(call_id)):
+            return
+        output = without_additions(call.output + text_of(content))
+        if call.kind == COMMAND and self._exit_rule:
+            output, call.exit_code = self._exit_rule.split(output, bool(failed))
+        if type(exit_code) is int:
+            call.exit_code = exit_code
+        if call.exit_code is not None and not 0 <= call.exit_code < 2**32:
+            call.exit_code = None
+        call.output = output.strip("\n")
+        call.failed = bool(failed or call.exit_code)
+        self._close(call.id)
+
+    def ran(self, command: object, output: object = "", exit_code: object = None) -> None:
+        """Add a command that is recorded in one piece with its result."""
+        self.result(self.call(None, "shell", {"command": command}), output, False, exit_code)
+
+    def abandon(self, call_id: str) -> None:
+        """Add a call for which no result will come."""
+        if call := self.pending(call_id):
+            call.answered = bool(call.output)
+            call.output = without_additions(call.output).strip("\n")
+            self._close(call_id)
+
+    def settle(self) -> None:
+        """Give up on every open call, as its turn is over."""
+        for call_id in list(self.unanswered):
+            self.abandon(call_id)
+
+    def forget(self, call_id: str) -> Event | None:
+        """Drop an open call."""
+        self.pins.pop(_CALL + call_id, None)
+        return self.unanswered.pop(call_id, None)
+
+    def take(self) -> tuple[list[Event], int]:
+        """The events, and the count of unread records, since the last time."""
+        taken = self.events, self.unread
+        self.events, self.unread = [], 0
+        return taken
+
+    def _close(self, call_id: str) -> None:
+        if event := self.forget(call_id):
+            self._add(event)
+
+    def _add(self, event: Event) -> None:
+        event.position = self.position
+        self.position += 1
+        self.events.append(event)
+
+    def _new_id(self) -> str:
+        """An id that is the same whenever this line is read."""
+        line, count = self._nameless
+        self._nameless = (self.line, count + 1 if line == self.line else 1)
+        return "@{}.{}".format(*self._nameless)

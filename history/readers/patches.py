@@ -1,0 +1,23 @@
+"""The files that a patch changes and the text that it adds, in any of the three syntaxes."""
+
+import re
+
+_ENVELOPE_PATH = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.M)
+_UNIFIED_PATH = re.compile(r"^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*", re.M)
+_SEARCH = re.compile(r"^[<-]{7} SEARCH", re.M)
+_DIVIDER = re.compile(r"^={7}\r?\n", re.M)
+_REPLACE = re.compile(r"^[>+]{7} REPLACE", re.M)
+
+
+def parse(patch: str) -> tuple[list[str], str]:
+    if "*** Begin Patch" in patch:
+        return [path.strip() for path in _ENVELOPE_PATH.findall(patch)], _added(patch)
+    if _SEARCH.search(patch):
+        blocks = _REPLACE.split(patch)[:-1]
+        return [], "\n".join(_DIVIDER.split(block)[-1].rstrip("\r\n") for block in blocks)
+    paths = [old if new == "/dev/null" else new for old, new in _UNIFIED_PATH.findall(patch)]
+    return [path.strip() for path in paths], _added(_UNIFIED_PATH.sub("", patch))
+
+
+def _added(patch: str) -> str:
+    return "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))

@@ -1,0 +1,141 @@
+"""What a tool call does, from the tool and argument names that agents use."""
+
+import re
+import shlex
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
+
+from ...agents.payload import flatten
+from ..transcript import COMMAND, EDIT, OTHER, PATCH, READ, WRITE, Call, CallKind
+from . import patches
+from .values import absolute, listed, string, unpacked
+
+# Tool names, in lower case and without punctuation.
+_NAMES: dict[CallKind, str] = {
+    COMMAND: """bash shell powershell exec execute terminal execcommand executecommand executebash
+        executecmd shellcommand localshell containerexec monitorcommand runcommand runcommands
+        runshellcommand runterminalcmd runterminalcommand runterminalcommandv2 runinterminal
+        terminalrun taskshellstart execshell""",
+    READ: "read readfile readfiles readfilev2 readmultiplefiles readmanyfiles view viewfile fsread",
+    EDIT: """edit multiedit editfile editfilev2 editor fileeditor texteditor notebookedit replace
+        strreplace strreplaceeditor strreplacefile searchreplace searchandreplace replaceinfile
+        replacefilecontent multireplacefilecontent replacestringinfile multireplacestringinfile
+        inserteditintofile insertcontent singlefindandreplace applydiff applypatch patch fswrite
+        fsappend""",
+    WRITE: "write writefile writetofile create createfile createnewfile",
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+
+_COMMAND = ("command", "cmd", "CommandLine", "commands")
+_PATH = """file_path path filePath filepath target_file targetFile absolute_path AbsolutePath
+    TargetFile notebook_path relativeWorkspacePath""".split()
+_PATHS = ("paths", "file_paths", "files", "operations", "replacements")
+_NEW = """new_string newString new_str newStr new_text newText replace new_source
+    ReplacementContent code_edit""".split()
+_EDITS = ("edits", "replacements", "ReplacementChunks")
+_WHOLE = ("content", "contents", "file_text", "CodeContent", "text")
+_PATCH = ("input", "patch", "patchText", "diff")
+_SERVER = ("server", "server_name", "serverName", "ServerName")
+_OWN = re.compile(r"(?:mcp[_-]+)?(?:plugin_memdeck_)?memdeck[_./:-]")
+
+
+class Exit(Struct, frozen=True):
+    """How an agent reports a command's exit code in the text of its result."""
+
+    line: re.Pattern[str]
+    """Matches the report, which is taken out of the output. Its first group is the code."""
+    flagged: bool = False
+    """Every failure sets the result's error flag, so the text of others is only output."""
+    quiet: bool = False
+    """Success is not reported, so a result with no report and no error flag means 0."""
+    unfinished: tuple[str, ...] = ()
+    """How the result of a command that is still running starts."""
+
+    def split(self, output: str, failed: bool) -> tuple[str, int | None]:
+        if (failed or not self.flagged) and (found := self.line.search(output)):
+            return output[: found.start()] + output[found.end() :], int(found[1])
+        succeeded = (self.flagged or self.quiet) and not failed
+        return output, 0 if succeeded and not output.startswith(self.unfinished) else None
+
+
+def last_line(report: str) -> re.Pattern[str]:
+    """A pattern for a report that ends the output. `N` stands for the code."""
+    return re.compile(r"\n?^" + report.replace("N", r"(-?\d{1,10})") + r"\s*\Z", re.M)
+
+
+def first_line(report: str) -> re.Pattern[str]:
+    return re.compile(r"\A" + report.replace("N", r"(-?\d{1,10})") + r"\n?")
+
+
+def is_own(name: str, given: object) -> bool:
+    """Whether this calls memdeck's MCP server, by name or through a tool for any server."""
+    if _OWN.match(name):
+        return True
+    return "mcp" in name.lower() and string(unpacked(given), *_SERVER) == "memdeck"
+
+
+def describe(call_id: str, name: str, given: object, cwd: str) -> tuple[str, Call]:
+    """The text of a call's event, and the call as it stands before its result."""
+    given = unpacked(given)
+    arguments = given if isinstance(given, dict) else {"input": given}
+    kind = _kind(name)
+    if kind == COMMAND and (command := _command(arguments)):
+        return command, Call(call_id, name, COMMAND)
+    if kind not in (COMMAND, OTHER):
+        kind, paths, new_text = _change(kind, arguments)
+        if paths:
+            found = tuple(dict.fromkeys(absolute(path, cwd) for path in paths))
+            return "\n".join(found), Call(call_id, name, kind, found, new_text)
+    return flatten(given), Call(call_id, name, OTHER)
+
+
+@lru_cache(maxsize=512)
+def _kind(name: str) -> CallKind:
+    plain = name.lower().removeprefix("developer__").removeprefix("copilot_")
+    return _KINDS.get("".join(filter(str.isalnum, plain)), OTHER)
+
+
+def _first(arguments: dict[str, Any], keys: list[str] | tuple[str, ...]) -> str | None:
+    for key in keys:
+        if isinstance(value := arguments.get(key), str):
+            return value
+    return None
+
+
+def _command(arguments: dict[str, Any]) -> str:
+    key = next((key for key in _COMMAND if arguments.get(key)), "")
+    match arguments.get(key):
+        case list(commands) if key == "commands":
+            return "\n".join(c if isinstance(c, str) else _command(c) for c in commands)
+        case str(command):
+            return " ".join([command, *map(shlex.quote, map(str, listed(arguments, "args")))])
+        case [_, *_, "-c" | "-lc" | "-Command", str(script)]:
+            return script
+        case list(words):
+            return shlex.join(map(str, words))
+    return ""
+
+
+def _change(kind: CallKind, arguments: dict[str, Any]) -> tuple[CallKind, list[str], str]:
+    paths = _paths(arguments)
+    if kind == READ or arguments.get("command") == "view":
+        return READ, paths, ""
+    edits = [arguments, *(e for key in _EDITS for e in listed(arguments, key))]
+    edits = [edit for edit in edits if isinstance(edit, dict)]
+    if new := [text for edit in edits if (text := _first(edit, _NEW)) is not None]:
+        return EDIT, paths, "\n".join(new)
+    if diffs := [patches.parse(text) for edit in edits if (text := _first(edit, _PATCH))]:
+        named = [path for found, _ in diffs for path in found]
+        return PATCH, paths or named, "\n".join(added for _, added in diffs)
+    whole = _first(arguments, _WHOLE)
+    return (kind, paths, "") if whole is None else (WRITE, paths, whole)
+
+
+def _paths(arguments: dict[str, Any]) -> list[str]:
+    if path := _first(arguments, _PATH):
+        return [path]
+    entries = (entry for key in _PATHS for entry in listed(arguments, key))
+    paths = (entry if isinstance(entry, str) else string(entry, *_PATH) for entry in entries)
+    return list(filter(None, paths))
