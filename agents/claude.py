@@ -20,6 +20,8 @@ EVENTS = {
     "PostToolBatch": event.TOOLS,
     "SubagentStart": event.SUBAGENT_START,
     "Stop": event.STOP,
+    "PreCompact": event.BEFORE_COMPACTION,
+    "PostCompact": event.AFTER_COMPACTION,
     "SessionEnd": event.SESSION_END,
 }
 _SOURCES = {"resume": event.RESUMED, "fork": event.RESUMED, "compact": event.COMPACTED}
@@ -66,6 +68,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
         transcript=field(payload, "transcript_path"),
         source=_SOURCES.get(field(payload, "source"), event.NEW),
         prompt="" if prompt[:200].lstrip().startswith(_MACHINE_PROMPTS) else prompt,
+        said=field(payload, "last_assistant_message")
+        or _summary(field(payload, "compact_summary")),
         turn=field(payload, "prompt_id"),
         calls=_calls(name, payload),
     )
@@ -78,6 +82,14 @@ def render(name: str, reply: Reply) -> dict[str, Any]:
     if reply.context:
         output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.context}
     return output
+
+
+def _summary(text: str) -> str:
+    """It may come after an <analysis> block."""
+    before, tagged, inside = text.partition("<summary>")
+    return (
+        inside.partition("</summary>")[0] if tagged and "<private" not in before.lower() else text
+    )
 
 
 def _calls(name: str, payload: dict[str, Any]) -> list[ToolCall]:

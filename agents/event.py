@@ -13,6 +13,8 @@ PROMPT = "prompt"
 TOOLS = "tools"
 SUBAGENT_START = "subagent start"
 STOP = "stop"
+BEFORE_COMPACTION = "before compaction"
+AFTER_COMPACTION = "after compaction"
 SESSION_END = "session end"
 
 # Why a session starts.
@@ -61,6 +63,8 @@ class Event(Struct):
     transcript: str = ""
     source: str = NEW
     prompt: str = ""
+    said: str = ""
+    """The agent's last words in a turn, or its summary of what it compacted."""
     turn: str = ""
     """The agent's id for the turn, by which a prompt that arrives twice is known."""
     calls: Sequence[ToolCall] = ()

@@ -53,7 +53,7 @@ class Call:
         recorder.catch_up(store)
         return store
 
-    def show(self, data: object, lines: Iterable[str]) -> None:
+    def show(self, data: object, lines: Iterable[str], *, otherwise: str = "") -> None:
         """Print the data as JSON, or else the lines, whose stored text is escaped already."""
         if self.as_json:
             import json
@@ -61,6 +61,8 @@ class Call:
             click.echo(json.dumps(data))
         elif text := "\n".join(lines):
             click.echo(text)
+        elif otherwise:
+            self.note(otherwise)
 
     def note(self, text: str) -> None:
         """Say something about the result, on stderr so that a pipe stays clean."""

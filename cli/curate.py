@@ -8,7 +8,6 @@ import click
 
 from ..curate import memories as curate
 from ..store import clock, journal, memories
-from ..store.writer import require_active
 from ..text.escape import one_line
 from .common import CATEGORY, LIMIT, Call, command, fit, memory_lines, text_argument
 from .saving import draft_options, make_draft, show_saved
@@ -31,7 +30,7 @@ def edit(
 
     With nothing to change given, opens the text in $EDITOR.
     """
-    memory = require_active(call.store, reference)
+    memory = curate.editable(call.store, reference)
     text = option_text if text is None else text
     if text is None and all(value in (None, ()) for value in fields.values()):
         if not sys.stdin.isatty():

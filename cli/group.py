@@ -14,7 +14,8 @@ from ..text.escape import one_line
 SECTIONS = {
     "Start": {"fronts": "tui demo mcp hook", "wiring": "install uninstall doctor"},
     "Memories": {"memories": "add search list show supersedes"},
-    "Curate": {"curate": "edit pin unpin merge archive restore undo redo"},
+    "Curate": {"curate": "edit pin unpin merge archive restore undo redo", "review": "review"},
+    "Engine": {"consolidate": "consolidate cleanup topics keywords sessions summary notes"},
     "Inspect": {"inspect": "recall timeline observations stats paths status"},
     "Settings": {"settings": "mode announce config"},
 }

@@ -49,9 +49,9 @@ def timeline(call: Call, reference: str, depth: int) -> None:
 
     anchor, entries = around(call.store, reference, depth)
     rows = [{**entry.as_json(), "anchor": entry.id == anchor} for entry in entries]
-    call.show(rows, _entry_lines(entries, anchor))
-    if not (entries or call.as_json):
-        call.note("The feed no longer reaches back to that memory.")
+    call.show(
+        rows, _entry_lines(entries, anchor), otherwise="The feed no longer reaches back to that."
+    )
 
 
 @command()
@@ -59,9 +59,11 @@ def timeline(call: Call, reference: str, depth: int) -> None:
 def observations(call: Call, limit: int) -> None:
     """List tool calls that await extraction, newest first."""
     entries = feed.waiting(call.store, limit)
-    call.show([entry.as_json() for entry in entries], _entry_lines(entries))
-    if not (entries or call.as_json):
-        call.note("No observations are waiting.")
+    call.show(
+        [entry.as_json() for entry in entries],
+        _entry_lines(entries),
+        otherwise="No observations are waiting.",
+    )
 
 
 @command()
@@ -100,8 +102,8 @@ def status(call: Call) -> int:
     lines = []
     for check in checks:
         state = click.style(f"[{check.state.upper()}]".ljust(6), fg=_COLOURS[check.state])
-        lines.append(f"{state} {check.name:<9} {one_line(check.detail)}")
-        lines += [" " * 17 + one_line(check.remedy)] if check.remedy else []
+        lines.append(f"{state} {check.name:<13} {one_line(check.detail)}")
+        lines += [" " * 21 + one_line(check.remedy)] if check.remedy else []
     call.show({"ok": healthy, "checks": [vars(check) for check in checks]}, lines)
     return 0 if healthy else 1
 

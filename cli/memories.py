@@ -50,9 +50,9 @@ def search(
     words = " ".join(query)
     wanted = Query(words=words, category=category, archived=archived)
     found = memories.by_ids(call.store, search(call.store, wanted, limit)) if words.strip() else []
-    call.show([memory.as_json() for memory in found], memory_lines(found))
-    if not (found or call.as_json):
-        call.note("No memory matches.")
+    call.show(
+        [memory.as_json() for memory in found], memory_lines(found), otherwise="No memory matches."
+    )
 
 
 @command("list")

@@ -47,7 +47,7 @@ def config(
         folder = Store.at(call.directory).make_folder() if local else home()
         if unset:
             files.write(folder, name, None)
-        elif not KEYS[name].choices:
+        elif isinstance(KEYS[name].default, list):
             files.change_folders(folder, name, values, remove=remove)
         elif len(values) > 1 or remove:
             raise click.UsageError(f"{name} takes one value.")
@@ -55,12 +55,17 @@ def config(
             files.write(folder, name, values[0])
     elif unset or remove:
         raise click.UsageError("Name the key, and for --remove the folders.")
-    in_force = _in_force(call).values
+    settings = _in_force(call)
+    in_force = settings.values
+    if name == "llm.backend" and values and settings.has_model:
+        from ..consolidate.backends import WHAT_IS_SENT
+
+        call.note(WHAT_IS_SENT)
     if name:
         call.show({name: in_force[name]}, [_spell(in_force[name])])
     else:
         lines = (
-            f"{name:<9} {_spell(value):<8} " + click.style(KEYS[name].summary, dim=True)
+            f"{name:<16} {_spell(value):<8} " + click.style(KEYS[name].summary, dim=True)
             for name, value in in_force.items()
         )
         call.show(in_force, lines)
@@ -83,4 +88,4 @@ def _in_force(call: Call) -> Settings:
 
 
 def _spell(value: Value) -> str:
-    return one_line(value if isinstance(value, str) else ", ".join(value) or "(none)")
+    return one_line(", ".join(value) if isinstance(value, list) else str(value)) or "(none)"

@@ -20,15 +20,32 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 @command()
 @_agents_argument
 @_dry_run_option
-def install(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
+@click.option("--model", metavar="BACKEND", help="Also choose llm.backend, such as claude.")
+def install(call: Call, agents: tuple[str, ...], dry_run: bool, model: str | None) -> None:
     """Wire agents to memdeck, for you, in every project.
 
     Adds hooks, the MCP server and permission for its tools, beside your own entries. With no
     AGENT, wires every agent that is found.
     """
+    from ..consolidate.backends import advice
+    from ..store import config
+    from ..store.files import home
+    from ..store.settings import Settings
     from ..wiring.install import install
 
-    _show(call, install(agents, dry_run=dry_run), dry_run)
+    chosen = (
+        config.check("llm.backend", model, local=False)
+        if model
+        else Settings(home())["llm.backend"]
+    )
+    outcomes = install(agents, dry_run=dry_run)
+    if model and not dry_run:
+        config.write(home(), "llm.backend", model)
+    _show(call, outcomes, dry_run)
+    if not call.as_json:
+        click.echo(
+            click.style("Model", bold=True) + "".join(f"\n  {line}" for line in advice(str(chosen)))
+        )
 
 
 @command()

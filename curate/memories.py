@@ -33,9 +33,9 @@ def archive(
     store: Store, references: References, successor: int | str | None = None, author: Author = YOU
 ) -> Changed:
     """Retire memories without deleting them, optionally naming the one that replaces them."""
-    _resolve(store, references)
+    resolve(store, references)
     with Step(store, author) as step:
-        targets = _resolve(store, references)
+        targets = resolve(store, references)
         link = None if successor is None else memories.get(store, successor).id
         for memory in targets:
             if link is not None and leads_to(store, link, memory.id):
@@ -47,18 +47,18 @@ def archive(
         changed = [
             memory
             for memory in targets
-            if (memory.active or link)
+            if (memory.active or memory.pending or link)
             and step.change(memory, active=False, successor=link, reason=reason)
         ]
-        summary = _summarise(step, "Archived", changed)
+        summary = summarise(step, "Archived", changed)
     return Changed(summary=summary, memories=changed, step=step.id)
 
 
 def restore(store: Store, references: References) -> Changed:
     """Make archived memories active again. One whose successor is active is flagged with it."""
-    _resolve(store, references)
+    resolve(store, references)
     with Step(store) as step:
-        changed = [memory for memory in _resolve(store, references) if not memory.active]
+        changed = [memory for memory in resolve(store, references) if not memory.active]
         replacements = [memories.chain(store, memory)[0].id for memory in changed]
         for memory in changed:
             if same := twin(store, memory.text):
@@ -71,16 +71,16 @@ def restore(store: Store, references: References) -> Changed:
         for memory, latest in zip(changed, memories.by_ids(store, replacements), strict=True):
             if latest.active and latest.id != memory.id:
                 flags.flag(store, memory.id, latest.id, "restored beside its replacement")
-        summary = _summarise(step, "Restored", changed)
+        summary = summarise(step, "Restored", changed)
     return Changed(summary=summary, memories=changed, step=step.id)
 
 
 def pin(store: Store, references: References, pinned: bool = True) -> Changed:
-    _resolve(store, references)
+    resolve(store, references)
     with Step(store) as step:
         targets = _active(store, references)
         changed = [memory for memory in targets if step.change(memory, pinned=pinned)]
-        summary = _summarise(step, "Pinned" if pinned else "Unpinned", changed)
+        summary = summarise(step, "Pinned" if pinned else "Unpinned", changed)
     return Changed(summary=summary, memories=changed, step=step.id)
 
 
@@ -89,11 +89,12 @@ def shift_importance(store: Store, references: References, by: int) -> Changed:
         changed = [
             memory
             for memory in _active(store, references)
-            if step.change(memory, importance=min(5, max(1, memory.importance + by)))
+            if 1 <= memory.importance + by <= 5
+            and step.change(memory, importance=memory.importance + by, rated=True)
         ]
         verb = "Raised" if by > 0 else "Lowered"
         detail = f" to importance {changed[0].importance}" if len(changed) == 1 else ""
-        summary = _summarise(step, verb, changed, detail)
+        summary = summarise(step, verb, changed, detail)
     return Changed(summary=summary, memories=changed, step=step.id)
 
 
@@ -102,7 +103,9 @@ def edit(store: Store, reference: int | str, draft: Draft) -> Saved:
     draft = prepare(draft)
     memories.get(store, reference)
     with Step(store) as step:
-        memory = require_active(store, reference)
+        if (memory := memories.get(store, reference)).pending:
+            writer.admit(step, memory)  # whoever corrects a memory has reviewed it
+        memory = require_active(store, memory.id)
         if draft.name == memory.name:
             draft.name = None
         _refuse_taken_name(store, draft.name, [memory])
@@ -116,11 +119,20 @@ def edit(store: Store, reference: int | str, draft: Draft) -> Saved:
                 for field, value in given.items()
                 if value is not None and value != getattr(memory, field)
             }
+            if differing and not memory.reviewed:
+                differing["reviewed"] = True
+            if "importance" in differing:
+                differing["rated"] = True
             changed = step.change(memory, **differing)
             saved = Saved(outcome=writer.EDITED if changed else writer.SKIPPED, memory=memory)
         step.summary = saved.headline
     saved.step = step.id
     return saved
+
+
+def editable(store: Store, reference: int | str) -> Memory:
+    memory = memories.get(store, reference)
+    return memory if memory.pending else require_active(store, memory.id)
 
 
 def merged_text(targets: Sequence[Memory]) -> str:
@@ -131,7 +143,7 @@ def merged_text(targets: Sequence[Memory]) -> str:
 def merge(store: Store, references: References, draft: Draft) -> Saved:
     """Replace several memories by one, keeping all of them in its chain."""
     draft = prepare(draft)
-    if len(_resolve(store, references)) < 2:
+    if len(resolve(store, references)) < 2:
         raise MemdeckError("A merge needs two or more memories.", "Name or mark another one.")
     with Step(store) as step:
         targets = _active(store, references)
@@ -143,7 +155,7 @@ def merge(store: Store, references: References, draft: Draft) -> Saved:
     return saved
 
 
-def _resolve(store: Store, references: References) -> list[Memory]:
+def resolve(store: Store, references: References) -> list[Memory]:
     """Also called before a step begins, so that an unknown id creates no store."""
     found = (memories.get(store, reference) for reference in references)
     return list({memory.id: memory for memory in found}.values())
@@ -152,7 +164,7 @@ def _resolve(store: Store, references: References) -> list[Memory]:
 def _active(store: Store, references: References) -> list[Memory]:
     return [
         memory if memory.active else require_active(store, memory.id)
-        for memory in _resolve(store, references)
+        for memory in resolve(store, references)
     ]
 
 
@@ -162,7 +174,7 @@ def _refuse_taken_name(store: Store, name: str | None, owners: list[Memory]) -> 
         raise MemdeckError(f"#{holder.id} already has the name {name}.", "Choose another name.")
 
 
-def _summarise(step: Step, verb: str, changed: list[Memory], detail: str = "") -> str:
+def summarise(step: Step, verb: str, changed: list[Memory], detail: str = "") -> str:
     if not changed:
         return "Nothing changed"
     listed = " ".join(f"#{memory.id}" for memory in changed)

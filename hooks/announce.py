@@ -21,6 +21,9 @@ _CHINESE = {
     "recall": "召回",
     "remember": "记住",
     "curate": "修订",
+    "extract": "提炼",
+    "consolidate": "整理",
+    "save": "存档",
     "error": "失败",
 }
 

@@ -12,11 +12,16 @@ from ..store.feed import Entry
 from ..store.project import branch
 from ..store.recorder import Report
 from ..text.escape import count, shorten
+from ..text.frames import without_frames
+from ..text.redact import excerpt
 from .observe import identifier, observe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..store.database import Store
+
+_LONGEST_REPLY = 2_000
+_LONGEST_SUMMARY = 6_000
 
 
 def describe(store: Store, agent: str, event: Event) -> Report:
@@ -43,7 +48,25 @@ def describe(store: Store, agent: str, event: Event) -> Report:
             key = _prompt_key(event)
             report.entries = [Entry(kind=feed.PROMPT, label="you", text=event.prompt, key=key)]
             report.title = "" if event.prompt.startswith("/") else shorten(event.prompt, 200)
+        if event.kind not in (events.TOOLS, events.PROMPT):
+            _describe_milestone(event, report)
     return report
+
+
+def _describe_milestone(event: Event, report: Report) -> None:
+    from ..store import tasks
+
+    said = without_frames(event.said)
+    if event.kind == events.STOP and (
+        reply := excerpt(said, _LONGEST_REPLY, both_ends=True).strip()
+    ):
+        report.entries = [Entry(kind=feed.REPLY, label="reply", text=reply)]
+    elif event.kind == events.AFTER_COMPACTION:
+        report.compacted, report.counts = excerpt(said, _LONGEST_SUMMARY).strip(), "compactions"
+    elif event.kind == events.BEFORE_COMPACTION:
+        report.queues = tasks.COMPACTION
+    elif event.kind == events.SESSION_END:
+        report.queues = tasks.SESSION_END
 
 
 def answer(store: Store, event: Event, report: Report) -> None:

@@ -7,11 +7,11 @@ import os
 from ..agents import event
 from ..agents.event import ToolCall
 from ..agents.payload import flatten
-from ..recall.wording import without_frames
 from ..store import feed
 from ..store.feed import Entry
 from ..store.modes import MODES
 from ..store.project import contains
+from ..text.frames import without_frames
 from ..text.redact import excerpt, has_private
 
 TYPE_CHECKING = False
@@ -39,6 +39,7 @@ def observe(store: Store, call: ToolCall, session: str, cwd: str = "") -> Entry 
     private = has_private(flatten([call.input, call.body]))
     output = "" if private else without_frames(call.output)
     echo = call.kind == event.SHELL and _runs_memdeck(subject)
+    waiting = feed.FOR_MODEL if store.settings.has_model else feed.HELD
     longest = _LONGEST_COMMAND if call.kind == event.SHELL else _LONGEST_INPUT
     return Entry(
         kind=feed.OBSERVATION,
@@ -47,7 +48,7 @@ def observe(store: Store, call: ToolCall, session: str, cwd: str = "") -> Entry 
         text=excerpt(subject, longest),
         output=excerpt(output, _LONGEST_OUTPUT, both_ends=True),
         failed=call.failed,
-        waiting=not (private or echo or has_private(call.output)),
+        waiting=0 if private or echo or has_private(call.output) else waiting,
         key=key(session, call),
     )
 

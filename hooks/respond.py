@@ -17,6 +17,8 @@ from . import announce
 from .events import answer, describe
 
 _PATIENCE = 0.4  # seconds to wait for the write lock before spooling
+# What a hook prints at these goes to the model, or is an error.
+_SILENT = (events.BEFORE_COMPACTION, events.AFTER_COMPACTION, events.SESSION_END)
 _UNREADABLE = "the settings cannot be read, so nothing is recorded: see `memdeck status`"
 
 
@@ -39,7 +41,7 @@ def respond(agent: str, event: Event) -> Reply:
         answer(store, event, report)
     except Exception as error:
         report.entries = [*report.entries, *_failure(store, error, always=starting)]
-    lines = _record(store, report, starting=starting)
+    lines = _record(store, report, event)
     return Reply(context=report.delivery.text if report.delivery else "", lines=lines)
 
 
@@ -51,21 +53,31 @@ def report_failure(agent: str, directory: str, error: Exception) -> Reply:
         return Reply()
     entries = _failure(store, error, always=True)
     report = Report(time=clock.now(), agent=agent, session="", entries=entries)
-    return Reply(lines=_record(store, report, starting=False))
+    return Reply(lines=_record(store, report, None))
 
 
-def _record(store: Store, report: Report, *, starting: bool) -> list[str]:
+def _record(store: Store, report: Report, event: Event | None) -> list[str]:
     """Write or spool the report, and return the announce lines that are due."""
-    untold = []
+    kind = event.kind if event else ""
+    starting, silent = kind == events.SESSION_START, kind in _SILENT
+    untold, written = [], False
     try:
         if starting or report.ends:
             store.register()
-        untold = recorder.record(store, report, tell=not report.ends)
+        untold = recorder.record(store, report, tell=not silent)
+        written = True
+        if event and kind not in (events.TOOLS, events.PROMPT):
+            from .background import follow_up
+
+            untold += follow_up(store, event, report)
         store.close()
     except Exception as error:
+        if written:  # only the background work failed to start
+            untold += [entry for entry in report.entries if entry.kind == feed.ANNOUNCE]
+            report = Report(time=report.time, agent=report.agent, session="")
         if not any(entry.label == feed.ERROR for entry in report.entries):
             report.entries = [*report.entries, *_failure(store, error, always=starting)]
-        if report.ends:  # nothing can be shown now, so a later hook does it
+        if silent:  # nothing can be shown now, so a later hook does it
             for entry in report.entries:
                 entry.untold = entry.label == feed.ERROR
         try:
@@ -73,7 +85,7 @@ def _record(store: Store, report: Report, *, starting: bool) -> list[str]:
         except Exception as second:
             _failure(store, second, always=True)
     own = [entry for entry in report.entries if entry.kind == feed.ANNOUNCE]
-    return [] if report.ends else announce.lines([*untold, *own], store.settings["announce"])
+    return [] if silent else announce.lines([*untold, *own], store.settings["announce"])
 
 
 def _failure(store: Store, error: Exception, *, always: bool) -> list[Entry]:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from ..store import clock, feed, memories
+from ..store import clock, feed, memories, notes
 from ..store import stats as counts
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.feed import Entry
 from ..store.memories import Memory
+from ..store.notes import Note
 from ..store.search import Query, count
 from ..store.search import search as find
 from ..store.timeline import around, find_observations
+from ..store.topics import listed as list_topics
 from ..store.writer import Saved
 from ..text.escape import inert, shorten
 from . import wording
@@ -23,8 +25,13 @@ def search(store: Store, words: str, limit: int) -> str:
     if not words.strip():
         return wording.NO_MATCH
     found = memories.by_ids(store, find(store, Query(words=words), limit))
-    calls = find_observations(store, words, min(_MOST_OBSERVATIONS, limit - len(found)))
-    return _rows([*map(_memory_row, found), *map(_entry_row, calls)], wording.NO_MATCH)
+    noted = notes.search(store, words, max(limit // 3, limit - len(found)))
+    found = found[: limit - len(noted)]
+    calls = find_observations(
+        store, words, min(_MOST_OBSERVATIONS, limit - len(found) - len(noted))
+    )
+    rows = [*map(_memory_row, found), *map(_note_row, noted), *map(_entry_row, calls)]
+    return _rows(rows, wording.NO_MATCH)
 
 
 def recent(store: Store, category: str | None, limit: int) -> str:
@@ -36,11 +43,10 @@ def recent(store: Store, category: str | None, limit: int) -> str:
 
 
 def topics(store: Store, limit: int) -> str:
-    listed = list(counts.topics(store).items())
-    rows = [f"- {inert(topic)}: {number}" for topic, number in listed[:limit]]
-    return _rows(
-        rows + [wording.more(len(listed) - limit)] * (len(listed) > limit), wording.NO_TOPICS
-    )
+    listed = list_topics(store)
+    rows = [wording.topic_line(topic) for topic in listed[:limit]]
+    more = [wording.more(len(listed) - limit)] if len(listed) > limit else []
+    return _rows(rows + more, wording.NO_TOPICS)
 
 
 def stats(store: Store) -> str:
@@ -51,6 +57,8 @@ def stats(store: Store) -> str:
 
 def timeline(store: Store, reference: str) -> str:
     anchor, entries = around(store, reference)
+    # These quote a memory that may be retired, or not accepted yet.
+    entries = [e for e in entries if e.id == anchor or e.label not in ("remember", "curate")]
     rows = [_entry_row(entry) + " ← this one" * (entry.id == anchor) for entry in entries]
     return _rows(rows, wording.NO_TIMELINE)
 
@@ -60,11 +68,7 @@ def get(store: Store, references: list[str]) -> str:
     rows, missing = [], []
     for reference in references:
         try:
-            number = feed.parse_reference(reference)
-            if number is None:
-                rows.append(_whole_memory(memories.get(store, reference)))
-            else:
-                rows.append(_whole_entry(feed.get(store, number)))
+            rows.append(_whole(store, reference))
         except MemdeckError as error:
             missing.append(error)
     if not rows:
@@ -96,8 +100,26 @@ def _entry_lead(entry: Entry) -> str:
     return f"- {entry.reference} {clock.local(entry.time)} [{label}{', failed' * entry.failed}]"
 
 
+def _note_row(note: Note) -> str:
+    return f"{wording.note_line(note, _ROW)} ({clock.age(note.time)} ago)"
+
+
+def _whole(store: Store, reference: str) -> str:
+    if (number := feed.parse_reference(reference)) is not None:
+        return _whole_entry(feed.get(store, number))
+    if (number := notes.parse_reference(reference)) is not None:
+        note = notes.get(store, number)
+        parts = {"": note.body, "files: ": note.files, "next: ": note.next_steps}
+        details = [f"  {name}{inert(text)}" for name, text in parts.items() if text]
+        return "\n".join([f"- {note.reference} [{note.type}] {inert(note.title)}", *details])
+    memory = memories.get(store, reference)
+    if memory.pending:
+        raise MemdeckError(f"#{memory.id} awaits the user's review.", "Go on without it.")
+    return _whole_memory(memory)
+
+
 def _whole_memory(memory: Memory) -> str:
-    notes = [
+    remarks = [
         *([] if memory.active else [f"NO LONGER CURRENT: {memory.fate}"]),
         f"name {memory.name}",
         f"importance {memory.importance}",
@@ -105,7 +127,7 @@ def _whole_memory(memory: Memory) -> str:
         *([f"tags {', '.join(memory.tags)}"] if memory.tags else []),
         f"saved {clock.local(memory.updated, '%Y-%m-%d')}",
     ]
-    return f"{wording.in_full(memory)}\n  ({inert('; '.join(notes))})"
+    return f"{wording.in_full(memory)}\n  ({inert('; '.join(remarks))})"
 
 
 def _whole_entry(entry: Entry) -> str:

@@ -6,6 +6,7 @@ from ..store import deliveries, memories
 from ..store.deliveries import Delivery
 from ..store.memories import Memory
 from ..store.struct import Struct
+from ..text.frames import without_frames
 from ..text.redact import excerpt
 from . import wording
 from .ranking import THRESHOLD, Match, rank
@@ -59,7 +60,7 @@ class Candidate(Struct):
 
 def searchable(prompt: str) -> str:
     """The part of a prompt that is searched and stored."""
-    return excerpt(wording.without_frames(prompt), LONGEST_PROMPT, both_ends=True).strip()
+    return excerpt(without_frames(prompt), LONGEST_PROMPT, both_ends=True).strip()
 
 
 def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Candidate]:

@@ -1,15 +1,15 @@
 """Which memories a prompt is about, and how sure that is.
 
 BM25 orders matches but cannot say when none is good, since its scale moves with the store's size.
-So it only nominates. A nominee is then scored in units of "one rare word in common", which one
-threshold can judge in a store of any size.
+So a match is scored in units of "one rare word in common", which one threshold can judge in a
+store of any size.
 """
 
 from __future__ import annotations
 
 from math import log
 
-from ..store import index, memories
+from ..store import index
 from ..store.index import Indexed
 from ..store.struct import Struct
 from ..text.common import is_everyday
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..store.database import Store
 
 THRESHOLD = 0.95
-_NOMINEES = 16
+_NOMINEES = 12
 _MOST_TERMS = 64
 _ASSUMED_STORE = 100  # in a smaller store, a word's rarity says little
 _EVERYDAY = 0.35
@@ -42,15 +42,12 @@ def rank(store: Store, prompt: str) -> list[Match]:
     words = content_terms(prompt)
     if len(set(words.values())) < 2:
         return []
-    frequency = index.frequencies(store, _most_telling(words))
-    if not frequency:
+    postings = index.Postings(store, _most_telling(words))
+    if not postings.counts:
         return []
-    size = memories.count_active(store) + _ASSUMED_STORE
-    weights = _weights(words, frequency, size)
-    matches = [
-        _score(nominee, words, weights)
-        for nominee in index.read(store, index.nearest(store, frequency, _NOMINEES))
-    ]
+    weights = _weights(words, postings.counts, postings.size + _ASSUMED_STORE)
+    nominees = index.read(store, postings.nearest(_NOMINEES, weights))
+    matches = [_score(nominee, words, weights) for nominee in nominees]
     return sorted(matches, key=lambda match: (-match.score, -match.id))
 
 
@@ -78,14 +75,13 @@ def _weights(words: dict[str, str], frequency: dict[str, int], size: int) -> dic
 
 
 def _score(nominee: Indexed, words: dict[str, str], weights: dict[str, float]) -> Match:
-    phrases = [nominee.text, *nominee.cues, nominee.labels]
-    evidence = {}
-    for term, weight in weights.items():
-        if places := sum(term in phrase for phrase in phrases):
-            evidence[term] = weight * (_CENTRAL if places > 1 else 1)
+    evidence: dict[str, float] = {}
+    for phrase in (nominee.text, *nominee.cues, nominee.labels):
+        for term in filter(weights.__contains__, phrase):
+            evidence[term] = weights[term] * (_CENTRAL if term in evidence else 1)
     coverage = sum(weights[term] for term in evidence) / sum(weights.values())
     likeness = max((_likeness(cue, weights) for cue in nominee.cues), default=0.0)
-    weightiest = sorted(evidence, key=evidence.__getitem__, reverse=True)
+    weightiest = sorted(evidence, key=lambda term: (-evidence[term], term))
     return Match(
         id=nominee.id,
         score=(sum(evidence.values()) + _CUE * likeness) * coverage**_COVERAGE,
@@ -93,7 +89,7 @@ def _score(nominee: Indexed, words: dict[str, str], weights: dict[str, float]) -
     )
 
 
-def _likeness(cue: list[str], weights: dict[str, float]) -> float:
+def _likeness(cue: set[str], weights: dict[str, float]) -> float:
     """Words that one cue has in common with the prompt count again, the weightiest aside."""
-    shared = sorted(weights[term] for term in set(cue) if term in weights)
+    shared = sorted(weights[term] for term in cue if term in weights)
     return sum(shared[:-1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..store import clock, deliveries, memories
+from ..store import clock, deliveries, memories, notes, topics
 from ..store.deliveries import Delivery
 from ..store.memories import Memory
 from ..store.modes import MODES
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 # Claude Code passes on only a preview of 10,000 or more, counted in UTF-16 units.
 MOST_CHARACTERS = 9_900
-_SHARES = {"critical": 1_500, "recent": 2_000, "index": 1_500}
+_SHARES = {"topics": 1_500, "critical": 1_500, "recent": 2_000, "notes": 800, "index": 1_500}
+_MOST_TOPICS = 12
+_MOST_NOTES = 5
 _ROOM_FOR_MORE = 30  # the line that says how many were left out
 _MOST_CRITICAL = 100
 _MOST_RECENT = 20
@@ -31,7 +33,8 @@ class Layer:
     def __init__(self, name: str, heading: str, placed: set[int]) -> None:
         self.name = name
         self.heading = heading
-        self.lines: dict[int, str] = {}
+        self.lines: list[str] = []
+        self.ids: list[int] = []
         self.in_full: list[int] = []
         self.cut = 0
         self.size = 0
@@ -41,37 +44,52 @@ class Layer:
         """Add a memory that no layer has yet, if the layer then takes no more than `room`."""
         if memory.id in self._placed:
             return False
-        line = word(memory)
-        size = (self.size or _size(self.heading) + _ROOM_FOR_MORE) + _size(line)
-        if size > room:
+        if not self.add_line(word(memory), room):
             return False
-        self.size = size
-        self.lines[memory.id] = line
+        self.ids.append(memory.id)
         self._placed.add(memory.id)
         if word is wording.in_full:
             self.in_full.append(memory.id)
         return True
 
+    def add_line(self, line: str, room: int) -> bool:
+        size = (self.size or _size(self.heading) + _ROOM_FOR_MORE) + _size(line)
+        if size <= room:
+            self.size = size
+            self.lines.append(line)
+        return size <= room
+
     def render(self) -> list[str]:
         if not self.lines:
             return []
-        return [self.heading, *self.lines.values(), *([wording.more(self.cut)] if self.cut else [])]
+        return [self.heading, *self.lines, *([wording.more(self.cut)] if self.cut else [])]
 
     def record(self) -> dict[str, Any]:
-        return {"name": self.name, "size": self.size, "ids": list(self.lines), "cut": self.cut}
+        return {"name": self.name, "size": self.size, "ids": self.ids, "cut": self.cut}
 
 
 def session_start(store: Store) -> Delivery:
     active = memories.count_active(store)
-    if not active:
+    # A note is the model's word too, and nobody reviews those.
+    latest = [] if store.settings["capture"] == "review" else notes.latest(store, _MOST_NOTES)
+    if not (active or latest):
         return Delivery(occasion=deliveries.START, text=wording.frame(wording.HOW_TO_SAVE))
-    last_save = clock.local(memories.last_saved(store), "%Y-%m-%d")
-    footer = [wording.HOW_TO_SAVE, wording.HOW_TO_USE, wording.totals(active, last_save)]
-    room = MOST_CHARACTERS - _size(wording.frame(wording.START, *footer))
+    footer = [wording.HOW_TO_SAVE]
+    if active:
+        last_save = clock.local(memories.last_saved(store), "%Y-%m-%d")
+        footer += [wording.HOW_TO_USE, wording.totals(active, last_save)]
     placed: set[int] = set()
-    critical, recent, index = (Layer(name, wording.HEADINGS[name], placed) for name in _SHARES)
+    layers = [Layer(name, wording.HEADINGS[name], placed) for name in _SHARES]
+    subjects, critical, recent, work, index = layers
+    for topic in topics.consolidated(store, _MOST_TOPICS):
+        subjects.cut += not subjects.add_line(wording.topic_line(topic), _SHARES["topics"])
+    for note in latest:
+        work.add_line(wording.note_line(note), _SHARES["notes"])
 
-    # Each layer may use all but the shares of those after it, so unused room passes on.
+    # Each of the others may use all but the shares of those after it, so unused room passes on.
+    room = (
+        MOST_CHARACTERS - _size(wording.frame(wording.START, *footer)) - subjects.size - work.size
+    )
     _fill_critical(store, critical, room - _SHARES["recent"] - _SHARES["index"])
     _fill_recent(store, recent, room - critical.size - _SHARES["index"], placed)
     index_room = min(room - critical.size - recent.size, 2 * _SHARES["index"])
@@ -80,7 +98,6 @@ def session_start(store: Store) -> Delivery:
             index.add(memory, wording.index_line, index_room)
     index.cut = active - len(placed)
 
-    layers = (critical, recent, index)
     lines = [line for layer in layers for line in layer.render()]
     return Delivery(
         occasion=deliveries.START,

@@ -26,6 +26,7 @@ WIDE, SMALL = (110, 30), (80, 24)
 SHOTS = {
     "live": (WIDE, []),
     "memories": (WIDE, ["2", "/", *"deploy", "enter"]),
+    "review": (WIDE, ["3", "]"]),
     "edit": (WIDE, ["2", "e"]),
     "help": (WIDE, ["2", "?"]),
     "live-80x24": (SMALL, []),

@@ -23,8 +23,8 @@ class Tools:
         self.author = author
 
     def search(self, query: str, limit: Limit = 10) -> str:
-        """Find this project's memories and recent tool calls by words or a question. Gives one
-        short row each; use `get` for the full text."""
+        """Find this project's memories, work notes and recent tool calls by words or a question.
+        Gives one short row each; use `get` for the full text."""
         return lookup.search(self.store, query, limit)
 
     def timeline(self, id: str) -> str:
@@ -32,7 +32,7 @@ class Tools:
         return lookup.timeline(self.store, id)
 
     def get(self, ids: Annotated[list[str], Field(min_length=1, max_length=50)]) -> str:
-        """Memories or tool calls in full, by id or name."""
+        """Memories, notes or tool calls in full, by id or name."""
         return lookup.get(self.store, ids)
 
     def remember(

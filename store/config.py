@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import Any
 
+from .database import Store
 from .errors import MemdeckError
 from .files import home, make_folder, replace_file
-from .settings import FILE, KEYS, Value, read, unreadable
+from .settings import FILE, KEYS, Settings, Value, read, unreadable
 
 
 def known_key(name: str) -> str:
@@ -22,8 +24,12 @@ def check(name: str, value: object, *, local: bool) -> Value:
     key = KEYS[name]
     if local and key.user_only:
         raise MemdeckError(f"{name} applies to the user, not to one project.", "Leave out --local.")
-    if not key.choices:
+    if isinstance(key.default, list):
         return _folders(name, value)
+    if isinstance(key.default, int):
+        return _number(name, value)
+    if not key.choices:
+        return _words(name, value)
     word = str(value).strip().lower()
     word = (
         {"true": key.choices[0], "false": "off"}.get(word, word) if "off" in key.choices else word
@@ -76,19 +82,44 @@ def write(folder: str, name: str, value: object | None) -> None:
     read(folder)
 
 
+def choose_backend(store: Store, name: str) -> None:
+    """For the user, and for this project too if it has a choice of its own."""
+    write(home(), "llm.backend", name)
+    if "llm.backend" in read(store.folder):
+        write(store.folder, "llm.backend", name)
+
+
 def change_folders(folder: str, name: str, typed: Sequence[str], *, remove: bool) -> None:
     """Add to a list of folders or take from it. Setting it outright could drop an exclusion."""
 
     def real(path: str) -> str:
         return os.path.normcase(os.path.realpath(os.path.expanduser(path)))
 
-    listed = {real(path): path for path in read(folder).get(name, [])}
+    listed = {real(path): path for path in Settings(folder).folders(name)}
     for path in typed:
         if not remove:
             listed[real(path)] = path if path.startswith("~") else os.path.abspath(path)
         elif listed.pop(real(path), None) is None:
             raise MemdeckError(f"{name} does not list {path}.", f"See `memdeck config {name}`.")
     write(folder, name, list(listed.values()))
+
+
+def _number(name: str, value: object) -> int:
+    least = 1 if name == "llm.timeout" else 0
+    whole = re.fullmatch(r"[0-9]{1,12}|[0-9]{1,3}([,_][0-9]{3}){1,3}", str(value).strip())
+    if not whole or (number := int(re.sub("[,_]", "", whole[0]))) < least:
+        raise MemdeckError(f"{name} cannot be {value!r}.", f"Use a whole number, {least} or more.")
+    return number
+
+
+def _words(name: str, value: object) -> str:
+    if not isinstance(value, str) or not value.isprintable() or value.strip().startswith("-"):
+        raise MemdeckError(f"{name} cannot be {value!r}.", "Use one line of text.")
+    if name.endswith("url") and value.strip() and not re.match(r"(?i)\s*https?://[^/\s]", value):
+        raise MemdeckError(
+            f"{name} cannot be {value!r}.", "Use an address such as http://localhost:11434."
+        )
+    return value.strip()
 
 
 def _folders(name: str, value: object) -> list[str]:

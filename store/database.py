@@ -16,7 +16,7 @@ from .settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
 PATIENCE = 10.0  # seconds that a command waits for the write lock
@@ -37,6 +37,8 @@ class Store:
         self._connection: apsw.Connection | None = None
         self._on_disk = False
         self._depth = 0
+        self.after_commit: set[Callable[[Store], None]] = set()
+        """What the transaction under way has made necessary outside the database."""
         self.load_settings()
 
     @classmethod
@@ -107,8 +109,15 @@ class Store:
                 if kind is None:
                     self.db.execute("COMMIT")
             finally:
+                due, self.after_commit = self.after_commit, set()
                 if self.db.in_transaction:
                     self.db.execute("ROLLBACK")
+            for follow_up in due if kind is None else ():
+                follow_up(self)
+
+    def data_version(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self.value("PRAGMA data_version"))
 
     def interrupt(self) -> None:
         """From another thread, make the query under way raise."""

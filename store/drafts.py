@@ -6,7 +6,6 @@ from ..text.common import is_stop_word
 from ..text.redact import clean, has_private
 from ..text.words import split
 from .errors import MemdeckError
-from .feed import parse_reference
 from .memories import CATEGORIES, known_category
 from .struct import Struct
 
@@ -105,7 +104,8 @@ def _name(typed: str) -> str:
 
 
 def _reads_as_id(name: str) -> bool:
-    return not name or name.removeprefix("g").isdigit() or parse_reference(name) is not None
+    """Global memories, observations and notes have a letter before the number."""
+    return not name or name[name[0] in "gon" :].isdigit()
 
 
 def _lines(noun: str, items: Sequence[str] | None, most: int, longest: int) -> list[str] | None:

@@ -1,4 +1,4 @@
-"""The feed: observations, prompts and announce lines, in the order they happened."""
+"""The feed: observations, prompts, replies and announce lines, in the order they happened."""
 
 from __future__ import annotations
 
@@ -16,8 +16,13 @@ if TYPE_CHECKING:
 
 OBSERVATION = "observation"
 PROMPT = "prompt"
+REPLY = "reply"
 ANNOUNCE = "announce"
 ERROR = "error"  # an announce line's label
+
+# How an observation waits. One recorded before a back end was chosen is held for `consolidate`.
+HELD = 1
+FOR_MODEL = 2
 
 MOST_ENTRIES = 100_000
 MOST_WAITING = 5_000
@@ -41,8 +46,8 @@ class Entry(Struct):
     output: str = ""
     tool: str = ""
     failed: bool = False
-    waiting: bool = False
-    """Awaits extraction."""
+    waiting: int = 0
+    """HELD or FOR_MODEL while it awaits extraction."""
     untold: bool = False
     """The next hook that can is to show it to the user."""
     key: str | None = None
@@ -135,6 +140,19 @@ def waiting(store: Store, limit: int) -> list[Entry]:
     return select(store, "WHERE waiting ORDER BY id DESC LIMIT ?", (limit,))
 
 
+def waiting_by_session(store: Store) -> dict[int | None, int]:
+    grouped = "SELECT session, count(*) FROM feed INDEXED BY feed_waiting WHERE waiting GROUP BY 1"
+    return dict(store.rows(grouped))
+
+
+def newest(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(id), 0) FROM feed"))
+
+
+def stop_waiting(store: Store, ids: Sequence[int]) -> None:
+    store.rows(f"UPDATE feed SET waiting = 0 WHERE id IN ({id_list(ids)})")
+
+
 def count_waiting(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM feed WHERE waiting"))
 
@@ -159,4 +177,4 @@ def unseen_errors(store: Store) -> list[Entry]:
 
 def mark_errors_seen(store: Store) -> None:
     with store:
-        store.set_state("errors seen", store.value("SELECT coalesce(max(id), 0) FROM feed"))
+        store.set_state("errors seen", newest(store))

@@ -1,6 +1,14 @@
-"""The word index of the active memories. It holds exactly the terms that `text.words` yields."""
+"""The two indexes of the active memories. Both hold exactly the terms that `text.words` yields.
+
+FTS5 answers a search, which wants every match. Recall and the writer want only the nearest few to
+a whole text, within a hook's millisecond, and FTS5 takes that long for five words. For them each
+term has one row: how many memories hold it, and the ids of the newest.
+"""
 
 from __future__ import annotations
+
+import sys
+from math import log
 
 from ..text.words import is_cjk, normalize, terms
 from .memories import MANUAL_TAG, Memory, id_list
@@ -8,89 +16,135 @@ from .struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
     from .database import Store
 
 BEST_FIRST = "bm25(memory_terms, 1.0, 0.7, 0.5)"
 _BETWEEN_CUES = " | "
-_MOST_RANKED = 600  # BM25 costs a microsecond or two for each memory that it ranks
+_EVERY_MEMORY = ""  # a term that all hold, whose count is the store's size
+_MOST_POSTED = 2_000
+_MOST_NOMINATED = 2_500  # postings that may bring in a new candidate
+_MOST_COUNTED = 12_000
+# The table in which FTS5 keeps what it was given. Reading it spares opening the index.
+_COLUMNS = "SELECT id, c0, c1, c2 FROM memory_terms_content"
 
 
 class Indexed(Struct):
     """One memory's terms."""
 
     id: int
-    text: list[str]
-    cues: list[list[str]]
-    labels: list[str]
+    text: set[str]
+    cues: list[set[str]]
+    labels: set[str]
+
+
+class Postings:
+    """What the index knows of some terms. Those that no memory holds are left out."""
+
+    def __init__(self, store: Store, wanted: Iterable[str]) -> None:
+        asked = [_EVERY_MEMORY, *wanted]
+        marks = ", ".join("?" * len(asked))
+        rows = store.rows(f"SELECT term, count, ids FROM postings WHERE term IN ({marks})", asked)
+        self.counts: dict[str, int] = {term: count for term, count, _ in rows}
+        self.size = self.counts.pop(_EVERY_MEMORY, 0)
+        self._ids = {term: ids for term, _, ids in rows}
+
+    def nearest(self, limit: int, weights: Mapping[str, float] | None = None) -> list[int]:
+        """The memories that hold the most weight of these terms; by default, their rarity.
+
+        The rarest terms bring in the candidates, and the common ones only add to those.
+        """
+        scores: dict[int, float] = {}
+        seen = 0
+        for term in sorted(self.counts, key=self.counts.__getitem__):
+            ids = _unpack(self._ids[term])
+            weight = weights[term] if weights else log(1 + self.size / self.counts[term])
+            nominates = not scores or seen + len(ids) <= _MOST_NOMINATED
+            for number in ids if nominates else scores.keys() & ids:
+                scores[number] = scores.get(number, 0.0) + weight
+            if (seen := seen + len(ids)) > _MOST_COUNTED:
+                break
+        return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:limit]
+
+
+def nearest(store: Store, wanted: Iterable[str], limit: int) -> list[int]:
+    return Postings(store, wanted).nearest(limit)
+
+
+def sources(memory: Memory) -> tuple[object, ...]:
+    """What a memory is indexed by. If this has not changed, neither have its terms."""
+    return (memory.cues, _labels(memory)) if memory.active else ()
 
 
 def add(store: Store, memory: Memory) -> None:
-    labels = [memory.topic, *(tag for tag in memory.tags if tag != MANUAL_TAG)]
     # A word of one CJK letter is in no letter pair of its own.
     letters = [] if memory.text.isascii() else sorted(filter(is_cjk, {*normalize(memory.text)}))
+    columns = (
+        " ".join(terms(memory.text)),
+        _BETWEEN_CUES.join(" ".join(terms(cue)) for cue in memory.cues),
+        " ".join(terms(" ".join(_labels(memory) + letters))),
+    )
     store.rows(
-        "REPLACE INTO memory_terms (rowid, text, cues, labels) VALUES (?, ?, ?, ?)",
-        (
-            memory.id,
-            " ".join(terms(memory.text)),
-            _BETWEEN_CUES.join(" ".join(terms(cue)) for cue in memory.cues),
-            " ".join(terms(" ".join(labels + letters))),
-        ),
+        "INSERT INTO memory_terms (rowid, text, cues, labels) VALUES (?, ?, ?, ?)",
+        (memory.id, *columns),
+    )
+    packed = memory.id.to_bytes(4, "little")
+    store.db.executemany(
+        f"""INSERT INTO postings VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE
+        SET count = count + 1, ids = substr(CAST(ids || ?2 AS BLOB), -{4 * _MOST_POSTED})""",
+        [(term, packed if term else b"") for term in _posted(columns)],
     )
 
 
 def remove(store: Store, memory: Memory) -> None:
-    store.rows("DELETE FROM memory_terms WHERE rowid = ?", (memory.id,))
-
-
-def frequencies(store: Store, wanted: Iterable[str]) -> dict[str, int]:
-    """How many memories hold each term. Terms that none holds are left out."""
-    lookup = "SELECT term, doc FROM memory_vocabulary WHERE term = ?"
-    return {term: count for asked in wanted for term, count in store.rows(lookup, (asked,))}
-
-
-def nearest(store: Store, frequency: dict[str, int], limit: int) -> list[int]:
-    """The memories that best match these terms, at a cost that does not grow with the store.
-
-    The rarest terms choose the candidates. If even those are common, a candidate must hold
-    several of them, and only the newest are ranked.
-    """
-    rarest = sorted(frequency, key=frequency.__getitem__)
-    chosen, hits = [], 0
-    for term in rarest:
-        hits += frequency[term]
-        if hits > _MOST_RANKED:
-            break
-        chosen.append(term)
-    found = _ranked(store, " OR ".join(f'"{term}"' for term in chosen), limit) if chosen else []
-    common = [f'"{term}"' for term in rarest[len(chosen) :][:3]]
-    if len(common) > 1 or (common and not found):
-        together = f"{common[0]} AND ({' OR '.join(common[1:] or common)})"
-        found += _ranked(store, together, limit // 2 if found else limit)
-    return list(dict.fromkeys(found))
-
-
-def _ranked(store: Store, expression: str, limit: int) -> list[int]:
-    return store.column(
-        f"""SELECT id FROM (
-            SELECT rowid AS id, {BEST_FIRST} AS score FROM memory_terms WHERE memory_terms MATCH ?
-            ORDER BY rowid DESC LIMIT {_MOST_RANKED}
-        ) ORDER BY score, id DESC LIMIT ?""",
-        (expression, limit),
-    )
+    for columns in store.rows(f"{_COLUMNS} WHERE id = ?", (memory.id,)):
+        held = list(_posted(columns[1:]))
+        marks = ", ".join("?" * len(held))
+        rows = store.rows(f"SELECT term, ids FROM postings WHERE term IN ({marks})", held)
+        store.db.executemany(
+            "UPDATE postings SET count = count - 1, ids = ? WHERE term = ?",
+            [(_without(ids or b"", memory.id), term) for term, ids in rows],
+        )
+        store.rows(f"DELETE FROM postings WHERE term IN ({marks}) AND count = 0", held)
+        store.rows("DELETE FROM memory_terms WHERE rowid = ?", (memory.id,))
 
 
 def read(store: Store, ids: list[int]) -> list[Indexed]:
     return [
         Indexed(
             id=number,
-            text=text.split(),
-            cues=[cue.split() for cue in cues.split(_BETWEEN_CUES) if cue],
-            labels=labels.split(),
+            text={*text.split()},
+            cues=[{*cue.split()} for cue in cues.split(_BETWEEN_CUES) if cue],
+            labels={*labels.split()},
         )
-        for number, text, cues, labels in store.rows(
-            f"SELECT rowid, text, cues, labels FROM memory_terms WHERE rowid IN ({id_list(ids)})"
-        )
+        for number, text, cues, labels in store.rows(f"{_COLUMNS} WHERE id IN ({id_list(ids)})")
     ]
+
+
+def texts(store: Store) -> list[tuple[int, str]]:
+    """The terms of every active memory's text, oldest first."""
+    return store.rows("SELECT id, c0 FROM memory_terms_content ORDER BY id")
+
+
+def _labels(memory: Memory) -> list[str]:
+    """A topic that is only the category, or a word of the text, says nothing more."""
+    tags = [tag for tag in memory.tags if tag != MANUAL_TAG]
+    topic = memory.topic
+    return tags if topic == memory.category or topic in memory.text else [topic, *tags]
+
+
+def _posted(columns: Iterable[str]) -> set[str]:
+    return {_EVERY_MEMORY, *" ".join(columns).split()} - {_BETWEEN_CUES.strip()}
+
+
+def _unpack(ids: bytes) -> list[int]:
+    return memoryview(ids if sys.byteorder == "little" else ids[::-1]).cast("I").tolist()
+
+
+def _without(ids: bytes, number: int) -> bytes:
+    packed = number.to_bytes(4, "little")
+    at = ids.find(packed)
+    while at > 0 and at % 4:
+        at = ids.find(packed, at + 1)
+    return ids if at < 0 else ids[:at] + ids[at + 4 :]

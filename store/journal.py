@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from zlib import crc32
 
-from ..text import jsontext
+from apsw import jsonb_decode, jsonb_encode
+
 from ..text.compare import fingerprint
 from ..text.escape import shorten
-from . import clock, feed, index, memories
+from . import clock, feed, index, memories, topics
 from .errors import MemdeckError
-from .memories import USER, Memory, to_column
+from .memories import EXTRACTED, USER, Memory, to_column
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .database import Store
-
-_INDEXED = frozenset(("active", "tags", "cues", "topic"))
 
 
 class Author(Struct):
@@ -53,15 +52,24 @@ class Logged(Struct):
 class Step:
     """One transaction and one undo step. A step that changes nothing leaves no trace.
 
-    Set `summary` before the block ends; it is shown in the feed and in the undo log.
+    Set `summary` before the block ends; it is shown in the feed and in the undo log. With no
+    label, the feed gets no line. With `resumes`, the changes join an earlier step's.
     """
 
-    def __init__(self, store: Store, author: Author = YOU, label: str = "curate") -> None:
+    def __init__(
+        self,
+        store: Store,
+        author: Author = YOU,
+        label: str | None = "curate",
+        *,
+        resumes: int | None = None,
+    ) -> None:
         self.store = store
         self.author = author
         self.label = label
         self.summary = ""
-        self.id: int | None = None
+        self.id = resumes
+        self.retired: list[int] = []
         self._changes: list[tuple[int, dict[str, Any], dict[str, Any]]] = []
         self._created: list[int] = []
 
@@ -89,9 +97,10 @@ class Step:
         )
         number = self.store.insert("memories", {name: to_column(fields[name]) for name in fields})
         memory = memories.get(self.store, number)
-        index.add(self.store, memory)
+        if memory.active:
+            index.add(self.store, memory)
         undone = {"active": False, "reason": "undone"}
-        self._changes.append((number, undone, {"active": True, "reason": ""}))
+        self._changes.append((number, undone, {"active": memory.active, "reason": memory.reason}))
         self._created.append(number)
         return memory
 
@@ -101,14 +110,21 @@ class Step:
             return False
         before = {name: getattr(memory, name) for name in fields}
         _assign(self.store, memory, fields)
+        if before.get("active") and not memory.active:
+            self.retired.append(memory.id)
         self._changes.append((memory.id, before, fields))
         return True
 
     def _log(self) -> None:
         author = self.author
-        self.id = self.store.value(
-            "INSERT INTO journal VALUES (NULL, ?, ?, ?, NULL, ?, ?) RETURNING id",
-            (clock.now(), author.origin, author.agent, self.summary, jsontext.dumps(self._changes)),
+        standing = "SELECT id FROM journal WHERE id = ? AND undone IS NULL"
+        self.id = (self.id and self.store.value(standing, (self.id,))) or self.store.value(
+            "INSERT INTO journal VALUES (NULL, ?, ?, ?, NULL, ?) RETURNING id",
+            (clock.now(), author.origin, author.agent, self.summary),
+        )
+        self.store.db.executemany(
+            "INSERT INTO changes VALUES (?, ?, ?, ?)",
+            [(self.id, number, *map(jsonb_encode, fields)) for number, *fields in self._changes],
         )
         touched = [*self._created, *(number for number, _, _ in self._changes)]
         source = _announce(self.store, author, self.label, self.summary, touched)
@@ -125,8 +141,17 @@ def digest(text: str) -> int:
 
 def twin(store: Store, text: str) -> Memory | None:
     """The active memory that has the same text."""
-    alike = memories.select(store, "WHERE active AND fingerprint = ?", (digest(text),))
-    return next((memory for memory in alike if fingerprint(memory.text) == fingerprint(text)), None)
+    return next((memory for memory in versions_of(store, text) if memory.active), None)
+
+
+def versions_of(store: Store, text: str) -> list[Memory]:
+    """The memories that have the same text, active or not."""
+    alike = memories.select(store, "WHERE fingerprint = ?", (digest(text),))
+    return [memory for memory in alike if fingerprint(memory.text) == fingerprint(text)]
+
+
+def touched_by(store: Store, step: int) -> list[int]:
+    return store.column("SELECT DISTINCT memory FROM changes WHERE step = ? LIMIT 50", (step,))
 
 
 def revision(store: Store) -> int:
@@ -164,12 +189,14 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
         logged = next(iter(_select(store, clauses, step)), None)
         if logged is None:
             raise nothing
-        changes = jsontext.loads(
-            store.value("SELECT changes FROM journal WHERE id = ?", (logged.id,))
+        changes = store.rows(
+            "SELECT memory, before, after FROM changes WHERE step = ? ORDER BY rowid", (logged.id,)
         )
         for number, before, after in reversed(changes) if undoing else changes:
-            expected, wanted = (after, before) if undoing else (before, after)
+            expected, wanted = map(jsonb_decode, (after, before) if undoing else (before, after))
             memory = memories.get(store, number)
+            if logged.origin == EXTRACTED and _is_overtaken(memory, expected):
+                continue
             _refuse_conflict(store, memory, expected, wanted, f"Cannot {verb} step {logged.id}")
             _assign(store, memory, wanted)
         summary = f"{'Undid' if undoing else 'Redid'}: {logged.summary}"
@@ -178,6 +205,13 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
         store.rows("UPDATE journal SET undone = ? WHERE id = ?", (undone, logged.id))
     logged.undone = undoing
     return logged
+
+
+def _is_overtaken(memory: Memory, expected: dict[str, Any]) -> bool:
+    """A label that automatic work gave, and that has changed since, must not block its undo."""
+    if "active" in expected or "successor" in expected:
+        return False
+    return bool(memory.successor) or any(getattr(memory, f) != v for f, v in expected.items())
 
 
 def _refuse_conflict(
@@ -221,13 +255,25 @@ def _assign(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
         f"UPDATE memories SET {', '.join(f'{name} = ?' for name in fields)} WHERE id = ?",
         (*map(to_column, fields.values()), memory.id),
     )
+    indexed, topic = index.sources(memory), memory.topic if memory.active else ""
     vars(memory).update(fields)
-    if not _INDEXED.isdisjoint(fields):
-        (index.add if memory.active else index.remove)(store, memory)
+    if index.sources(memory) != indexed:
+        index.remove(store, memory)
+        if memory.active:
+            index.add(store, memory)
+    has_left = topic and (memory.topic != topic or not memory.active)
+    if has_left and topics.withdraw_summary(store, topic):
+        from . import overview
+
+        store.after_commit.add(overview.write)
 
 
-def _announce(store: Store, author: Author, label: str, text: str, ids: list[int]) -> int | None:
+def _announce(
+    store: Store, author: Author, label: str | None, text: str, ids: list[int]
+) -> int | None:
     store.set_state("revision", revision(store) + 1)
+    if label is None:
+        return None
     if author.origin == USER and label not in ("undo", "redo"):
         store.set_state("acted", revision(store))
     entry = feed.Entry(

@@ -22,12 +22,15 @@ USER = "user"
 AGENT = "agent"
 EXTRACTED = "extracted"
 
+AWAITING_REVIEW = "awaiting review"  # why an extracted memory is not active yet
+
 FIELDS = (
     *("id", "active", "category", "importance", "pinned", "origin", "agent", "session", "source"),
     *("created", "updated", "successor", "reason", "name", "topic", "tags", "cues", "text"),
+    *("rated", "reviewed", "renewed", "apart"),
 )
 _SELECT = f"SELECT {', '.join(FIELDS)} FROM memories"
-_CRITICAL = "INDEXED BY memories_critical WHERE active AND (pinned OR importance = 5)"
+CRITICAL = "INDEXED BY memories_critical WHERE active AND (pinned OR importance = 5)"
 _LARGEST_ID = 2**63 - 1
 
 
@@ -54,6 +57,16 @@ class Memory(Struct):
     tags: list[str]
     cues: list[str]
     text: str
+    rated: bool
+    """The user has set its importance, so that never decays."""
+    reviewed: bool
+    renewed: float
+    apart: list[int]
+    """Older memories that the user has said may stand beside this one."""
+
+    @property
+    def pending(self) -> bool:
+        return self.reason == AWAITING_REVIEW
 
     @property
     def author(self) -> str:
@@ -94,11 +107,18 @@ def known_category(typed: str) -> str:
 
 def to_column(value: Any) -> Any:
     """Tags and cues never hold a newline, so they are stored one to a line."""
-    return "\n".join(value) if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    return id_list(value) if value and isinstance(value[0], int) else "\n".join(value)
 
 
 def id_list(ids: Iterable[int]) -> str:
     return ",".join(str(int(number)) for number in ids)
+
+
+def within(ids: Iterable[int] | None) -> str:
+    """The condition that a row is one of these; with None, any row is."""
+    return "1" if ids is None else f"id IN ({id_list(ids)})"
 
 
 def select(store: Store, clauses: str, values: Sequence[Any] = ()) -> list[Memory]:
@@ -107,6 +127,7 @@ def select(store: Store, clauses: str, values: Sequence[Any] = ()) -> list[Memor
         fields = dict(zip(FIELDS, row, strict=True))
         for name in ("tags", "cues"):
             fields[name] = fields[name].split("\n") if fields[name] else []
+        fields["apart"] = [*map(int, fields["apart"].split(","))] if fields["apart"] else []
         fields["active"], fields["pinned"] = bool(fields["active"]), bool(fields["pinned"])
         found.append(Memory(**fields))
     return found
@@ -116,6 +137,10 @@ def by_ids(store: Store, ids: Sequence[int]) -> list[Memory]:
     """The memories that exist among these ids, in the same order."""
     found = {memory.id: memory for memory in select(store, f"WHERE id IN ({id_list(ids)})")}
     return [found[number] for number in ids if number in found]
+
+
+def texts(store: Store, ids: Iterable[int]) -> dict[int, str]:
+    return dict(store.rows(f"SELECT id, text FROM memories WHERE id IN ({id_list(ids)})"))
 
 
 def by_name(store: Store, name: str) -> Memory | None:
@@ -159,16 +184,17 @@ def replaced_by(store: Store, memory: Memory) -> list[Memory]:
 
 
 def count_active(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM memories INDEXED BY memories_origin WHERE active"))
+    """The index keeps this number as that of a term which every memory holds."""
+    return int(store.value("SELECT count FROM postings WHERE term = ''") or 0)
 
 
 def critical(store: Store, limit: int) -> list[Memory]:
     """Pinned memories, then those of importance 5, the newest first."""
-    return select(store, f"{_CRITICAL} ORDER BY pinned DESC, id DESC LIMIT ?", (limit,))
+    return select(store, f"{CRITICAL} ORDER BY pinned DESC, id DESC LIMIT ?", (limit,))
 
 
 def count_critical(store: Store) -> int:
-    return int(store.value(f"SELECT count(*) FROM memories {_CRITICAL}"))
+    return int(store.value(f"SELECT count(*) FROM memories {CRITICAL}"))
 
 
 def recent(

@@ -41,6 +41,12 @@ class Report(Struct):
     delivery: Delivery | None = None
     claims: Sequence[str] = ()
     """Keys of entries that the MCP server wrote for this session, which it cannot name."""
+    compacted: str = ""
+    """The agent's own summary of what it has compacted."""
+    queues: str = ""
+    """The trigger of a task for the job."""
+    counts: str = ""
+    """A counter that the event advances."""
     clears_view: bool = False
     ends: bool = False
 
@@ -143,6 +149,19 @@ def _apply(store: Store, report: Report) -> None:
     for entry in report.entries:
         entry.agent, entry.session, entry.time = report.agent, session, report.time
         feed.append(store, entry)
+    if report.counts:
+        store.set_state(report.counts, store.state(report.counts) + 1)
+    if report.queues and session:
+        from . import tasks
+
+        tasks.add(store, report.queues, session)
+    if report.compacted:
+        from . import notes
+
+        title = " ".join(report.compacted[:200].split())
+        note = notes.Note(type=notes.COMPACTED, title=title, body=report.compacted)
+        note.session, note.time = session, report.time
+        notes.add(store, note)
 
 
 def _update_session(store: Store, report: Report) -> int:

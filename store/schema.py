@@ -10,6 +10,9 @@ CREATE TABLE memories (
     category TEXT NOT NULL,
     importance INTEGER NOT NULL,
     pinned INTEGER NOT NULL,
+    rated INTEGER NOT NULL DEFAULT 0,
+    reviewed INTEGER NOT NULL DEFAULT 0,
+    renewed REAL NOT NULL DEFAULT 0,
     origin TEXT NOT NULL,
     agent TEXT NOT NULL,
     session INTEGER,
@@ -21,18 +24,22 @@ CREATE TABLE memories (
     fingerprint INTEGER NOT NULL,
     name TEXT NOT NULL,
     topic TEXT NOT NULL,
+    apart TEXT NOT NULL DEFAULT '',
     tags TEXT NOT NULL,
     cues TEXT NOT NULL,
     text TEXT NOT NULL
 );
 CREATE UNIQUE INDEX memories_name ON memories (name) WHERE active;
-CREATE INDEX memories_fingerprint ON memories (fingerprint) WHERE active;
+CREATE INDEX memories_fingerprint ON memories (fingerprint);
 CREATE INDEX memories_origin ON memories (origin = 'extracted', id DESC) WHERE active;
 CREATE INDEX memories_session ON memories (session) WHERE active;
+CREATE INDEX memories_topic ON memories (topic, category) WHERE active;
+CREATE INDEX memories_new ON memories (id)
+    WHERE origin = 'extracted' AND NOT reviewed AND (active OR reason = 'awaiting review');
 CREATE INDEX memories_critical ON memories (pinned) WHERE active AND (pinned OR importance = 5);
 CREATE INDEX memories_successor ON memories (successor) WHERE successor IS NOT NULL;
 CREATE VIRTUAL TABLE memory_terms USING fts5 (text, cues, labels, tokenize = ascii);
-CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab (memory_terms, row);
+CREATE TABLE postings (term TEXT UNIQUE NOT NULL, count INTEGER NOT NULL, ids BLOB);
 
 CREATE TABLE flags (
     id INTEGER PRIMARY KEY,
@@ -43,7 +50,21 @@ CREATE TABLE flags (
 );
 CREATE VIEW open_flags AS SELECT * FROM flags
     WHERE (SELECT active FROM memories WHERE memories.id = older)
-    AND (SELECT active FROM memories WHERE memories.id = newer);
+    AND (SELECT active AND NOT instr(',' || apart || ',', ',' || older || ',')
+        FROM memories WHERE memories.id = newer);
+CREATE TABLE verdicts (
+    question TEXT NOT NULL,
+    older INTEGER NOT NULL,
+    newer INTEGER NOT NULL,
+    PRIMARY KEY (question, older, newer)
+) WITHOUT ROWID;
+CREATE TABLE topics (
+    name TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    covers INTEGER NOT NULL DEFAULT 0,
+    summary TEXT NOT NULL DEFAULT ''
+);
+CREATE TABLE keywords (word TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE usage (
     memory INTEGER PRIMARY KEY,
     starts INTEGER NOT NULL,
@@ -57,9 +78,15 @@ CREATE TABLE journal (
     origin TEXT NOT NULL,
     agent TEXT NOT NULL,
     undone INTEGER,
-    summary TEXT NOT NULL,
-    changes TEXT NOT NULL
+    summary TEXT NOT NULL
 );
+CREATE TABLE changes (
+    step INTEGER NOT NULL,
+    memory INTEGER NOT NULL,
+    before BLOB NOT NULL,
+    after BLOB NOT NULL
+);
+CREATE INDEX changes_step ON changes (step);
 
 CREATE TABLE sessions (
     id INTEGER PRIMARY KEY,
@@ -73,8 +100,12 @@ CREATE TABLE sessions (
     transcript TEXT NOT NULL,
     title TEXT NOT NULL DEFAULT '',
     shown TEXT NOT NULL DEFAULT '',
+    extracted INTEGER NOT NULL DEFAULT 0,
+    saved INTEGER,
+    transcript_saved INTEGER NOT NULL DEFAULT 0,
     UNIQUE (agent, name)
 );
+CREATE INDEX sessions_seen ON sessions (seen);
 CREATE TABLE feed (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     time REAL NOT NULL,
@@ -91,6 +122,7 @@ CREATE TABLE feed (
     text TEXT NOT NULL,
     output TEXT NOT NULL
 );
+CREATE INDEX feed_session ON feed (session);
 CREATE INDEX feed_waiting ON feed (id) WHERE waiting;
 CREATE INDEX feed_untold ON feed (id) WHERE untold;
 CREATE INDEX feed_errors ON feed (id) WHERE label = 'error';
@@ -102,6 +134,38 @@ CREATE TABLE deliveries (
     shown TEXT NOT NULL,
     layers TEXT NOT NULL,
     text TEXT NOT NULL
+);
+
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    trigger TEXT NOT NULL,
+    session INTEGER,
+    with_model INTEGER NOT NULL,
+    started INTEGER NOT NULL DEFAULT 0,
+    failures INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    session INTEGER,
+    entry INTEGER,
+    type TEXT NOT NULL,
+    title TEXT NOT NULL,
+    body TEXT NOT NULL,
+    files TEXT NOT NULL,
+    next_steps TEXT NOT NULL
+);
+CREATE VIRTUAL TABLE note_terms USING fts5 (text, tokenize = ascii);
+CREATE TABLE archives (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    written REAL NOT NULL,
+    session INTEGER NOT NULL,
+    trigger TEXT NOT NULL,
+    messages INTEGER NOT NULL,
+    memories INTEGER NOT NULL,
+    path TEXT NOT NULL
 );
 """
 

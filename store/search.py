@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LONGEST_QUERY = 10_000
 _MOST_WORDS = 64
 _MOST_PARTIAL = 200
+_MOST_RANKED = 3_000
 _LONGEST_PIECE = 1_000  # SQLite refuses a LIKE pattern of over 50,000 bytes
 
 ORDERS = {
@@ -82,11 +83,17 @@ def _every_word(store: Store, query: Query, words: str, limit: int) -> list[int]
     order = ORDERS[query.order] if query.order else f"{index.BEST_FIRST}, memory_terms.rowid DESC"
     filtered = query.order or conditions != "active"
     join = f"CROSS JOIN memories ON id = memory_terms.rowid AND {conditions}" if filtered else ""
-    return store.column(
-        f"SELECT memory_terms.rowid FROM memory_terms {join}"
-        f" WHERE memory_terms MATCH ? ORDER BY {order} LIMIT ?",
-        (*values, " AND ".join(clauses), limit),
-    )
+    matches = f"SELECT memory_terms.rowid FROM memory_terms {join} WHERE memory_terms MATCH ?"
+    values.append(" AND ".join(clauses))
+    most = -1 if limit < 0 else max(limit, _MOST_RANKED)
+    newest = store.column(f"{matches} ORDER BY 1 DESC LIMIT ?", (*values, most))
+    if len(newest) < 2:
+        return newest
+    # Among thousands of hits the words tell little apart, so only the newest are ranked.
+    unranked = [] if query.order else newest[_MOST_RANKED:]
+    floor = 0 if query.order else newest[:_MOST_RANKED][-1]
+    best = f"{matches} AND memory_terms.rowid >= ? ORDER BY {order} LIMIT ?"
+    return store.column(best, (*values, floor, limit)) + unranked
 
 
 def _clause(word: str, unfinished: bool) -> str:
@@ -100,10 +107,11 @@ def _clause(word: str, unfinished: bool) -> str:
 
 
 def _partial(store: Store, query: Query, words: str, limit: int) -> list[int]:
-    frequency = index.frequencies(store, list(content_terms(words))[: 4 * _MOST_WORDS])
-    if not frequency:
-        return []
-    ranked = index.nearest(store, frequency, _MOST_PARTIAL)
+    filtered = query.order or _conditions(query)[0] != "active"
+    most = _MOST_PARTIAL if filtered or limit < 0 else min(limit, _MOST_PARTIAL)
+    ranked = index.nearest(store, list(content_terms(words))[: 4 * _MOST_WORDS], most)
+    if not (ranked and filtered):
+        return ranked
     passing = _select(store, query, -1, f"id IN ({id_list(ranked)})")
     if not query.order:
         passing.sort(key={number: at for at, number in enumerate(ranked)}.__getitem__)
@@ -112,11 +120,15 @@ def _partial(store: Store, query: Query, words: str, limit: int) -> list[int]:
 
 def _substring(store: Store, query: Query, words: str, limit: int) -> list[int]:
     pieces = list(dict.fromkeys(words.split()))[:_MOST_WORDS]
-    holds = "(text LIKE ? ESCAPE '\\' OR text LIKE ? ESCAPE '\\' OR name = ?)"
+    conditions: list[str] = []
     values: list[str] = []
     for piece in pieces:
-        values += (holds_pattern(piece), holds_pattern(normalize(piece).lower()), piece.lower())
-    return _select(store, query, limit, " AND ".join([holds] * len(pieces)), values)
+        spellings = dict.fromkeys(
+            (piece if not piece.isascii() else piece.lower(), normalize(piece).lower())
+        )
+        conditions.append("(" + "text LIKE ? ESCAPE '\\' OR " * len(spellings) + "name = ?)")
+        values += (*map(holds_pattern, spellings), piece.lower())
+    return _select(store, query, limit, " AND ".join(conditions), values)
 
 
 def holds_pattern(piece: str) -> str:

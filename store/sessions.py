@@ -9,11 +9,17 @@ from .struct import Struct
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from .database import Store
 
 _LIVE_FOR = 10 * clock.MINUTE  # a killed agent never says that its session ended
-_FIELDS = ("id", "agent", "name", "started", "seen", "ended", "checkout", "branch", "title")
+RECENT = 7 * clock.DAY
+_ABANDONED_AFTER = 30 * clock.MINUTE
+_FIELDS = (
+    *("id", "agent", "name", "started", "seen", "ended", "checkout", "branch", "title"),
+    *("transcript", "extracted", "saved", "transcript_saved"),
+)
 
 
 class Session(Struct):
@@ -28,6 +34,13 @@ class Session(Struct):
     branch: str
     title: str
     """Its first request."""
+    transcript: str
+    extracted: int
+    """The last feed entry that an extraction has seen."""
+    saved: int | None
+    """The last one that is in an archive."""
+    transcript_saved: int
+    """The transcript's size at the last save."""
 
     @property
     def live(self) -> bool:
@@ -73,8 +86,36 @@ def clear_view(store: Store, session: int) -> None:
     store.rows("UPDATE sessions SET shown = '' WHERE id = ?", (session,))
 
 
-def latest(store: Store, limit: int) -> list[Session]:
-    rows = store.rows(
-        f"SELECT {', '.join(_FIELDS)} FROM sessions ORDER BY seen DESC LIMIT ?", (limit,)
+def number(store: Store, agent: str, name: str) -> int | None:
+    found: int | None = store.value(
+        "SELECT id FROM sessions WHERE agent = ? AND name = ?", (agent, name)
     )
+    return found
+
+
+def unsaved(store: Store, besides: int | None, limit: int) -> list[int]:
+    """Recent sessions with work that is in no archive: never saved, or abandoned since a save."""
+    return store.column(
+        """SELECT id FROM (SELECT * FROM sessions WHERE seen > ?2 ORDER BY seen DESC LIMIT 50) AS s
+        WHERE id IS NOT ?1 AND (saved IS NULL OR seen < ?3)
+        AND id NOT IN (SELECT session FROM tasks WHERE session IS NOT NULL AND trigger != 'turn')
+        AND (saved IS NULL AND transcript != '' OR EXISTS (SELECT 1 FROM feed
+            WHERE session = s.id AND id > coalesce(saved, 0) AND kind != 'announce'))
+        ORDER BY seen DESC LIMIT ?4""",
+        (besides, clock.now() - RECENT, clock.now() - _ABANDONED_AFTER, limit),
+    )
+
+
+def get(store: Store, session: int | None) -> Session:
+    """Events that named no session belong to a blank one."""
+    blank: dict[str, Any] = {**dict.fromkeys(_FIELDS, ""), "id": 0, "extracted": 0}
+    return next(iter(_select(store, "WHERE id = ?", session)), None) or Session(**blank)
+
+
+def latest(store: Store, limit: int) -> list[Session]:
+    return _select(store, "ORDER BY seen DESC LIMIT ?", limit)
+
+
+def _select(store: Store, clauses: str, value: int | None) -> list[Session]:
+    rows = store.rows(f"SELECT {', '.join(_FIELDS)} FROM sessions {clauses}", (value,))
     return [Session(**dict(zip(_FIELDS, row, strict=True))) for row in rows]

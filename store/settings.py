@@ -11,7 +11,7 @@ from .modes import MODES
 from .project import contains
 from .struct import Struct
 
-Value = str | list[str]
+Value = str | int | list[str]
 FILE = "config.toml"
 _CACHE = "config.cache"
 
@@ -28,11 +28,23 @@ def _choice(summary: str, *choices: str) -> Key:
 
 
 KEYS = {
-    "capture": _choice("Record prompts and tool calls", "auto", "off"),
+    "capture": _choice(
+        "Record and extract; with review, nothing extracted is sent until accepted",
+        "auto",
+        "review",
+        "off",
+    ),
     "inject": _choice("Give the agent memories unasked", "on", "off"),
     "mode": _choice("Which tools are observed, what comes first", *MODES),
     "announce": _choice("Which announce lines the agent shows you", "full", "batch", "off"),
     "exclude": Key(summary="Folders in which memdeck does nothing", default=[], user_only=True),
+    "llm.backend": _choice(
+        "The model that extracts and consolidates", "none", "claude", "anthropic"
+    ),
+    "llm.model": Key(summary="Which model; by default a small one", default=""),
+    "llm.base_url": Key(summary="For anthropic: any Messages-API endpoint", default=""),
+    "llm.daily_tokens": Key(summary="The cap, over all projects", default=200_000, user_only=True),
+    "llm.timeout": Key(summary="Seconds to wait for an answer", default=120),
 }
 
 
@@ -55,9 +67,17 @@ class Settings:
     def __getitem__(self, name: str) -> str:
         return str(self.values[name])
 
+    @property
+    def has_model(self) -> bool:
+        return self.values["llm.backend"] != "none"
+
+    def folders(self, name: str) -> list[str]:
+        listed = self.values[name]
+        return listed if isinstance(listed, list) else []
+
     def exclusion(self, path: str) -> str | None:
         """The excluded folder that holds `path`, if any."""
-        for folder in self.values["exclude"]:
+        for folder in self.folders("exclude"):
             if contains(os.path.realpath(os.path.expanduser(folder)), os.path.realpath(path)):
                 return folder
         return None

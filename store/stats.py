@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 import apsw
@@ -12,16 +13,19 @@ from .database import Store
 
 def statistics(store: Store) -> dict[str, Any]:
     active = memories.count_active(store)
-    by_category = (
-        "SELECT category, count(*) FROM memories WHERE active GROUP BY 1 ORDER BY 2 DESC, 1"
+    grouped = store.rows(
+        "SELECT topic, category, count(*) FROM memories WHERE active GROUP BY 1, 2"
     )
+    categories: Counter[str] = Counter()
+    for _, category, number in grouped:
+        categories[category] += number
     return {
         "sessions": store.value("SELECT count(*) FROM sessions"),
         "active": active,
         "archived": store.value("SELECT count(*) FROM memories") - active,
-        "pinned": store.value("SELECT count(*) FROM memories WHERE active AND pinned"),
-        "categories": dict(store.rows(by_category)),
-        "topics": len(topics(store)),
+        "pinned": store.value(f"SELECT count(*) FROM memories {memories.CRITICAL} AND pinned"),
+        "categories": dict(sorted(categories.items(), key=lambda item: (-item[1], item[0]))),
+        "topics": len({topic.lower() for topic, _, _ in grouped if topic}),
         "chains": store.value(
             "SELECT count(*) FROM memories WHERE successor IS NULL"
             " AND id IN (SELECT successor FROM memories WHERE successor IS NOT NULL)"
@@ -29,16 +33,6 @@ def statistics(store: Store) -> dict[str, Any]:
         "flagged": flags.count_open(store),
         "waiting": feed.count_waiting(store),
     }
-
-
-def topics(store: Store) -> dict[str, int]:
-    """Each topic with its count of active memories, the largest first."""
-    return dict(
-        store.rows(
-            "SELECT topic, count(*) FROM memories WHERE active AND topic != ''"
-            " GROUP BY topic COLLATE NOCASE ORDER BY 2 DESC, 1"
-        )
-    )
 
 
 def tags(store: Store) -> list[str]:

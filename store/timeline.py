@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import feed, memories
+from . import feed, memories, notes
 from .database import Store
 from .feed import Entry
 from .search import holds_pattern
@@ -15,7 +15,7 @@ def around(store: Store, reference: str, depth: int = 5) -> tuple[int | None, li
     number = feed.parse_reference(reference)
     if number is not None:
         anchor = feed.get(store, number)
-    elif found := feed.select(store, "WHERE id = ?", (memories.get(store, reference).source,)):
+    elif found := feed.select(store, "WHERE id = ?", (_source(store, reference),)):
         anchor = found[0]
     else:
         return None, []
@@ -27,6 +27,13 @@ def around(store: Store, reference: str, depth: int = 5) -> tuple[int | None, li
         anchor,
         *feed.select(store, f"{near} LIMIT ?4", after),
     ]
+
+
+def _source(store: Store, reference: str) -> int | None:
+    number = notes.parse_reference(reference)
+    return (
+        memories.get(store, reference).source if number is None else notes.get(store, number).entry
+    )
 
 
 def outline(

@@ -9,7 +9,7 @@ from . import clock, flags, index, memories
 from .drafts import LONGEST_NAME, MOST_CUES, MOST_TAGS, Draft, name_for, prepare, union
 from .errors import MemdeckError
 from .journal import YOU, Author, Step, twin
-from .memories import EXTRACTED, NORMAL, Memory
+from .memories import AWAITING_REVIEW, EXTRACTED, NORMAL, Memory
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -26,9 +26,11 @@ SUPERSEDED = "superseded"
 INSERTED = "inserted"
 EDITED = "edited"  # in place: anything but the text
 
+DOUBTFUL_TAG = "from-tool-output"
 _VERBS = {SKIPPED: "Already saved as", REINFORCED: "Reinforced", EDITED: "Edited"}
 _CANDIDATES = 12
-_MOST_TERMS = 48
+_MOST_TERMS = 200
+_PROPOSED = "proposed as its replacement"
 _MOST_FLAGS = 3
 
 
@@ -105,10 +107,68 @@ def write(step: Step, draft: Draft, named: Sequence[Memory] = (), *, exact: bool
     return Saved(outcome=outcome, memory=memory, retired=olds, flagged=[old for old, _ in doubtful])
 
 
+def propose(step: Step, draft: Draft, named: Sequence[Memory], *, doubtful: bool) -> Saved:
+    """Keep a prepared draft for review. Until then no agent gets it, and it retires nothing."""
+    if same := twin(step.store, draft.text):
+        return Saved(outcome=SKIPPED, memory=same)
+    fields = _fields(step.store, draft, [], exact=False, kept_age=False)
+    fields["tags"] = [DOUBTFUL_TAG] * doubtful
+    memory = step.create(**fields, active=False, reason=AWAITING_REVIEW)
+    for old in named:
+        flags.flag(step.store, old.id, memory.id, _PROPOSED)
+    return Saved(outcome=INSERTED, memory=memory)
+
+
+def admit(step: Step, memory: Memory) -> None:
+    """Make a proposed memory active, and reconcile it as the automatic write that it was."""
+    store = step.store
+    if same := twin(store, memory.text):
+        step.change(memory, reason="merged", successor=same.id, reviewed=True)
+        return
+    rivals = _rivals(store, memory.text)
+    tags = [tag for tag in memory.tags if tag != DOUBTFUL_TAG]
+    name = free_name(store, memory.name)
+    step.change(memory, active=True, reason="", reviewed=True, name=name, tags=tags)
+    named = [old for old, reason in flags.partners(store, memory.id) if reason == _PROPOSED]
+    rivals = [rival for rival in rivals if rival[0].id not in named]
+    rivals += [(old, UPDATED, _PROPOSED) for old in memories.by_ids(store, named)]
+    retired, doubtful = _sort_out(Author(origin=EXTRACTED), rivals, set(named))
+    absorb(step, memory, [old for old, _ in retired], "superseded")
+    for old, reason in doubtful:
+        flags.flag(store, old.id, memory.id, reason)
+
+
+def absorb(step: Step, winner: Memory, losers: Sequence[Memory], reason: str, **more: Any) -> bool:
+    """Retire memories in favour of a stored one, which takes what a successor takes."""
+    for loser in losers:
+        step.change(loser, active=False, successor=winner.id, reason=reason)
+    group = (winner, *losers)
+    fields = {
+        "importance": max(more.pop("importance", 1), *(memory.importance for memory in group)),
+        "pinned": any(memory.pinned for memory in group),
+        "tags": union(*(memory.tags for memory in group), more.pop("tags", ()), most=MOST_TAGS),
+        "cues": union(*(memory.cues for memory in group), more.pop("cues", ()), most=MOST_CUES),
+        "topic": next(filter(None, [*(m.topic for m in group), more.pop("topic", "")]), ""),
+        "created": min(m.created for m in (group if reason == "merged" else [winner])),
+        **more,
+    }
+    differing = {name: value for name, value in fields.items() if value != getattr(winner, name)}
+    return step.change(winner, **differing)
+
+
+def protection(memory: Memory) -> str:
+    """What a memory is that automatic work may not retire; nothing if it may."""
+    if memory.origin != EXTRACTED:
+        return "a manual save"
+    return "a critical memory" if memory.importance == 5 or memory.pinned else ""
+
+
 def require_active(store: Store, reference: int | str) -> Memory:
     memory = memories.get(store, reference)
     if memory.active:
         return memory
+    if memory.pending:
+        raise MemdeckError(f"#{memory.id} awaits review.", "Accept it first.")
     latest = memories.chain(store, memory)[0]
     if latest.active:
         raise MemdeckError(
@@ -135,8 +195,9 @@ def _named(store: Store, draft: Draft) -> list[Memory]:
 
 
 def _rivals(store: Store, text: str) -> list[tuple[Memory, str, str]]:
-    frequency = index.frequencies(store, list(content_terms(text))[:_MOST_TERMS])
-    near = memories.by_ids(store, index.nearest(store, frequency, _CANDIDATES))
+    near = memories.by_ids(
+        store, index.nearest(store, list(content_terms(text))[:_MOST_TERMS], _CANDIDATES)
+    )
     judged = ((old, *compare(old.text, text)) for old in near)
     return [rival for rival in judged if rival[1] in (SAME, RESTATED, UPDATED, UNSURE)]
 
@@ -151,10 +212,8 @@ def _sort_out(
     for old, relation, reason in rivals:
         if relation == UNSURE or (series and relation == UPDATED and old.id not in named):
             doubtful.append((old, reason))
-        elif author.origin == EXTRACTED and old.origin != EXTRACTED:
-            doubtful.append((old, "would replace a manual save"))
-        elif author.origin == EXTRACTED and (old.importance == 5 or old.pinned):
-            doubtful.append((old, "would replace a critical memory"))
+        elif author.origin == EXTRACTED and protection(old):
+            doubtful.append((old, f"would replace {protection(old)}"))
         else:
             retired.append((old, relation))
     return retired, doubtful[:_MOST_FLAGS]
@@ -177,6 +236,7 @@ def _fields(
         "category": draft.category or (olds[0].category if olds else "note"),
         "importance": importance,
         "pinned": any(old.pinned for old in olds),
+        "rated": any(old.rated for old in olds),
         "tags": union(*old_tags, draft.tags or (), most=MOST_TAGS),
         "cues": union(draft.cues or (), *old_cues, most=MOST_CUES),
         "topic": draft.topic if exact and draft.topic is not None else draft.topic or old_topic,
@@ -201,22 +261,16 @@ def _reinforce(step: Step, same: Memory, draft: Draft, named: list[Memory]) -> S
         step.author, [(old, UPDATED, "") for old in named], {old.id for old in named}
     )
     olds = [old for old, _ in retired]
-    for old in olds:
-        step.change(old, active=False, successor=same.id, reason="superseded")
     for old, reason in doubtful:
         flags.flag(step.store, old.id, same.id, reason)
-    fields = {
-        "importance": max(draft.importance or 1, *(memory.importance for memory in (same, *olds))),
-        "pinned": any(memory.pinned for memory in (same, *olds)),
-        "tags": union(same.tags, draft.tags or (), *(old.tags for old in olds), most=MOST_TAGS),
-        "cues": union(same.cues, draft.cues or (), *(old.cues for old in olds), most=MOST_CUES),
-        "topic": same.topic or draft.topic or "",
-        "name": draft.name if draft.name and not doubtful else same.name,
-    }
-    if step.author.origin != EXTRACTED and same.origin == EXTRACTED:
-        fields["origin"] = step.author.origin  # so that automatic work now leaves it alone
-    changed = step.change(
-        same, **{name: value for name, value in fields.items() if value != getattr(same, name)}
-    )
+    automatic = step.author.origin == EXTRACTED
+    given: dict[str, Any] = {"importance": draft.importance, "tags": draft.tags, "cues": draft.cues}
+    given |= {"topic": draft.topic, "name": None if doubtful else draft.name}
+    if automatic and not olds:  # hearing a fact again must not inflate it
+        given = {"cues": None if same.cues else draft.cues}
+    elif not automatic and same.origin == EXTRACTED:
+        given["origin"] = step.author.origin  # so that automatic work now leaves it alone
+    more = {name: value for name, value in given.items() if value}
+    changed = absorb(step, same, olds, "superseded", **more)
     outcome = SUPERSEDED if olds else REINFORCED if changed else SKIPPED
     return Saved(outcome=outcome, memory=same, retired=olds, flagged=[old for old, _ in doubtful])

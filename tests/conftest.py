@@ -34,6 +34,7 @@ def user(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("LOCALAPPDATA", str(home / "AppData" / "Local"))
+    monkeypatch.setenv("MEMDECK_JOB", "off")  # a test that wants the job deletes this
     monkeypatch.setenv("LANG", "C.UTF-8")
     return home
 

@@ -13,6 +13,8 @@ if sys.platform == "win32":
 
 from real_agents import ClaudeCode
 
+from memdeck.text.frames import without_frames
+
 FACT = "Refunds are rounded half-even in ledger_round, because the bank reconciles that way"
 RULE = "Never run the migrations against the shared staging database"
 REMEMBER = {
@@ -120,7 +122,7 @@ def test_critical_memories_are_sent_again_after_compaction(claude, add):
     claude.run("/compact", flags=["--continue"], script=summary)
     (request,) = claude.run("carry on", flags=["--continue"]).requests
     assert "We began." in said(request)
-    assert "start the work" not in said(request)
+    assert "start the work" not in without_frames(said(request))
     assert (said(request).count(RULE), said(request).count(FACT)) == (1, 1)
 
 

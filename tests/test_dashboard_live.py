@@ -8,7 +8,7 @@ from dashboard import dashboard
 from memdeck.hooks.dispatch import dispatch
 from memdeck.store import feed, memories
 from memdeck.store.database import Store
-from memdeck.views.actions import ACTIONS, BY_KEY
+from memdeck.views.actions import ACTIONS, BY_KEY, SCREENS
 
 
 def send(event, session="s1", **fields):
@@ -56,7 +56,7 @@ def test_events_appear_in_order_and_reads_fold(deck):
     read("src/api/two.py")
     read("src/api/deep/three.py")
     send("PostToolUseFailure", tool_name="Bash", tool_input={"command": "pytest"}, error="1 failed")
-    rows = deck.refresh().lines[2:5]
+    rows = deck.refresh().lines[7:10]
     assert "Rate limit the API" in rows[0]
     assert "src/api/ (3 files)" in rows[1]
     assert "✗ pytest" in rows[2]
@@ -211,7 +211,7 @@ def test_outside_a_project_the_last_active_one_opens(user, add):
 
 
 def test_help_filters_and_runs_the_chosen_row(deck):
-    assert "(works in Memories)" in deck.press("?", *"merge").screen
+    assert "(works in Memories and Review)" in deck.press("?", *"merge").screen
     deck.press("escape", "?", *"go to memories", "enter")
     assert "[2 Memories]" in deck.screen
 
@@ -233,7 +233,7 @@ def test_the_undo_log_takes_back_an_earlier_step(deck, store, add):
 
 def test_every_action_has_a_handler_on_the_screens_it_names(deck):
     assert len(BY_KEY) == sum(len(action.keys) for action in ACTIONS.values())
-    for screen, key in (("live", "1"), ("memories", "2")):
+    for screen, key in zip(SCREENS, "1234567", strict=False):
         deck.press(key)
         for action in ACTIONS.values():
             if screen in action.screens and not action.id.startswith("show_"):

@@ -11,7 +11,7 @@ from memdeck.tui.app import Dashboard
 from memdeck.views.demo import Demo
 
 SIZES = pytest.mark.parametrize("size", [(110, 30), (80, 24)], ids=["110x30", "80x24"])
-SCREENS = pytest.mark.parametrize("key", "12", ids=["live", "memories"])
+SCREENS = pytest.mark.parametrize("key", "123", ids=["live", "memories", "review"])
 
 
 @pytest.fixture(autouse=True)

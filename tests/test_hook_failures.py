@@ -76,7 +76,7 @@ def test_a_bom_bad_bytes_and_half_an_emoji_cost_only_those_characters(store):
     assert commands(store) == ["cat \ufffd \ufffd 😀"]
 
 
-@pytest.mark.parametrize("event", ["PreCompact", "PreToolUse", "SomethingNew"])
+@pytest.mark.parametrize("event", ["Notification", "PreToolUse", "SomethingNew"])
 def test_an_event_of_no_use_is_ignored(project, home, event):
     assert hook(event) == {}
     assert not home.exists()

@@ -160,8 +160,17 @@ def check_invariants(store, texts):
     active = [memory for memory in rows.values() if memory.active]
     indexed = index.read(store, list(rows))
     assert [(entry.id, entry.text, entry.cues) for entry in indexed] == [
-        (memory.id, terms(memory.text), [terms(cue) for cue in memory.cues]) for memory in active
+        (m.id, set(terms(m.text)), [set(terms(cue)) for cue in m.cues]) for m in active
     ]
+    holders = {}
+    for entry in indexed:
+        for term in entry.text.union(entry.labels, *entry.cues):
+            holders.setdefault(term, set()).add(entry.id)
+    assert memories.count_active(store) == len(active)
+    assert set(store.column("SELECT term FROM postings WHERE term != ''")) == set(holders)
+    for term, ids in holders.items():
+        postings = index.Postings(store, [term])
+        assert (postings.counts, set(postings.nearest(1000))) == ({term: len(ids)}, ids)
     for entry, memory in zip(indexed, active, strict=True):
         assert {*entry.labels} & {"red", "blue"} == {*memory.tags}
     assert len({fingerprint(memory.text) for memory in active}) == len(active)

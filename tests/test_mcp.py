@@ -73,7 +73,7 @@ def test_an_agent_saves_finds_reads_and_forgets(mcp, store):
     for part in ("NO LONGER CURRENT", SIXTY, "tags api", "after 30 s", "no memory nothing"):
         assert part in whole
     assert SIXTY in mcp("list", category="config")
-    assert "- http: 1" in mcp("list", what="topics")
+    assert "- http (1)" in mcp("list", what="topics")
     assert mcp("forget", id=2) == "Archived #2"
     assert memories.get(store, 2).reason == "archived by claude"
     assert "active 0, archived 2" in mcp("list", what="stats")

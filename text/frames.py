@@ -16,6 +16,8 @@ def without_spans(text: str, opening: str, closing: str) -> str:
 
     A span that holds a private tag stays, since dropping it would uncover what the tag hides.
     """
+    if opening not in text:
+        return text
     kept, *parts = text.split(opening)
     pieces = [kept]
     for part in parts:

@@ -7,6 +7,7 @@ import gc
 import inspect
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, TypeVar
 
 from textual import events
@@ -207,14 +208,15 @@ class Dashboard(App[str], inherit_bindings=False):
         """Pages are built on their first visit. With `returning`, esc there comes back here."""
         self._came_from = self.page.id if returning and name != self.page.id else None
         if name not in self.pages:
-            from .memories import MemoriesPage
-
-            self.pages[name] = {MEMORIES: MemoriesPage}[name]()
+            self.pages[name] = getattr(
+                import_module(f".{name}", __package__), f"{name.title()}Page"
+            )()
             await self.home.mount(self.pages[name], before=self.frame.footer)
         self.page = self.pages[name]
         for page in self.pages.values():
             page.display = page is self.page
         self.page.leave_pane()
+        self.page.entered()
         await self.refresh_all()
         return self.page
 
@@ -294,6 +296,10 @@ class Dashboard(App[str], inherit_bindings=False):
     def narrow(self) -> bool:
         return self.size.width < chrome.WIDE
 
+    @property
+    def short(self) -> bool:
+        return self.size.height < chrome.TALL
+
     def on_resize(self) -> None:
         self.call_later(self._resized)
 
@@ -302,6 +308,7 @@ class Dashboard(App[str], inherit_bindings=False):
         if self.home.focused is None:  # its pane had no room at the last size
             self.page.focus_on(self.page.main)
         with self.reporting():
+            self.page.tick()
             self.frame.show_header()
         self.frame.show_footer()
 

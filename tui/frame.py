@@ -26,7 +26,7 @@ class Frame:
         home, size = self.app.home, self.app.size
         wanted = {
             "-narrow": self.app.narrow,
-            "-short": size.height < chrome.TALL,
+            "-short": self.app.short,
             "-tiny": bool(chrome.too_small(*size)),
         }
         for name, applies in wanted.items():
@@ -39,7 +39,8 @@ class Frame:
         self.warning.display = bool(warning)
         name = app.deck.name + " (demo)" * app.is_demo
         self.header.show(
-            chrome.tabs(name, str(app.page.id)), app.deck.vitals(brief=app.size.width < 70)
+            chrome.tabs(name, str(app.page.id), app.deck.badges(), narrow=app.narrow),
+            app.deck.vitals(brief=app.size.width < 70),
         )
 
     def show_footer(self) -> None:

@@ -10,12 +10,13 @@ from textual.containers import Horizontal, Vertical
 from ..store import feed
 from ..store.errors import MemdeckError
 from ..store.sessions import Session
-from ..views import live, welcome
+from ..views import cards, live, welcome
 from ..views.actions import LIVE
 from ..views.form import Form
 from ..views.live import Feed
 from ..views.styled import Document, Line, Row
 from .bar import Bar
+from .card import Card
 from .page import Page
 from .paged_list import PagedList
 from .pane import DocumentPane
@@ -33,17 +34,16 @@ class LivePage(Page):
         self.sessions = PagedList("sessions", live.SESSION_COLUMNS, self._session_rows)
         self.sessions.add_class("aside")  # its cursor shows only while it has the focus
         self.sessions.empty = Document().say("None yet", "dim")
-        self.backlog = DocumentPane("backlog")
-        self.backlog.can_focus = False
+        self.cards = {draw: Card(action) for draw, action in cards.CARDS.items()}
         self.selected = DocumentPane("selected")
         self.summary = Bar("cards-line")
 
     def compose(self) -> ComposeResult:
         yield self.summary
+        yield Horizontal(*self.cards.values(), id="cards")
         with Horizontal(classes="split"):
             yield self.main
             with Vertical(classes="side"):
-                yield self.backlog
                 yield self.sessions
                 yield self.selected
 
@@ -65,16 +65,17 @@ class LivePage(Page):
             return
         self.feed.extend(self.store)
         self._show()
-        card = live.backlog_card(self.store)
-        self.backlog.show(card)
-        self.backlog.label([(card.title, "")])
         self.tick()
 
     def tick(self) -> None:
         if not self.deck.problem:
             self._sessions = live.latest_sessions(self.store)
             self.sessions.show(list(self._sessions), at=None if self.is_on(self.sessions) else 0)
-            self.summary.show([(live.cards_in_a_line(self.store), "")])
+            if self.dashboard.narrow or self.dashboard.short:
+                self.summary.show([(cards.in_a_line(self.store), "")])
+            else:
+                for draw, card in self.cards.items():
+                    card.show(draw(self.store))
 
     def _show(self, on: int | None = None) -> None:
         keys = self.feed.keys
@@ -152,13 +153,21 @@ class LivePage(Page):
 
     def hints(self) -> list[str]:
         if not self.main.keys and not self.feed.filtered:
-            return ["new", "wire", "demo", "project", "quit"]
-        if self.is_on(self.sessions):
+            return ["new", "wire", "model", "demo", "project", "quit"]
+        if self.is_on(self.sessions) or isinstance(self.screen.focused, Card):
             return ["open", "back", "next_pane"]
         subject = self.feed.subject(self.store, self.main.key)
         curating = ["edit", "archive", "pin"] if subject and subject.active else ["restore"]
         follow = ["follow"] * (not self.following) + ["back"] * self.feed.filtered
-        return [*follow, "open", *(curating if subject else []), "search", "new", "undo", "project"]
+        return [
+            *follow,
+            "open",
+            *(curating if subject else []),
+            "search",
+            "new",
+            "consolidate",
+            "undo",
+        ]
 
     def targets(self) -> list[int]:
         if subject := self.feed.subject(self.store, self.main.key):
@@ -186,7 +195,9 @@ class LivePage(Page):
 
     async def do_open(self) -> None:
         document = self.selected.document
-        if self.is_on(self.sessions):
+        if isinstance(card := self.screen.focused, Card):
+            await self.dashboard.perform(card.action)
+        elif self.is_on(self.sessions):
             chosen = self.sessions.key
             await self.show_session(None if chosen == self.feed.session else chosen)
         elif not self.main.keys:

@@ -8,22 +8,20 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.suggester import Suggester
 
-from ..store import journal, memories
+from ..curate import review
+from ..store import flags, journal, memories
 from ..store.errors import MemdeckError
 from ..store.memories import Memory
-from ..store.writer import require_active
 from ..views import memories as view
 from ..views import query, welcome
 from ..views.actions import MEMORIES
-from ..views.form import Form
 from ..views.memories import Found
-from ..views.styled import Document, Line, Row
+from ..views.styled import Document, Row
+from .marking import MarkingPage
 from .page import Page
 from .paged_list import PagedList
 from .pane import DocumentPane
 from .search_line import SearchLine
-
-_MOST_MERGED = 20
 
 
 class Completer(Suggester):
@@ -37,21 +35,19 @@ class Completer(Suggester):
         return None
 
 
-class MemoriesPage(Page):
+class MemoriesPage(MarkingPage):
     def __init__(self) -> None:
-        super().__init__(id=MEMORIES)
+        super().__init__(MEMORIES)
         self.found = Found()
-        self.marks: set[int] = set()
         self.tab = 0
         self.order: str | None = None
-        self._last_marked: int | None = None
         self._loaded: tuple[str, str | None, int, int] | None = None
         self._before_opening: tuple[str, int | None] = ("", None)
         self.line = SearchLine(
             "words, #id, or cat: topic: tag: imp: agent: since: is:", Completer(self)
         )
         self.box = self.line.box
-        self.main = PagedList("list", self.found.columns, self.reading(self._rows), self._moved)
+        self.main = PagedList("list", self.found.columns, self.reading(self._rows), self.moved)
         self.detail = DocumentPane("detail")
 
     def compose(self) -> ComposeResult:
@@ -88,7 +84,7 @@ class MemoriesPage(Page):
         elif on is not None:
             self.main.show(self.found.ids, on=on)
         self.line.tell(self.found.summary)
-        self._describe()
+        self.describe()
 
     async def search_changed(self) -> None:
         await self.reload()
@@ -111,11 +107,7 @@ class MemoriesPage(Page):
         self.leave_pane()
         await self.reload(on)
 
-    def _moved(self) -> None:
-        with self.dashboard.reporting():
-            self._describe(from_top=True)
-
-    def _describe(self, *, from_top: bool = False) -> None:
+    def describe(self, *, from_top: bool = False) -> None:
         memory = self.current
         if memory is None:
             self.detail.show(Document())
@@ -125,9 +117,7 @@ class MemoriesPage(Page):
             document = view.tab_document(self.store, memory, self.tab, words)
             self.detail.show(document, from_top=from_top)
             self.detail.label(view.tab_title(self.store, memory, self.tab))
-        place: Line = [(f"{self.main.cursor + 1:,} of {len(self.main.keys):,}", "dim")]
-        marked: Line = [(f", {len(self.marks):,} marked", "good")] if self.marks else []
-        self.main.label([("Memories", "")], [*place, *marked] if self.main.keys else marked)
+        self.main.label([("Memories", "")], self.position)
         self.dashboard.frame.show_footer()
 
     def hints(self) -> list[str]:
@@ -145,14 +135,13 @@ class MemoriesPage(Page):
         if memory is None:
             return ["search", "new", "undo", "back"]
         curating = ["edit", "archive", "pin"] if memory.active else ["restore"]
+        curating += ["keep_older", "keep_newer", "accept"] if self.is_flagged else []
         return ["search", *curating, "new", "mark", "undo", "next_tab", "origin", "sort"]
 
     def targets(self) -> list[int]:
-        if self.marks:
-            return sorted(self.marks)
-        if self.main.key is None:
+        if not self.chosen:
             raise MemdeckError("No memory is selected.", "")
-        return [self.main.key]
+        return self.chosen
 
     def do_search(self) -> None:
         self.unzoom()
@@ -162,42 +151,24 @@ class MemoriesPage(Page):
         self.order = view.next_order(self.found)
         await self.reload()
 
-    def do_mark(self) -> None:
-        if self.main.key is not None:
-            self.marks ^= {self.main.key}
-            self._last_marked = self.main.key
-            self.main.repaint()
-            self.main.step(1)
-
-    def do_mark_range(self) -> None:
-        keys = self.main.keys
-        start = keys.index(self._last_marked) if self._last_marked in keys else self.main.cursor
-        low, high = sorted((start, self.main.cursor))
-        self._last_marked = self.main.key
-        self._set_marks(self.marks.union(keys[low : high + 1]))
-
-    def do_mark_all(self) -> None:
-        everything = set(self.main.keys)
-        self._set_marks(set() if everything <= self.marks else everything)
-
-    def _set_marks(self, marks: set[int]) -> None:
-        self.marks = marks
-        self.main.repaint()
-        self._describe()
-
     async def do_merge(self) -> None:
-        ids = self.targets()
-        if len(ids) == 1 and (partners := view.flagged_with(self.store, ids[0])):
-            ids = sorted([*ids, *partners])
-        if not 2 <= len(ids) <= _MOST_MERGED:
-            raise MemdeckError(
-                f"A merge takes 2 to {_MOST_MERGED} memories.", "Mark them with space."
-            )
-        await self.dashboard.open_form(Form([require_active(self.store, number) for number in ids]))
+        await self.merge(self.pair() if len(self.chosen) == 1 and self.is_flagged else self.chosen)
+
+    async def do_accept(self) -> None:
+        if len(self.chosen) == 1 and self.is_flagged:
+            pair = self.pair()
+            await self.curate(lambda store: review.keep_both(store, [pair]))
+        else:
+            ids = self.targets()
+            await self.curate(lambda store: review.accept(store, ids))
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(flags.among(self.store, self.chosen[:1]))
 
     def do_next_tab(self, by: int = 1) -> None:
         self.tab = (self.tab + by) % len(view.TABS)
-        self._describe(from_top=True)
+        self.describe(from_top=True)
 
     def do_previous_tab(self) -> None:
         self.do_next_tab(-1)
@@ -209,20 +180,13 @@ class MemoriesPage(Page):
         elif self.detail.document.links:
             await self.open_ids(self.detail.document.links)
 
-    async def do_origin(self) -> None:
-        source = memories.get(self.store, self.targets()[0]).source
-        await self.dashboard.open_entry(source or 0)
-
     async def do_back(self) -> None:
         if self.leave_pane():
             return
         if self.marks:
-            self._set_marks(set())
+            self.set_marks(set())
             return
         text, key = self._before_opening if self.found.typed.ids else ("", self.main.key)
         self._before_opening = ("", None)
         await self.look_for(text, on=key)
         await self.dashboard.go_back()
-
-    def do_copy(self) -> None:
-        self.copy("\n".join(memory.text for memory in memories.by_ids(self.store, self.targets())))

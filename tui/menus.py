@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..store import config, feed, journal
-from ..views import choices, welcome
+from ..views import choices, consolidation, welcome
 from ..views.choices import Choice, matching
 from ..views.documents import failures
 from ..views.projects import known_projects
@@ -69,6 +69,33 @@ class Menus:
 
         await self.app.push_screen(Preview(preview, ("wire", wire)))
 
+    async def do_model(self) -> None:
+        await self._pick("Model", choices.backends(self.app.deck.store))
+
+    async def _choose_backend(self, name: str) -> None:
+        async def choose() -> None:
+            config.choose_backend(self.app.deck.store, name)
+            await self.app.refresh_all()
+            self.app.say(f"llm.backend is now {name}.")
+
+        if name == "none":
+            await choose()
+        else:
+            await self.app.push_screen(Preview(consolidation.consent(name), ("agree", choose)))
+
+    async def do_consolidate(self, *, deep: bool = False) -> None:
+        app = self.app
+
+        async def start() -> None:
+            await app.work(lambda store: app.deck.consolidate(store, deep=deep))
+            app.say("Consolidation started. Live's Backlog card shows its stage.")
+
+        preview = await app.work(lambda store: consolidation.preview(store, deep=deep))
+        await app.push_screen(Preview(preview, ("run", start)))
+
+    async def do_consolidate_deep(self) -> None:
+        await self.do_consolidate(deep=True)
+
     def _actions(self) -> list[Choice]:
         return choices.actions(str(self.app.page.id), self.app.hints())
 
@@ -88,6 +115,8 @@ class Menus:
             await app.open_session(int(value))
         elif choice.kind == "project":
             await app.switch_project(value)
+        elif choice.kind == "backend":
+            await self._choose_backend(value)
         elif choice.kind == "theme":
             app.theme = value
         elif choice.kind == "setting":

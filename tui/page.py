@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 from textual.widget import Widget
 
 from ..curate import memories as curate
+from ..curate import review
 from ..store import memories
 from ..store.database import Store
 from ..store.errors import MemdeckError
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from textual.widgets import Input
 
     from .app import Dashboard
+
+_MOST_MERGED = 20
 
 
 class Page(Widget):
@@ -61,6 +64,9 @@ class Page(Widget):
 
     async def search_changed(self) -> None:
         """Apply what the search box holds."""
+
+    def entered(self) -> None:
+        """Called when the page is shown, before it reloads."""
 
     def tick(self) -> None:
         """Redraw what changes with time alone."""
@@ -141,30 +147,56 @@ class Page(Widget):
     async def do_pin(self) -> None:
         ids = self.targets()
         pinned = not all(memory.pinned for memory in memories.by_ids(self.store, ids[:500]))
-        await self._curate(lambda store: curate.pin(store, ids, pinned))
+        await self.curate(lambda store: curate.pin(store, ids, pinned))
 
     async def do_raise(self, by: int = 1) -> None:
         ids = self.targets()
-        await self._curate(lambda store: curate.shift_importance(store, ids, by))
+        await self.curate(lambda store: curate.shift_importance(store, ids, by))
 
     async def do_lower(self) -> None:
         await self.do_raise(-1)
 
     async def do_archive(self) -> None:
         ids = self.targets()
-        await self._curate(lambda store: curate.archive(store, ids))
+        await self.curate(lambda store: curate.archive(store, ids))
 
     async def do_restore(self) -> None:
         ids = self.targets()
         if all(memory.active for memory in memories.by_ids(self.store, ids[:500])):
             raise MemdeckError("That is not archived.", "Search for is:archived to see what is.")
-        await self._curate(lambda store: curate.restore(store, ids))
+        await self.curate(lambda store: curate.restore(store, ids))
+
+    def pair(self) -> list[int]:
+        """The flagged pair that the selected memory is in, the older first."""
+        memory = self.targets()[0]
+        return sorted((memory, review.partner(self.store, memory)))
+
+    async def do_keep_older(self) -> None:
+        older, newer = self.pair()
+        await self.curate(lambda store: review.keep_one(store, older, newer))
+
+    async def do_keep_newer(self) -> None:
+        older, newer = self.pair()
+        await self.curate(lambda store: review.keep_one(store, newer, older))
+
+    async def merge(self, ids: Sequence[int]) -> None:
+        if not 2 <= len(ids) <= _MOST_MERGED:
+            raise MemdeckError(
+                f"A merge takes 2 to {_MOST_MERGED} memories.", "Mark them with space."
+            )
+        await self.dashboard.open_form(Form([require_active(self.store, number) for number in ids]))
+
+    async def do_origin(self) -> None:
+        await self.dashboard.open_entry(memories.get(self.store, self.targets()[0]).source or 0)
+
+    def do_copy(self) -> None:
+        self.copy("\n".join(memory.text for memory in memories.by_ids(self.store, self.targets())))
 
     def copy(self, text: str) -> None:
         self.app.copy_to_clipboard(text)
         self.dashboard.say("Copied.")
 
-    async def _curate(self, action: Callable[[Store], curate.Changed]) -> None:
+    async def curate(self, action: Callable[[Store], curate.Changed]) -> None:
         result = await self.dashboard.work(action)
         await self.changed()
         self.dashboard.report(result.summary, result.step)
@@ -175,4 +207,4 @@ class Page(Widget):
             raise MemdeckError(
                 f"{len(ids):,} memories are marked.", f"To {verb} one, clear the marks."
             )
-        return require_active(self.store, ids[0])
+        return curate.editable(self.store, ids[0])

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 LIVE = "live"
 MEMORIES = "memories"
-SCREENS = {LIVE: "Live", MEMORIES: "Memories"}
+REVIEW = "review"
+SCREENS = {LIVE: "Live", MEMORIES: "Memories", REVIEW: "Review"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ def spell(key: str) -> str:
 
 
 _ALL = tuple(SCREENS)
+_LISTS = (MEMORIES, REVIEW)
 _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
     "Curate": [
         ("new", "n", "remember", "Write a memory, starting from the selected event", _ALL),
@@ -42,19 +44,26 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("lower", "-", "lower", "Lower the importance", _ALL),
         ("archive", "x", "archive", "Archive: the agent no longer gets it", _ALL),
         ("restore", "X", "restore", "Restore an archived memory", _ALL),
-        ("merge", "m", "merge", "Merge the marked memories into one", (MEMORIES,)),
+        ("merge", "m", "merge", "Merge the marked memories into one", _LISTS),
+        ("accept", "a", "accept", "Accept it, renew it, or keep both of a pair", _LISTS),
+        ("keep_older", "<", "keep older", "Of a flagged pair, keep the older", _LISTS),
+        ("keep_newer", ">", "keep newer", "Of a flagged pair, keep the newer", _LISTS),
+    ],
+    "Run": [
+        ("consolidate", "c", "consolidate", "Consolidate, after a preview", _ALL),
+        ("consolidate_deep", "C", "deep", "Consolidate deeply, after a preview", _ALL),
     ],
     "Select": [
-        ("mark", "space", "mark", "Mark or unmark the row", (MEMORIES,)),
-        ("mark_range", "v", "range", "Mark from the last marked row to this one", (MEMORIES,)),
-        ("mark_all", "*", "all", "Mark every match, or none", (MEMORIES,)),
+        ("mark", "space", "mark", "Mark or unmark the row", _LISTS),
+        ("mark_range", "v", "range", "Mark from the last marked row to this one", _LISTS),
+        ("mark_all", "*", "all", "Mark every match, or none", _LISTS),
         ("copy", "y", "copy", "Copy the text", _ALL),
         ("undo", "u", "undo", "Undo the last change", _ALL),
         ("redo", "U ctrl+r", "redo", "Redo what was undone", _ALL),
         ("undo_log", "", "", "Undo log: pick any step", _ALL),
     ],
     "Find": [
-        ("search", "/", "search", "Search or filter the list", _ALL),
+        ("search", "/", "search", "Search or filter the list", (LIVE, MEMORIES)),
         ("sort", ".", "sort", "Change the order", (MEMORIES,)),
         ("archived", "", "", "Show the archived memories", _ALL),
         ("follow", "f", "follow", "Follow new events", (LIVE,)),
@@ -74,10 +83,10 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
             for number, (screen, title) in enumerate(SCREENS.items(), 1)
         ),
         ("open", "enter", "open", "Open the selected row", _ALL),
-        ("origin", "o", "origin", "Show where the memory came from", (MEMORIES,)),
+        ("origin", "o", "origin", "Show where the memory came from", _LISTS),
         ("back", "escape", "back", "Go back, or clear the marks or the filter", _ALL),
-        ("next_tab", "]", "tabs", "Next tab of the detail pane", (MEMORIES,)),
-        ("previous_tab", "[", "", "Previous tab of the detail pane", (MEMORIES,)),
+        ("next_tab", "]", "tabs", "Next tab", _LISTS),
+        ("previous_tab", "[", "", "Previous tab", _LISTS),
         ("next_pane", "tab", "pane", "Next pane", _ALL),
         ("previous_pane", "shift+tab", "", "Previous pane", _ALL),
         ("zoom", "z", "zoom", "Zoom the pane, or back", _ALL),
@@ -86,6 +95,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
     ],
     "Set up": [
         ("wire", "W", "wire", "Wire your agents, after a preview", _ALL),
+        ("model", "M", "model", "Choose the model that extracts and consolidates", _ALL),
         ("demo", "D", "demo", "Watch the demo, on a temporary store", _ALL),
         ("settings", "", "", "Change a setting", _ALL),
         ("theme", "", "", "Change the theme", _ALL),

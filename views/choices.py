@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..consolidate.backends import DESCRIPTIONS
 from ..store import clock, journal, memories, sessions
 from ..store.database import Store
 from ..store.search import search
@@ -54,7 +55,9 @@ def actions(screen: str, first: Iterable[str] = ()) -> list[Choice]:
         action = ACTIONS[name]
         why = unavailable(action, screen)
         lead: Line = [(" ".join(map(spell, action.keys)), "dim" if why else "key")]
-        text: Line = [(f"{action.help} ({why})", "dim") if why else (action.help, "")]
+        text: Line = [
+            (f"{shorten(action.help, 54 - len(why))} ({why})", "dim") if why else (action.help, "")
+        ]
         listed.append(Choice("action", name, lead, text))
     return listed
 
@@ -109,11 +112,21 @@ def steps(store: Store) -> list[Choice]:
 def settings(store: Store) -> list[Choice]:
     listed = []
     for name, key in KEYS.items():
-        for value in key.choices:
+        for value in () if name == "llm.backend" else key.choices:
             role: Role = "good" if store.settings[name] == value else ""
             text: Line = [(f"{'●' if role else '○'} {value:<9}", role), (key.summary, "dim")]
             listed.append(Choice("setting", f"{name} {value}", [(name, "key")], text))
     return listed
+
+
+def backends(store: Store) -> list[Choice]:
+    current = store.settings["llm.backend"]
+    return [
+        Choice(
+            "backend", name, [(f"{'●' if name == current else '○'} {name}", "key")], [(text, "")]
+        )
+        for name, text in DESCRIPTIONS.items()
+    ]
 
 
 def themes(names: Iterable[str], current: str) -> list[Choice]:

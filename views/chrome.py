@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from .actions import ACTIONS, SCREENS
 from .styled import Line
@@ -27,13 +27,14 @@ def hints(names: Iterable[str]) -> list[Part]:
     return [hint(ACTIONS[name].key, ACTIONS[name].label, name) for name in names]
 
 
-def tabs(project: str, current: str) -> list[Part]:
+def tabs(project: str, current: str, badges: Mapping[str, str], *, narrow: bool) -> list[Part]:
+    """In a narrow terminal, the other screens shrink to their digit and badge."""
     parts: list[Part] = [([(project, "strong"), (" ▾", "dim")], "project")]
     for number, (name, title) in enumerate(SCREENS.items(), 1):
-        chosen: Line = [(f"[{number} {title}]", "key")]
-        parts.append(
-            (chosen if name == current else [(f" {number} {title} ", "dim")], f"show_{name}")
-        )
+        badge = badges.get(name, "")
+        label = str(number) if narrow and name != current else f"{number} {title}"
+        other: Line = [(label, "dim"), (badge, "warn")]
+        parts.append(([(f"[{label}{badge}]", "key")] if name == current else other, f"show_{name}"))
     return parts
 
 

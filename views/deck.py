@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from ..store import feed, journal, memories, pulse, recorder, sessions
+from ..store import feed, journal, memories, recorder, sessions
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.journal import Logged
 from ..store.project import NoProjectError
 from ..text.escape import count
+from .actions import REVIEW
 from .projects import known_projects
+from .review import count_waiting
 from .styled import Line
 
 T = TypeVar("T")
@@ -73,7 +76,7 @@ class Deck:
                 self._file, self.generation = file, self.generation + 1
                 store.close()
                 self._worker.submit(self._close_worker_store)
-            stamp: object = (file, pulse.data_version(store), self.spooled)
+            stamp: object = (file, store.data_version(), self.spooled, store.settings.values)
             self.problem = None
         except Exception as error:
             self.fail(error)
@@ -123,7 +126,7 @@ class Deck:
 
     def subject_of(self, step: Logged) -> int | None:
         """The active memory to put the cursor on after a step was undone or redone."""
-        touched = memories.by_ids(self.store, pulse.touched_by(self.store, step.id)[:50])
+        touched = memories.by_ids(self.store, journal.touched_by(self.store, step.id))
         return next((memory.id for memory in touched if memory.active), None)
 
     def vitals(self, *, brief: bool) -> list[tuple[Line, str]]:
@@ -138,6 +141,16 @@ class Deck:
         if not brief:
             parts.append(([(count(memories.count_active(self.store), "memory"), "dim")], ""))
         return parts
+
+    def badges(self) -> dict[str, str]:
+        waiting = 0 if self.problem else count_waiting(self.store)
+        return {REVIEW: f"·{waiting:,}" if waiting else ""}
+
+    def consolidate(self, store: Store, *, deep: bool) -> None:
+        from ..consolidate.job import request
+
+        if process := request(store, deep=deep):
+            threading.Thread(target=os.waitpid, args=(process, 0), daemon=True).start()
 
     def warning(self) -> str:
         """What keeps events from the store, if anything does."""

@@ -22,7 +22,7 @@ from ..wiring.commands import hook_command
 
 _SCRIPT = json.loads(Path(__file__).with_name("demo.json").read_bytes())
 _PAUSE = 1.1
-_OVERRIDDEN = ("MEMDECK_HOME", "MEMDECK_OFF", "CLAUDE_PROJECT_DIR")
+_OVERRIDDEN = ("MEMDECK_HOME", "MEMDECK_OFF", "MEMDECK_JOB", "CLAUDE_PROJECT_DIR")
 
 
 class Demo:
@@ -37,7 +37,7 @@ class Demo:
         (top / "shop" / ".memdeck-root").touch()
         self.directory = str(top / "shop")
         self._environment = {name: os.environ.pop(name, None) for name in _OVERRIDDEN}
-        os.environ["MEMDECK_HOME"] = str(top / "home")
+        os.environ.update(MEMDECK_HOME=str(top / "home"), MEMDECK_JOB="off")
         self._stop = threading.Event()
         self._player: threading.Thread | None = None
         self._seed()
@@ -47,7 +47,7 @@ class Demo:
         self._stop.set()
         if self._player:
             self._player.join()
-        del os.environ["MEMDECK_HOME"]
+        del os.environ["MEMDECK_HOME"], os.environ["MEMDECK_JOB"]
         os.environ.update({name: was for name, was in self._environment.items() if was is not None})
         self._temporary.cleanup()
 
@@ -83,9 +83,9 @@ class Demo:
                 days, pinned = fields.pop("days"), fields.pop("pinned", False)
                 with _days_ago(days):
                     memory = save(store, Draft(**fields), author).memory
-                    with Step(store) as step:
-                        step.change(memory, pinned=pinned)
-                        step.summary = f"Pinned #{memory.id}: {memory.text}"
+                    with Step(store, label=None) as step:
+                        step.change(memory, pinned=pinned, reviewed=days > 7)
+                        step.summary = f"Reviewed #{memory.id}"
         store.close()
 
 

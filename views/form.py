@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from ..curate import memories as curate
 from ..store import memories
 from ..store.database import Store
-from ..store.drafts import MOST_CUES, MOST_TAGS, Draft, union
+from ..store.drafts import MOST_CUES, MOST_TAGS, Draft, split_tags, union
 from ..store.errors import MemdeckError
 from ..store.memories import MANUAL_TAG, NORMAL, Memory
 from ..store.writer import Saved, save
 from ..text.escape import shorten, visible
+from ..text.redact import clean
 
 FIELDS = {
     "category": ", ".join(memories.CATEGORIES),
@@ -88,8 +89,8 @@ class Form:
             category=None if untouched_note else changed.get("category") or None,
             importance=int(importance) if importance else None,
             topic=changed.get("topic"),
-            tags=changed["tags"].split(",") if "tags" in changed else None,
-            cues=changed["cues"].split(";") if "cues" in changed else None,
+            tags=split_tags(changed["tags"]) if "tags" in changed else None,
+            cues=clean(changed["cues"]).split(";") if "cues" in changed else None,
             name=changed.get("name") or None,
             source=self.source,
         )

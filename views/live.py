@@ -8,16 +8,15 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..consolidate.backlog import DUE_AT, backlog
-from ..store import clock, feed, flags, memories, pulse, sessions, timeline
+from ..store import clock, feed, memories, sessions, timeline
 from ..store.database import Store
 from ..store.feed import Entry
 from ..store.memories import Memory
 from ..store.project import contains
 from ..store.sessions import Session
-from ..text.escape import count, shorten
+from ..text.escape import shorten
 from . import documents
-from .styled import Column, Document, Line, Role, Row, gauge, highlight
+from .styled import Column, Document, Line, Role, Row, highlight
 
 FEED_COLUMNS = (
     Column("time", 8),
@@ -55,7 +54,7 @@ class Feed:
     def extend(self, store: Store) -> Feed:
         """Take in the entries written since the last call."""
         limit = -1 if self.whole or self._last else TAIL
-        newest = pulse.newest_entry(store)
+        newest = feed.newest(store)
         found = timeline.outline(
             store, after=self._last, limit=limit, words=self.words, session=self.session
         )
@@ -101,7 +100,7 @@ def _feed_row(store: Store, run: list[Entry], words: str) -> Row:
     entry = run[-1]
     announced = entry.kind == feed.ANNOUNCE
     role = _LABEL_ROLES.get(entry.label, "accent" if announced else "dim")
-    text_role: Role = {"you": role, "error": role, "read": role}.get(entry.label, "")
+    text_role: Role = {"you": role, "error": role, "read": role, "reply": role}.get(entry.label, "")
     state: Line = [("○", "dim")] if entry.waiting else []
     if entry.failed:
         state = [("✗", "bad")]
@@ -165,23 +164,4 @@ def session_row(session: Session, chosen: int | None = None) -> Row:
         [(session.agent, role)],
         [(clock.age(session.seen), "dim")],
         [*branch, (session.title or "no prompt yet", role if session.title else "dim")],
-    ]
-
-
-def backlog_card(store: Store) -> Document:
-    behind, flagged = backlog(store), flags.count_open(store)
-    card = Document("Backlog").add(*gauge(behind.memories, DUE_AT), label="memories")
-    card.say(count(behind.waiting, "observation"), label="waiting")
-    return card.say(count(flagged, "pair"), "warn" if flagged else "", label="flagged")
-
-
-def cards_in_a_line(store: Store) -> Line:
-    behind = backlog(store)
-    live = sum(session.live for session in sessions.latest(store, 100))
-    return [
-        ("backlog ", "dim"),
-        (f"{behind.memories:,}/{DUE_AT}", "warn" if behind.memories >= DUE_AT else ""),
-        ("   waiting ", "dim"),
-        (f"{behind.waiting:,}", ""),
-        (f"   {count(live, 'live session')}", "dim"),
     ]

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..store import clock, flags, memories, pulse
+from ..store import clock, flags, memories
 from ..store.database import Store
 from ..store.memories import Memory
 from ..store.search import ORDERS, search
@@ -14,7 +14,7 @@ from ..text.escape import count, shorten
 from . import documents
 from .actions import key
 from .query import Typed, parse
-from .styled import Column, Document, Line, Row, highlight
+from .styled import Column, Document, Line, Row, highlight, tabs
 
 TABS = ("Detail", "Chain", "Use")
 _ORDERS = (None, *ORDERS)
@@ -87,7 +87,7 @@ def _nothing(store: Store, found: Found) -> Document:
 
 def rows(store: Store, ids: Sequence[int], words: str, marks: set[int]) -> list[Row]:
     found = {memory.id: memory for memory in memories.by_ids(store, ids)}
-    flagged = pulse.flagged_among(store, ids)
+    flagged = flags.among(store, ids)
     return [
         _row(found[number], words, number in marks, number in flagged) if number in found else []
         for number in ids
@@ -110,17 +110,10 @@ def _row(memory: Memory, words: str, marked: bool, flagged: bool) -> Row:
     ]
 
 
-def flagged_with(store: Store, memory: int) -> list[int]:
-    return [other for other, _ in flags.partners(store, memory)]
-
-
 def tab_title(store: Store, memory: Memory, tab: int) -> Line:
     versions = len(memories.chain(store, memory))
-    line: Line = [(f"#{memory.id}", "strong")]
-    for at, name in enumerate(TABS):
-        name += f"·{versions}" if name == "Chain" and versions > 1 else ""
-        line += [("  ", ""), (f"[{name}]", "key") if at == tab else (name, "dim")]
-    return line
+    badges = {**dict.fromkeys(TABS, 0), "Chain": versions if versions > 1 else 0}
+    return [(f"#{memory.id}  ", "strong"), *tabs(badges, TABS[tab])]
 
 
 def tab_document(store: Store, memory: Memory, tab: int, words: str) -> Document:

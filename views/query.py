@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from ..store import clock, stats
+from ..store import clock, stats, topics
 from ..store.database import Store
 from ..store.memories import CATEGORIES, parse_number
 from ..store.search import Query
@@ -89,7 +89,7 @@ def complete(store: Store, text: str) -> str | None:
     name, colon, value = last.lower().partition(":")
     values: dict[str, Callable[[], Iterable[str]]] = {
         "cat": lambda: CATEGORIES,
-        "topic": lambda: stats.topics(store),
+        "topic": lambda: (topic.name for topic in topics.listed(store)),
         "tag": lambda: stats.tags(store),
         "imp": lambda: ("3+", "4+", "5"),
         "agent": lambda: ("you", *stats.agents(store)),

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from ..consolidate import engine, health, ledger
 from ..consolidate.backlog import backlog
-from ..store import clock, feed, memories, recorder, sessions, stats
+from ..store import clock, feed, memories, overview, recorder, sessions, stats, tasks
 from ..store.database import Store, explain
+from ..store.errors import MemdeckError
 from ..store.files import home
 from ..store.log import log_path
 from ..store.settings import FILE
@@ -33,6 +35,8 @@ def places(store: Store) -> dict[str, str]:
         "database": store.path,
         "settings": os.path.join(home(), FILE),
         "local_settings": os.path.join(store.folder, FILE),
+        "MEMORY.md": overview.path(store),
+        "ledger": ledger.path(),
         "log": log_path(),
     }
 
@@ -42,7 +46,7 @@ def check_all(directory: str) -> list[Check]:
     subject = "project"
     try:
         store = Store.at(directory)
-        checks += [_ok("project", store.project.root), _settings(store)]
+        checks += [_ok("project", store.project.root), _settings(store), *_model(store)]
         subject = "database"
         try:
             checks += _database(store)
@@ -58,6 +62,49 @@ def check_all(directory: str) -> list[Check]:
 def _settings(store: Store) -> Check:
     names = ("capture", "inject", "mode", "announce")
     return _ok("settings", ", ".join(f"{name} {store.settings[name]}" for name in names))
+
+
+def _model(store: Store) -> Iterator[Check]:
+    try:
+        yield _ok("model", health.check_model(store.settings))
+    except MemdeckError as error:
+        yield Check(name="model", state=FAIL, detail=error.cause, remedy=error.remedy)
+    week = ledger.spend(7)
+    today, cap = week[-1], int(store.settings["llm.daily_tokens"])
+    if store.settings.has_model or any(day.calls for day in week):
+        parts = [
+            count(today.calls, "call"),
+            f"{today.tokens:,} of {cap:,} tokens",
+            health.price(today),
+        ]
+        detail = (
+            f"today {', '.join(filter(None, parts))}; 7 days {sum(d.tokens for d in week):,} tokens"
+        )
+        yield _ok("spend", detail)
+
+
+def _consolidation(store: Store) -> Iterator[Check]:
+    behind = backlog(store)
+    if behind.last_run is None:
+        yield _ok("consolidation", "not run yet")
+    else:
+        skipped: dict[str, list[str]] = {}
+        for outcome in engine.last_outcomes(store):
+            if outcome.stage in engine.MODEL_STAGES:
+                skipped.setdefault(outcome.skipped, []).append(outcome.stage)
+        stages = (
+            f"{', '.join(names)} " + (f"skipped ({why})" if why else "ran")
+            for why, names in skipped.items()
+        )
+        yield _ok(
+            "consolidation",
+            f"{clock.age(behind.last_run)} ago: {behind.last_result}; {'; '.join(stages)}",
+        )
+    if parked := sum(task.failures >= tasks.MOST_FAILURES for task in tasks.queued(store)):
+        detail = f"{count(parked, 'task')} failed too often to be tried again unasked"
+        yield Check(
+            name="extraction", state=WARN, detail=detail, remedy="Run `memdeck consolidate`."
+        )
 
 
 def _database(store: Store) -> Iterator[Check]:
@@ -76,6 +123,7 @@ def _database(store: Store) -> Iterator[Check]:
         f" {count(behind.waiting, 'observation')} waiting"
         + (f", {behind.lapsed:,} no longer waiting because too many were" if behind.lapsed else ""),
     )
+    yield from _consolidation(store)
     if errors := feed.unseen_errors(store):
         detail = f"{count(len(errors), 'failure')}, the last {clock.age(errors[0].time)} ago"
         yield Check(
@@ -102,7 +150,7 @@ def _agents() -> Iterator[Check]:
     for agent in survey():
         remedy = f"Run `memdeck install {agent.name}`."
         if agent.problem:
-            yield Check(name=agent.name, state=FAIL, detail=agent.problem, remedy=remedy)
+            yield Check(name=agent.name, state=FAIL, detail=agent.problem, remedy=agent.remedy)
         elif agent.wired:
             yield _ok(agent.name, f"{agent.title} is wired: it gets {agent.gets}")
         elif agent.found:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -66,6 +66,22 @@ def gauge(value: int, full: int, cells: int = 10) -> Line:
     filled = min(cells, -(-value * cells // full))
     role: Role = "warn" if value >= full else "accent"
     return [("━" * filled, role), ("─" * (cells - filled), "dim"), (f" {value:,}/{full:,}", "")]
+
+
+def sparkline(values: Sequence[int]) -> str:
+    return "".join("▁▂▃▄▅▆▇█"[-(-7 * value // (max(values) or 1))] for value in values)
+
+
+def tabs(badges: Mapping[str, int], current: str) -> Line:
+    """The names of a pane's tabs, each with its number unless that is 0."""
+    line: Line = []
+    for name, badge in badges.items():
+        label = f"{name}·{badge:,}" if badge else name
+        line += [
+            ("  " * bool(line), ""),
+            (f"[{label}]", "key") if name == current else (label, "dim"),
+        ]
+    return line
 
 
 def highlight(text: str, words: str, role: Role = "") -> Line:

@@ -45,6 +45,8 @@ def quiet(store: Store) -> Document:
         document.say(
             "Start your agent in this folder. If nothing appears, run memdeck doctor."
         ).gap()
+    if not store.settings.has_model:
+        document.offer(key("model"), "choose a model; until then nothing leaves this machine")
     return document.offer(key("demo"), "watch the demo").offer(key("new"), "write a memory")
 
 

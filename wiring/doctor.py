@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from ..agents.description import HOOK, SERVER, ConfigFile, Description, Entry, Fault, describe
 from ..agents.dialects import AGENTS
+from ..consolidate.health import check_model
+from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.files import home
 from . import changes, commands, configs
@@ -51,7 +53,25 @@ def diagnose(directory: str) -> list[Finding]:
             detail = f"{agent.title} is not wired" + ("." if found else ", and was not found.")
             fault = Fault(cause=detail, remedy=run_install(agent), fatal=state == FAIL)
             findings.append(_finding(agent, fault))
-    return findings
+    return findings + _model(directory)
+
+
+def _model(directory: str) -> list[Finding]:
+    """From the ledger: a trial call would cost tokens."""
+    try:
+        settings = Store.at(directory).settings
+    except MemdeckError:
+        return []
+    if not settings.has_model:
+        return []
+    try:
+        return [Finding(agent="model", name="calls", state=OK, detail=check_model(settings))]
+    except MemdeckError as error:
+        return [
+            Finding(
+                agent="model", name="calls", state=FAIL, detail=error.cause, remedy=error.remedy
+            )
+        ]
 
 
 def _finding(agent: Description, fault: Fault) -> Finding:

@@ -40,6 +40,7 @@ class Trial:
             "HOME": folder,
             "USERPROFILE": folder,
             "MEMDECK_HOME": str(self.home),
+            "MEMDECK_JOB": "off",  # it would outlive the folder
         }
         self._saved = ""  # how the fact got into the store
 

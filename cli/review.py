@@ -1,0 +1,67 @@
+"""The review queues."""
+
+from __future__ import annotations
+
+import click
+
+from ..curate import review as queues
+from ..store import flags, memories
+from ..text.escape import one_line
+from .common import Call, command, memory_lines
+
+
+@command()
+@click.option(
+    "--new", "queue", flag_value="new", help="List unreviewed extracted memories instead."
+)
+@click.option("--stale", "queue", flag_value="stale", help="List stale memories instead.")
+@click.option("--accept", multiple=True, metavar="ID", help="Accept or renew one. Repeatable.")
+@click.option("--keep", nargs=2, metavar="ID ID", help="Keep both of a pair, for good.")
+@click.option("--prefer", nargs=2, metavar="ID OTHER", help="Keep ID in place of OTHER.")
+def review(
+    call: Call,
+    queue: str | None,
+    accept: tuple[str, ...],
+    keep: tuple[str, str] | None,
+    prefer: tuple[str, str] | None,
+) -> None:
+    """List the flagged pairs, or give a verdict.
+
+    `merge` joins a pair, and `archive` turns a memory down.
+    """
+    store = call.store
+    if sum(map(bool, (queue, accept, keep, prefer))) > 1:
+        raise click.UsageError("Give one of the options at a time.")
+    if accept or keep or prefer:
+        if keep:
+            changed = queues.keep_both(store, [keep])
+        else:
+            changed = queues.keep_one(store, *prefer) if prefer else queues.accept(store, accept)
+        call.show(changed.as_json(), [changed.summary])
+    elif queue:
+        _list_memories(
+            call, queues.stale(store) if queue == "stale" else dict.fromkeys(queues.new(store), "")
+        )
+    else:
+        _list_pairs(call)
+
+
+def _list_memories(call: Call, reasons: dict[int, str]) -> None:
+    found = memories.by_ids(call.store, list(reasons))
+    lines = []
+    for memory, line in zip(found, memory_lines(found), strict=True):
+        lines += [line, *[f"    {one_line(reasons[memory.id])}"] * bool(reasons[memory.id])]
+    rows = [{**memory.as_json(), "why": reasons[memory.id] or None} for memory in found]
+    call.show(rows, lines, otherwise="All clear.")
+
+
+def _list_pairs(call: Call) -> None:
+    rows, lines = [], []
+    for flag in flags.open_pairs(call.store):
+        pair = memories.by_ids(call.store, [flag.older, flag.newer])
+        sides = {"older": pair[0].as_json(), "newer": pair[1].as_json()}
+        rows.append({"ids": [flag.older, flag.newer], "reason": flag.reason, **sides})
+        lines += [click.style(one_line(flag.reason), fg="yellow"), *memory_lines(pair), ""]
+    call.show(rows, lines[:-1], otherwise="No pair is flagged.")
+    if not call.as_json and (unseen := queues.count_new(call.store)):
+        call.note(f"{unseen:,} extracted and not reviewed yet; --new lists them.")

@@ -1,0 +1,172 @@
+"""Extraction with no model: what the user marked, an error with its fix, and a plain summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..store import feed, notes
+from ..store.database import Store
+from ..store.drafts import Draft
+from ..store.feed import Entry
+from ..store.notes import Note
+from ..text.escape import count, shorten
+from ..text.words import content_terms
+from .findings import Finding, Findings
+from .material import Material
+
+_QUOTED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
+_SENTENCES = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n+")
+_POLITE = r"^\W*(?:(?:and|also|ok|okay|oh|but|so|please|just|btw|one more thing)\b\W*)*"
+_REMEMBER = re.compile(
+    rf"{_POLITE}(?:(?:can|could|will) you (?:please )?(?=remember that))?"
+    r"(?:remember|keep in mind|don'?t forget|note for (?:the )?(?:future|later|next time))"
+    r"(?! (?:when|how|what|why|where|me)\b)(?: this| that| to)?\b[\s:,-]*(?P<fact>.*)"
+    r"|^(?:请|請)?(?:你)?(?:记住|記住|记得|覚えておいて(?:ください)?)[\s：:，,、]*(?P<cjk>.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_STANDING = re.compile(
+    r"\b(?:from now on|going forward)\b"
+    r"|从现在(?:开始|起)|以后都|以后(?:不要|请|一律)|今後は|앞으로는",
+    re.IGNORECASE,
+)
+_DECIDED = re.compile(
+    r"\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on)\b(?! (?:nothing|yet))"
+    r"|我们决定|に決めた",
+    re.IGNORECASE,
+)
+_NOT_A_STATEMENT = re.compile(
+    r"\?\W*$|？\s*$|[吗呢]\W*$|^\W*(?:if|whether|have|did|do you|what|why|when|how)\b",
+    re.IGNORECASE,
+)
+_ERROR_LINE = re.compile(
+    r"error|exception|fatal|denied|refused|not found|no such|cannot|can't|failed|missing|invalid",
+    re.IGNORECASE,
+)
+_TALLY = re.compile(
+    r"^\W*(exit code|\d+ (failed|errors?)|make: \*\*\*|npm (err|error)\W+a complete)", re.IGNORECASE
+)
+_LOOKING = re.compile(
+    r"^(ls|cat|head|tail|grep|rg|find|pwd|which|echo|wc|tree|sed -n|test|\[|diff"
+    r"|git (status|diff|log|show))(\s|$)"
+)
+_MOST_STEPS = 3  # a fix of more steps than that is the day's work, which git records
+_LOOK_BACK = 300
+
+
+def extract(store: Store, material: Material) -> Findings:
+    drafts = [*_marked(store, material), *_fixes(store, material)]
+    return Findings(memories=[Finding(draft) for draft in drafts])
+
+
+def marked_in(prompt: str) -> Iterator[tuple[str, str]]:
+    """The category and text of each statement that the user asked to have kept."""
+    sentences = [
+        part.strip() for part in _SENTENCES.split(_QUOTED.sub("\n", prompt)) if part.strip()
+    ]
+    for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
+        told = _REMEMBER.match(sentence)
+        if _NOT_A_STATEMENT.search(sentence) and not (told and " you " in sentence[:12]):
+            continue
+        if told:
+            fact = (told["fact"] or told["cjk"] or "").strip().rstrip("?")
+            fact = fact if fact.strip(".:!") else following.lstrip("-* ")
+            if len(content_terms(fact)) >= 2:
+                yield "note", fact
+        elif _DECIDED.search(sentence):
+            yield "decision", sentence
+        elif _STANDING.search(sentence):
+            yield "note", sentence
+
+
+def _marked(store: Store, material: Material) -> Iterator[Draft]:
+    for prompt in material.prompts:
+        found = list(marked_in(prompt.text))
+        if found and not _agent_saved(store, prompt):
+            for category, text in found[:5]:
+                yield Draft(text=text, category=category, importance=4, source=prompt.id or None)
+
+
+def _agent_saved(store: Store, prompt: Entry) -> bool:
+    """Whether the agent answered a prompt by saving a memory itself."""
+    following = feed.select(
+        store,
+        "WHERE id > ? AND session = ? AND (kind = ? OR (label = 'remember' AND key IS NOT NULL))"
+        " ORDER BY id LIMIT 1",
+        (prompt.id, prompt.session, feed.PROMPT),
+    )
+    return bool(following) and following[0].kind != feed.PROMPT
+
+
+def _fixes(store: Store, material: Material) -> Iterator[Draft]:
+    """A command that failed and later passed, with what was changed in between."""
+    new = material.observations
+    if not new:
+        return
+    before = feed.select(
+        store,
+        "WHERE waiting AND session = ? AND id < ? ORDER BY id DESC LIMIT ?",
+        (material.session.id, new[0].id, _LOOK_BACK),
+    )
+    calls = [*reversed(before), *new]
+    failing: dict[str, int] = {}
+    for at, call in enumerate(calls):
+        command = " ".join(call.text.split())
+        if call.label != "shell" or _LOOKING.match(command):
+            continue
+        if call.failed:
+            failing[command] = at
+        elif (failed_at := failing.pop(command, None)) is not None and call.id >= new[0].id:
+            yield from filter(None, [_fix(command, calls[failed_at], calls[failed_at + 1 : at])])
+
+
+def _fix(command: str, failure: Entry, between: list[Entry]) -> Draft | None:
+    worked = [call for call in between if not call.failed]
+    edited = list(dict.fromkeys(call.text for call in worked if call.label == "edit"))
+    ran = list(
+        dict.fromkeys(c.text for c in worked if c.label == "shell" and not _LOOKING.match(c.text))
+    )
+    error = error_line(failure.output)
+    if not error or not 1 <= len(edited) + len(ran) <= _MOST_STEPS:
+        return None
+    steps = [f"running `{shorten(line, 120)}`" for line in ran] + [
+        f"editing {path}" for path in edited
+    ]
+    return Draft(
+        text=f'`{shorten(command, 120)}` failed with "{error}".'
+        f" It passed after {' and '.join(steps)}.",
+        category="bug",
+        # Making a test pass by editing code is routine; such a memory ages out unless it is used.
+        importance=3 if ran else 2,
+        source=failure.id,
+    )
+
+
+def error_line(output: str) -> str:
+    lines = [
+        line.strip() for line in output.splitlines() if line.strip() and not _TALLY.match(line)
+    ]
+    telling = [line for line in lines if _ERROR_LINE.search(line)] or lines
+    return shorten(telling[-1], 200) if telling else ""
+
+
+def summarise(material: Material, since_saved: list[Entry]) -> Note:
+    """From the record alone: the request, the agent's last words, and what was touched."""
+    record = since_saved if any(not entry.tool for entry in since_saved) else material.conversation
+    requests = [e.text for e in record if e.kind == feed.PROMPT and len(content_terms(e.text)) >= 2]
+    replies = [entry.text for entry in record if entry.kind == feed.REPLY]
+    edited = list(dict.fromkeys(e.text for e in since_saved if e.label == "edit" and not e.failed))
+    commands = [entry for entry in since_saved if entry.label == "shell"]
+    done = [
+        *(shorten(reply, 600) for reply in replies[-1:]),
+        *([f"Edited {', '.join(edited[:10])}."] if edited else []),
+        *([f"Ran {count(len(commands), 'command')}."] if commands else []),
+    ]
+    stuck = commands[-1] if commands and commands[-1].failed else None
+    return Note(
+        type=notes.SUMMARY,
+        title=shorten(next(iter(requests), material.session.title or "No request"), 300),
+        body=" ".join(done),
+        files="\n".join(edited[:30]),
+        next_steps=f"`{shorten(stuck.text, 120)}` still fails." if stuck else "",
+    )

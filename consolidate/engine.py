@@ -1,0 +1,167 @@
+"""Consolidation: the stages in order. Hooks, the CLI and the dashboard all end up here."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ..store import clock, feed, overview, topics
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from . import backlog, rule_stages
+from .run import Run
+
+if TYPE_CHECKING:
+    from .model import Model
+
+BACKGROUND_SECONDS = 5 * clock.MINUTE
+STAGES = {
+    "extract": "saved",
+    "noise": "archived",
+    "duplicates": "merged",
+    "reworded": "merged",
+    "topics": "assigned",
+    "summaries": "written",
+    "ageing": "aged",
+    "contradictions": "retired",
+    "cues": "given cues",
+}
+"""Each stage, with what its count counts."""
+MODEL_STAGES = ("reworded", "summaries", "contradictions", "cues")
+CLEANUP = ("noise", "duplicates", "topics")
+TIDY = ("noise", "topics")
+ALL = tuple(STAGES)[1:]
+_BY_RULE = {
+    "noise": rule_stages.noise,
+    "duplicates": rule_stages.duplicates,
+    "topics": rule_stages.assign_topics,
+    "ageing": rule_stages.age,
+}
+
+
+@dataclass
+class Outcome:
+    stage: str
+    count: int = 0
+    skipped: str = ""
+    failed: bool = False
+
+    @property
+    def text(self) -> str:
+        if self.skipped:
+            return f"{'failed' if self.failed else 'skipped'}: {self.skipped}"
+        return f"{self.count:,} {STAGES[self.stage]}"
+
+
+@dataclass
+class Result:
+    outcomes: list[Outcome] = field(default_factory=list)
+    retired: list[int] = field(default_factory=list)
+    step: int | None = None
+    calls: int = 0
+    tokens: int = 0
+    trouble: MemdeckError | None = None
+
+    @property
+    def summary(self) -> str:
+        totals: dict[str, int] = {}
+        for outcome in self.outcomes:
+            word = {"topics": "given topics", "summaries": "summaries"}.get(outcome.stage)
+            word = word or STAGES[outcome.stage]
+            totals[word] = totals.get(word, 0) + outcome.count
+        return ", ".join(f"{n:,} {word}" for word, n in totals.items() if n) or "nothing to change"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "stages": [asdict(outcome) for outcome in self.outcomes],
+            **{name: getattr(self, name) for name in ("retired", "step", "calls", "tokens")},
+            "error": self.trouble and self.trouble.cause,
+        }
+
+
+Progress = Callable[[str, Outcome | None], None]
+"""Called with a stage's name as it starts, and with its outcome too as it ends."""
+
+
+def consolidate(
+    run: Run,
+    stages: tuple[str, ...] = ALL,
+    *,
+    no_model: str = "no model is chosen",
+    progress: Progress = lambda *_: None,
+    result: Result | None = None,
+    announce: bool = False,
+) -> Result:
+    """Run stages under the job's lock. After a failed call, no further one is made."""
+    store, result = run.store, result or Result()
+    for name in stages:
+        show_stage(store, name)
+        progress(name, None)
+        outcome = Outcome(name)
+        if run.out_of_time:
+            outcome.skipped = "out of time"
+        elif name in _BY_RULE:
+            outcome.count = _BY_RULE[name](run)
+        else:
+            _with_model(run, outcome, result, no_model)
+        result.outcomes.append(outcome)
+        progress(name, outcome)
+    result.retired, result.step = run.retired, run.step
+    if run.model:
+        result.calls, result.tokens = run.model.calls, run.model.tokens
+    _record(run, result, whole=stages == ALL, announce=announce)
+    overview.write(store)
+    return result
+
+
+def show_stage(store: Store, name: str) -> None:
+    with store:
+        store.set_state("stage", name)
+
+
+def last_outcomes(store: Store) -> list[Outcome]:
+    return [Outcome(**fields) for fields in json.loads(store.state("consolidation stages", "[]"))]
+
+
+def _with_model(run: Run, outcome: Outcome, result: Result, no_model: str) -> None:
+    if outcome.stage == "summaries":
+        topics.note_large(run.store)
+    if run.model is None or result.trouble:
+        outcome.skipped = "the model is not answering" if result.trouble else no_model
+        return
+    from . import describe, judge
+    from .backends import ModelError
+    from .model import ModelUnavailableError
+
+    stage: Callable[[Run, Model], int] = {
+        "reworded": judge.reworded,
+        "summaries": describe.summarise_topics,
+        "contradictions": judge.contradictions,
+        "cues": describe.fill_cues,
+    }[outcome.stage]
+    try:
+        outcome.count = stage(run, run.model)
+    except (ModelError, ModelUnavailableError) as error:
+        result.trouble = error
+        outcome.skipped, outcome.failed = error.cause, isinstance(error, ModelError)
+
+
+def _record(run: Run, result: Result, *, whole: bool, announce: bool) -> None:
+    retired = " ".join(f"#{number}" for number in result.retired[:8])
+    more = f" and {len(result.retired) - 8:,} more" if len(result.retired) > 8 else ""
+    text = result.summary + (f"; retired {retired}{more}" if retired else "")
+    with run.store as store:
+        store.set_state("stage", "")
+        if whole:
+            backlog.record_run(store, result.summary, complete=not run.out_of_time)
+            store.set_state("consolidation stages", json.dumps(result.as_json()["stages"]))
+        if run.step:
+            verb = "Consolidated" if whole else "Tidied"
+            store.rows("UPDATE journal SET summary = ? WHERE id = ?", (f"{verb}: {text}", run.step))
+        if whole or run.step:
+            entry = feed.Entry(kind=feed.ANNOUNCE, label="consolidate", text=text)
+            entry.memories = result.retired[:50]
+            entry.untold = announce and (whole or bool(result.retired))
+            feed.append(store, entry)

@@ -1,0 +1,25 @@
+"""What a consolidation would ask of the model, for a preview. Nothing is called or changed."""
+
+from __future__ import annotations
+
+import math
+
+from ..store import feed, tasks
+from ..store.database import Store
+from . import describe, judge
+from .material import MOST_OBSERVATIONS
+from .run import Run
+
+
+def expected_calls(store: Store, *, deep: bool) -> dict[str, int]:
+    """About how many calls each stage would make."""
+    queued = {task.session for task in tasks.queued(store) if task.trigger in tasks.EXTRACTIONS}
+    waiting = feed.waiting_by_session(store)
+    batches = sum(math.ceil(number / MOST_OBSERVATIONS) for number in waiting.values())
+    run = Run(store, None, deep=deep, seconds=math.inf)
+    calls = {
+        "extract": batches + len(queued - waiting.keys()),
+        **judge.calls(run),
+        **describe.calls(run),
+    }
+    return {stage: number for stage, number in calls.items() if number}

@@ -1,0 +1,207 @@
+"""The job: under the project's lock, work through the queue and exit.
+
+It may be killed at any point. A task leaves the queue in the transaction that stores its result.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ..store import feed, recorder, tasks
+from ..store.database import Store, explain
+from ..store.errors import LockedError, MemdeckError
+from ..store.files import home
+from ..store.log import log
+from ..store.project import Project
+from ..store.tasks import Task
+from ..text.redact import excerpt
+from . import engine, lock, triggers
+from .engine import Outcome, Progress, Result
+from .run import Run
+
+if TYPE_CHECKING:
+    from .model import Model
+
+_WAIT_FOR_JOB = 120.0
+
+
+def main() -> None:
+    """Started by `lock.start_job`, with the checkout and the root as arguments."""
+    try:
+        os.chdir(home())  # so that the project's folder can be deleted meanwhile
+        store = Store(Project(checkout=sys.argv[1], root=sys.argv[2]))
+        if os.path.exists(store.path):
+            work(store)
+            store.close()
+    except Exception as error:
+        if os.path.isdir(home()):
+            log(f"The background job failed: {explain(error).cause}")
+
+
+def work(store: Store) -> None:
+    """A hook starts no job while the lock is held, so the queue is read again after letting go."""
+    tried: set[int] = set()
+    while _next_task(store, tried) and (held := lock.acquire(store, 0.05)):
+        try:
+            while task := _next_task(store, tried):
+                tried.add(task.id)
+                _attempt(store, task)
+            engine.show_stage(store, "")
+        finally:
+            held.close()
+
+
+def consolidate_now(
+    store: Store,
+    *,
+    stages: tuple[str, ...] = engine.ALL,
+    deep: bool = False,
+    use_model: bool = True,
+    progress: Progress = lambda *_: None,
+) -> Result:
+    """What `consolidate` and `cleanup` do, in this process, once any running job has ended."""
+    with _locked(store, progress):
+        if stages == engine.ALL:
+            return _asked(store, deep=deep, use_model=use_model, progress=progress)
+        run = Run(store, None, deep=False, seconds=math.inf)
+        return engine.consolidate(run, stages, progress=progress)
+
+
+def request(store: Store, *, deep: bool) -> int | None:
+    """The same in the background job, which outlives its caller. Returns a process to reap."""
+    with store:
+        tasks.add(store, tasks.ASKED_DEEP if deep else tasks.ASKED)
+    return lock.start_job(store)
+
+
+@contextmanager
+def _locked(store: Store, progress: Progress) -> Iterator[None]:
+    store.make_folder()
+    held = lock.acquire(store, 0.05)
+    for waited in range(int(_WAIT_FOR_JOB)):  # a second at a time, so that ctrl+c is heard
+        if held:
+            break
+        if not waited:
+            progress("waiting for the running job", None)
+        held = lock.acquire(store, 1)
+    if held is None:
+        raise LockedError("A job is still running in this project.", "Try again when it has ended.")
+    before = {task.id for task in tasks.queued(store)}
+    try:
+        yield
+    finally:
+        held.close()
+        if any(task.id not in before for task in tasks.queued(store)):
+            lock.start_job(store)
+
+
+def _next_task(store: Store, tried: set[int]) -> Task | None:
+    recorder.catch_up(store)
+    waiting = [task for task in tasks.queued(store) if task.id not in tried]
+    return next((task for task in waiting if task.failures < tasks.MOST_FAILURES), None)
+
+
+def _attempt(store: Store, task: Task) -> None:
+    store.load_settings()
+    if task.started:
+        with store:
+            feed.append(store, triggers.killed_entry(task, untold=True))
+    tasks.mark_started(store, task, True, failed=task.started)
+    try:
+        _perform(store, task)
+    except Exception as error:
+        _note_failure(store, task, error)
+
+
+def _perform(store: Store, task: Task) -> None:
+    model = _model(store, at_once=False) if task.with_model else None
+    if task.trigger in tasks.EXTRACTIONS:
+        _extract(store, task, model)
+    elif task.trigger == tasks.FIND_UNSAVED:
+        from . import unsaved
+
+        unsaved.queue(store, task)
+    elif task.trigger in (tasks.ASKED, tasks.ASKED_DEEP):
+        _asked(store, deep=task.trigger == tasks.ASKED_DEEP, use_model=task.with_model)
+    else:
+        # The last call may take its whole time limit, and the run must still end in time.
+        spare = min(int(store.settings["llm.timeout"]), engine.BACKGROUND_SECONDS / 2)
+        run = Run(store, model, deep=False, seconds=engine.BACKGROUND_SECONDS - spare)
+        engine.consolidate(
+            run, engine.ALL if task.trigger == tasks.DUE else engine.TIDY, announce=True
+        )
+    tasks.finish(store, task)
+
+
+def _extract(store: Store, task: Task, model: Model | None) -> int:
+    from . import extraction
+
+    if store.settings["capture"] == "off":
+        tasks.finish(store, task)
+        return 0
+    engine.show_stage(store, "extract")
+    return extraction.run_task(store, task, model)
+
+
+def _note_failure(store: Store, task: Task, error: Exception) -> None:
+    """The task stays queued. `Model` has told the user of its own failures."""
+    from .backends import ModelError
+    from .model import ModelUnavailableError
+
+    by_model = isinstance(error, ModelError | ModelUnavailableError)
+    its_fault = getattr(error, "answered", False) or not by_model
+    tasks.mark_started(store, task, False, failed=its_fault)
+    if not by_model and task.failures == 1:
+        problem = explain(error)
+        entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=excerpt(problem.cause, 500))
+        entry.output, entry.failed, entry.untold = problem.remedy, True, True
+        with store:
+            feed.append(store, entry)
+
+
+def _asked(
+    store: Store, *, deep: bool, use_model: bool, progress: Progress = lambda *_: None
+) -> Result:
+    """Extract all that waits, whatever the back-off says, and then run every stage."""
+    model = _model(store, at_once=True) if use_model else None
+    result, outcome = Result(), Outcome("extract")
+    progress(outcome.stage, None)
+    try:
+        for saved in _extract_all(store, model):
+            outcome.count += saved
+    except MemdeckError as error:
+        result.trouble = error
+        outcome.skipped, outcome.failed = error.cause, True
+    result.outcomes.append(outcome)
+    progress(outcome.stage, outcome)
+    no_model = "--no-llm" if store.settings.has_model else "no model is chosen"
+    run = Run(store, model, deep=deep, seconds=math.inf)
+    return engine.consolidate(run, no_model=no_model, progress=progress, result=result)
+
+
+def _extract_all(store: Store, model: Model | None) -> Iterator[int]:
+    """Without the model, a task that was queued for it stays queued."""
+    for task in tasks.queued(store):
+        if task.trigger in tasks.EXTRACTIONS:
+            if model or not (task.with_model and store.settings.has_model):
+                yield _extract(store, task, model)
+        elif task.trigger in (tasks.DUE, tasks.TIDY):
+            tasks.finish(store, task)
+    if feed.count_waiting(store):
+        from . import extraction
+
+        engine.show_stage(store, "extract")
+        yield from extraction.run_waiting(store, model)
+
+
+def _model(store: Store, *, at_once: bool) -> Model | None:
+    if not store.settings.has_model:
+        return None
+    from .model import Model
+
+    return Model(store, at_once=at_once)

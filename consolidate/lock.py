@@ -1,0 +1,66 @@
+"""The lock that lets one job at a time work on a project, and starting that job.
+
+It is SQLite's lock on an empty file, so the system releases it when its holder dies.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import apsw
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..store.database import Store
+
+_JOB = "from memdeck.consolidate.job import main; main()"
+
+
+def acquire(store: Store, patience: float) -> apsw.Connection | None:
+    """The lock, to be closed when done; or None if it is still held after so many seconds."""
+    lock = apsw.Connection(os.path.join(store.folder, "job.lock"))
+    lock.set_busy_timeout(int(patience * 1000))
+    try:
+        lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
+    except apsw.BusyError:
+        lock.close()
+        return None
+    return lock
+
+
+def is_held(store: Store) -> bool:
+    """Asking takes only a shared lock, so two that ask at once do not see each other."""
+    path = os.path.join(store.folder, "job.lock")
+    if not os.path.exists(path):
+        return False
+    probe = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
+    try:
+        probe.execute("PRAGMA schema_version").fetchall()
+    except apsw.BusyError:
+        return True
+    finally:
+        probe.close()
+    return False
+
+
+def start_job(store: Store) -> int | None:
+    """Start the job, detached, unless one runs: that one looks at the queue again as it ends.
+
+    Returns the process id where the caller, if it lives on, has to reap it.
+    """
+    if os.environ.get("MEMDECK_JOB") == "off" or is_held(store):
+        return None
+    command = [sys.executable, "-I", "-c", _JOB, store.project.checkout, store.project.root]
+    if sys.platform == "win32":
+        import subprocess
+
+        nothing = subprocess.DEVNULL
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        subprocess.Popen(
+            command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags
+        )
+        return None
+    # Not subprocess, whose import would double a hook's time.
+    silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+    return os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setsid=True)

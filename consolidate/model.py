@@ -1,0 +1,137 @@
+"""Asking the model: within the cap and the back-off, on the ledger, and for a typed answer."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from ..store import clock, feed
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..store.log import log
+from ..text.redact import excerpt
+from . import ledger
+from .backends import ModelError, Request, backend, estimate, route
+from .ledger import Used
+
+T = TypeVar("T", bound=msgspec.Struct)
+EXTRACT = "extract"
+CONSOLIDATE = "consolidate"
+
+
+class ModelUnavailableError(MemdeckError):
+    """No call was made: the cap is reached, or it is too soon after a failure."""
+
+
+class Model:
+    """With `at_once`, which is for a person who asks, the back-off does not apply."""
+
+    def __init__(self, store: Store, *, at_once: bool = False) -> None:
+        self.store = store
+        self.at_once = at_once
+        self.calls = 0
+        self.tokens = 0
+
+    def ask(self, purpose: str, system: str, prompt: str, shape: type[T], most_output: int) -> T:
+        """The prompt's text must be clean already."""
+        self.store.load_settings()  # the user may have changed their mind since the last call
+        settings = self.store.settings
+        if not settings.has_model:
+            raise ModelUnavailableError("No model is chosen.", "Set llm.backend.")
+        schema = schema_of(inspect.type_info(shape))
+        # A local server may ignore the schema, so the prompt has it too.
+        system += f"\n\nAnswer with one JSON object of this schema:\n{json.dumps(schema)}"
+        request = Request(system, prompt, schema, most_output)
+        call = self._reserve(purpose, request)
+        try:
+            answer = backend(settings).complete(request, settings)
+            parsed = _parse(answer.text, shape, answer.used)
+        except ModelError as error:
+            error.cause = excerpt(error.cause, 400)
+            self._settle(call, error.used, error.cause)
+            self._tell_once("failure", error)
+            raise
+        self._settle(call, answer.used, None)
+        if self.store.state("model trouble", ""):
+            with self.store:
+                self.store.set_state("model trouble", "")
+        return parsed
+
+    def _reserve(self, purpose: str, request: Request) -> int:
+        settings = self.store.settings
+        health = ledger.health(route(settings))
+        if clock.now() < health.retry_at and not self.at_once:
+            error = ModelUnavailableError(
+                health.failure, f"The next try is after {clock.local(health.retry_at, '%H:%M')}."
+            )
+            self._tell_once("failure", error)
+            raise error
+        cap = int(settings["llm.daily_tokens"])
+        most = Used(estimate(request), request.most_output)
+        call = ledger.reserve(
+            os.path.basename(self.store.folder), purpose, route(settings), most, cap
+        )
+        if call is None:
+            error = ModelUnavailableError(
+                f"Today's cap of {cap:,} tokens has no room for another call.",
+                "The work waits for tomorrow, or raise llm.daily_tokens.",
+            )
+            self._tell_once(f"cap {ledger.midnight()}", error)
+            raise error
+        return call
+
+    def _settle(self, call: int, used: Used, failure: str | None) -> None:
+        ledger.settle(call, used, failure)
+        self.calls += 1
+        self.tokens += used.input + used.output
+
+    def _tell_once(self, trouble: str, error: MemdeckError) -> None:
+        with self.store as store:
+            if store.state("model trouble", "") != trouble:
+                store.set_state("model trouble", trouble)
+                log(f"{store.project.root}: {error.cause}")
+                entry = feed.Entry(
+                    kind=feed.ANNOUNCE,
+                    label=feed.ERROR,
+                    text=error.cause,
+                    output=f"{error.remedy} Nothing is lost.",
+                    failed=True,
+                    untold=not self.at_once,
+                )
+                feed.append(store, entry)
+
+
+def _parse(text: str, shape: type[T], used: Used) -> T:
+    bare = text.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
+    try:
+        return msgspec.json.decode(bare.encode(errors="replace"), type=shape, strict=False)
+    except (msgspec.DecodeError, RecursionError) as error:
+        said = f' It began: "{excerpt(" ".join(text[:400].split()), 80)}"' if text.strip() else ""
+        raise ModelError(
+            f"The model's answer was not the JSON asked for ({error}).{said}",
+            "Check that you are signed in, or try another llm.model.",
+            used=used,
+            answered=True,
+        ) from None
+
+
+def schema_of(kind: inspect.Type) -> dict[str, Any]:
+    """The strict form that structured output wants: inline, closed, and every field required."""
+    if isinstance(kind, inspect.Metadata):
+        return {**schema_of(kind.type), **(kind.extra_json_schema or {})}
+    if isinstance(kind, inspect.StructType):
+        return {
+            "type": "object",
+            "properties": {field.name: schema_of(field.type) for field in kind.fields},
+            "required": [field.name for field in kind.fields],
+            "additionalProperties": False,
+        }
+    if isinstance(kind, inspect.ListType):
+        return {"type": "array", "items": schema_of(kind.item_type)}
+    if isinstance(kind, inspect.UnionType):  # the others are what a careless model may send
+        return schema_of(next(t for t in kind.types if not isinstance(t, inspect.NoneType)))
+    return {"type": "integer" if isinstance(kind, inspect.IntType) else "string"}

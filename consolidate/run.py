@@ -1,0 +1,61 @@
+"""What the stages of one consolidation share. However many transactions, it is one undo step."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
+
+from ..store.database import Store
+from ..store.journal import Author, Step
+from ..store.memories import EXTRACTED
+from . import pairs
+from .model import Model
+
+T = TypeVar("T")
+_AUTHOR = Author(origin=EXTRACTED)
+_LONGEST_LOCK = 0.1  # seconds; hooks wait for the same lock
+_BREATHER = 0.03
+
+
+class Run:
+    def __init__(self, store: Store, model: Model | None, *, deep: bool, seconds: float) -> None:
+        self.store = store
+        self.model = model
+        self.deep = deep
+        self.step: int | None = None
+        self.retired: list[int] = []
+        self._deadline = time.monotonic() + seconds
+
+    @property
+    def out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    @cached_property
+    def alike(self) -> dict[tuple[int, int], float]:
+        return pairs.alike(self.store)
+
+    @contextmanager
+    def changing(self) -> Iterator[Step]:
+        with Step(self.store, _AUTHOR, None, resumes=self.step) as step:
+            step.summary = "Consolidation"
+            yield step
+        self.step = step.id
+        self.retired += step.retired
+
+    def apply(self, items: Iterable[T], change: Callable[[Step, list[T]], int]) -> int:
+        """Make changes a few at a time, letting go of the write lock often. Returns their sum."""
+        remaining, total = iter(items), 0
+        few = list(islice(remaining, 100))
+        while few and not self.out_of_time:
+            with self.changing() as step:
+                until = time.monotonic() + _LONGEST_LOCK
+                while few and time.monotonic() < until:
+                    total += change(step, few)
+                    few = list(islice(remaining, 100))
+            if few:
+                time.sleep(_BREATHER)
+        return total

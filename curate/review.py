@@ -1,0 +1,102 @@
+"""The review queues, and the verdicts that clear them. Each verdict is one undo step."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from ..store import ageing, clock, flags, memories, writer
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..store.journal import Step
+from ..store.memories import Memory
+from .memories import Changed, References, resolve, summarise
+
+_NEW = (
+    "FROM memories INDEXED BY memories_new"
+    " WHERE origin = 'extracted' AND NOT reviewed AND (active OR reason = 'awaiting review')"
+)
+_PATH = re.compile(r"(?<![\w/:.~$@*-])(?:\./)?((?:[\w.-]+/)+[\w.-]*\w\.[A-Za-z]\w{0,7})(?![\w/*])")
+_RENEWED_FOR = 90 * clock.DAY
+
+
+def new(store: Store) -> list[int]:
+    """Extracted memories that nobody has looked at: those held back first, then the newest."""
+    return store.column(f"SELECT id {_NEW} ORDER BY active, id DESC")
+
+
+def count_new(store: Store) -> int:
+    return int(store.value(f"SELECT count(*) {_NEW}"))
+
+
+def stale(store: Store, among: Sequence[int] | None = None) -> dict[int, str]:
+    """Memories that are about to age out or name a file that is gone, each with the reason."""
+    found = dict.fromkeys(
+        ageing.fading(store, among), "low importance, and never sent in five months"
+    )
+    exists = cache(lambda path: os.path.lexists(os.path.join(store.project.checkout, path)))
+    for number, text in store.rows(
+        "SELECT id, text FROM memories NOT INDEXED"
+        f" WHERE {memories.within(among)} AND active AND renewed < ? AND text GLOB '*/*.*'",
+        (clock.now() - _RENEWED_FOR,),
+    ):
+        # Unless its first folder is here, it may be a URL's path or another machine's.
+        paths = (path for path in _PATH.findall(text) if exists(path.partition("/")[0]))
+        if gone := next((path for path in paths if not exists(path)), None):
+            found[number] = f"{gone} is gone"
+    return dict(sorted(found.items()))
+
+
+def accept(store: Store, references: References) -> Changed:
+    """Take a memory out of the New and Stale queues. One that was held back becomes active."""
+    is_stale = stale(store, [memory.id for memory in resolve(store, references)])
+    with Step(store) as step:
+        changed = []
+        for memory in resolve(store, references):
+            if memory.pending:
+                writer.admit(step, memory)
+            elif memory.id in is_stale:
+                step.change(memory, reviewed=True, renewed=clock.now())
+            elif not step.change(writer.require_active(store, memory.id), reviewed=True):
+                continue
+            changed.append(memory)
+        summary = summarise(step, "Accepted", changed)
+    return Changed(summary=summary, memories=changed, step=step.id)
+
+
+def keep_both(store: Store, pairs: Sequence[References]) -> Changed:
+    """A pair that is kept is never flagged again."""
+    resolve(store, [reference for pair in pairs for reference in pair])
+    with Step(store) as step:
+        kept = []
+        for pair in pairs:
+            older, newer = sorted(_pair(store, *pair), key=lambda memory: memory.id)
+            step.change(newer, apart=sorted({*newer.apart, older.id}))
+            kept += [older, newer]
+        which = f"#{older.id} and #{newer.id}" if len(pairs) == 1 else f"of {len(pairs):,} pairs"
+        step.summary = f"Kept both {which}"
+    return Changed(summary=step.summary, memories=kept, step=step.id)
+
+
+def keep_one(store: Store, winner: int | str, loser: int | str) -> Changed:
+    resolve(store, [winner, loser])
+    with Step(store) as step:
+        kept, retired = _pair(store, winner, loser)
+        writer.absorb(step, kept, [retired], "superseded", reviewed=True)
+        step.summary = f"Kept #{kept.id} in place of #{retired.id}"
+    return Changed(summary=step.summary, memories=[kept, retired], step=step.id)
+
+
+def partner(store: Store, memory: int) -> int:
+    """The memory that this one is flagged with, the first if there are several."""
+    for other, _ in flags.partners(store, memory):
+        return other
+    raise MemdeckError(f"#{memory} is not flagged.", "This applies to a flagged pair.")
+
+
+def _pair(store: Store, one: int | str, other: int | str) -> tuple[Memory, Memory]:
+    if memories.get(store, one).id == memories.get(store, other).id:
+        raise MemdeckError("That is one memory, not a pair.", "Name two.")
+    return writer.require_active(store, one), writer.require_active(store, other)

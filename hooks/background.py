@@ -1,0 +1,31 @@
+"""Queueing background work at a session's milestones, and starting the job for it."""
+
+from __future__ import annotations
+
+from ..agents import event as events
+from ..consolidate import lock, triggers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..agents.event import Event
+    from ..store.database import Store
+    from ..store.feed import Entry
+    from ..store.recorder import Report
+
+
+def follow_up(store: Store, event: Event, report: Report) -> list[Entry]:
+    """Returns what there is to announce."""
+    if store.settings["capture"] == "off":
+        return []
+    told = []
+    if event.kind == events.STOP:
+        with store:
+            triggers.after_turn(store, report.agent, report.session)
+    elif event.kind == events.SESSION_START:
+        with store:
+            told = triggers.report_killed(store)
+            if event.source == events.NEW:
+                triggers.at_start(store, report.agent, report.session)
+    if event.kind != events.SUBAGENT_START and triggers.has_work(store):
+        lock.start_job(store)
+    return told

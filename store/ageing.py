@@ -1,0 +1,41 @@
+"""Which memories have gone unused for long. Age counts from when one was last shown or renewed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from . import clock
+from .database import Store
+from .memories import within
+
+_LOWER_AFTER = 120 * clock.DAY
+_ARCHIVE_AFTER = 180 * clock.DAY
+_WARNING = 30 * clock.DAY
+_MAY_AGE = "active AND NOT pinned AND NOT rated AND origin != 'user'"
+_NEVER_SHOWN = (
+    "importance <= 2 AND id NOT IN (SELECT memory FROM usage) AND max(created, renewed) < ?"
+)
+
+
+def to_lower(store: Store, among: Sequence[int] | None = None) -> list[int]:
+    last = "max(created, renewed, coalesce((SELECT last FROM usage WHERE memory = id), 0))"
+    return _select(store, f"{_MAY_AGE} AND importance = 4 AND {last} < ?", _LOWER_AFTER, among)
+
+
+def to_archive(store: Store, among: Sequence[int] | None = None) -> list[int]:
+    condition = f"{_MAY_AGE} AND origin = 'extracted' AND {_NEVER_SHOWN}"
+    return _select(store, condition, _ARCHIVE_AFTER, among)
+
+
+def fading(store: Store, among: Sequence[int] | None = None) -> list[int]:
+    """Those that will be archived within a month, or would be if a person had not saved them."""
+    return _select(
+        store, f"active AND NOT pinned AND {_NEVER_SHOWN}", _ARCHIVE_AFTER - _WARNING, among
+    )
+
+
+def _select(store: Store, condition: str, age: float, among: Sequence[int] | None) -> list[int]:
+    return store.column(
+        f"SELECT id FROM memories NOT INDEXED WHERE {within(among)} AND {condition} ORDER BY id",
+        (clock.now() - age,),
+    )

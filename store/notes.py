@@ -1,0 +1,112 @@
+"""Notes on tool calls, and summaries of turns and sessions."""
+
+from __future__ import annotations
+
+from ..text.words import content_terms, terms
+from . import clock
+from .errors import MemdeckError
+from .memories import id_list, parse_number
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from .database import Store
+
+SUMMARY = "summary"
+COMPACTED = "compaction"  # the agent's own summary, when it compacts its context
+_MOST_KEPT = 20_000
+_HALVING = 30 * clock.DAY  # the age at which a match counts three quarters of a new one
+_WRITTEN = ("time", "session", "entry", "type", "title", "body", "files", "next_steps")
+
+
+class Note(Struct):
+    type: str
+    """`summary`, or what kind of thing a tool call was: a discovery, a fix..."""
+    title: str
+    """For a summary, the request."""
+    body: str = ""
+    """A note's facts, one to a line; for a summary, what was done."""
+    files: str = ""
+    next_steps: str = ""
+    session: int | None = None
+    entry: int | None = None
+    time: float = 0.0
+    id: int = 0
+
+    @property
+    def reference(self) -> str:
+        return f"n{self.id}"
+
+    def as_json(self) -> dict[str, Any]:
+        own = (
+            {"request": self.title, "done": self.body, "next_steps": self.next_steps}
+            if self.type == SUMMARY
+            else {"facts": self.body.splitlines()}
+        )
+        return {
+            "id": self.reference,
+            "time": clock.iso(self.time),
+            "type": self.type,
+            "title": self.title,
+            "files": self.files.splitlines(),
+            **own,
+        }
+
+
+def add(store: Store, note: Note) -> None:
+    """Store a note whose text is already clean."""
+    note.time = note.time or clock.now()
+    note.id = store.insert("notes", {name: getattr(note, name) for name in _WRITTEN})
+    words = terms(" ".join((note.title, note.body, note.files, note.next_steps)))
+    store.rows("INSERT INTO note_terms (rowid, text) VALUES (?, ?)", (note.id, " ".join(words)))
+    for table in ("notes", "note_terms"):
+        store.rows(f"DELETE FROM {table} WHERE rowid <= ?", (note.id - _MOST_KEPT,))
+
+
+def select(store: Store, clauses: str, values: Sequence[Any] = ()) -> list[Note]:
+    names = ("id", *_WRITTEN)
+    rows = store.rows(f"SELECT {', '.join(names)} FROM notes {clauses}", values)
+    return [Note(**dict(zip(names, row, strict=True))) for row in rows]
+
+
+def latest(store: Store, limit: int) -> list[Note]:
+    return select(store, "ORDER BY id DESC LIMIT ?", (limit,))
+
+
+def latest_summary(store: Store, session: int | None = None, type: str = SUMMARY) -> Note | None:
+    wanted = "WHERE type = ?1 AND (?2 IS NULL OR session = ?2) ORDER BY id DESC LIMIT 1"
+    return next(iter(select(store, wanted, (type, session))), None)
+
+
+def parse_reference(reference: str) -> int | None:
+    """The number in `n123`, or None for anything else."""
+    wanted = reference.strip().removeprefix("#").lower()
+    return parse_number(wanted[1:]) if wanted.startswith("n") else None
+
+
+def get(store: Store, number: int) -> Note:
+    found = select(store, "WHERE id = ?", (number,))
+    if not found:
+        raise MemdeckError(f"There is no note n{number}.", "Search to find its id.")
+    return found[0]
+
+
+def search(store: Store, words: str, limit: int) -> list[Note]:
+    """Notes that hold every word, or failing that some; good and recent matches first."""
+    quoted = [f'"{term}"' for term in list(content_terms(words))[:32]]
+    for link in (" AND ", " OR ") if quoted else ():
+        ids = store.column(
+            """SELECT id FROM (
+                SELECT rowid AS hit, rank FROM note_terms WHERE note_terms MATCH ?
+                ORDER BY rowid DESC LIMIT 1000
+            ) JOIN notes ON id = hit
+            ORDER BY rank * (1 + 1 / (1 + max(0, ? - time) / ?)), id DESC LIMIT ?""",
+            (link.join(quoted), clock.now(), _HALVING, limit),
+        )
+        if ids:
+            found = {note.id: note for note in select(store, f"WHERE id IN ({id_list(ids)})")}
+            return [found[number] for number in ids]
+    return []

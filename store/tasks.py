@@ -1,0 +1,67 @@
+"""The queue of work for the background job. A task leaves it only with its result."""
+
+from __future__ import annotations
+
+from . import clock
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .database import Store
+
+# Extraction, of one session.
+TURN = "turn"
+COMPACTION = "compaction"
+SESSION_END = "session end"
+UNSAVED = "unsaved"
+# The rest.
+FIND_UNSAVED = "find unsaved"
+TIDY = "tidy"
+DUE = "due"
+ASKED = "asked"
+ASKED_DEEP = "asked deep"
+
+MOST_FAILURES = 3  # then a batch waits for `consolidate`, so that it cannot spend for ever
+EXTRACTIONS = (TURN, COMPACTION, SESSION_END, UNSAVED)
+_FIELDS = ("id", "time", "trigger", "session", "with_model", "started", "failures")
+
+
+class Task(Struct):
+    id: int
+    time: float
+    trigger: str
+    session: int | None
+    with_model: bool = False
+    """Whether a back end had been chosen when it was queued. If not, it must spend nothing."""
+    started: bool = False
+    failures: int = 0
+    """Attempts that the batch itself may have caused: an unusable answer, or a crash."""
+
+
+def add(store: Store, trigger: str, session: int | None = None, *, with_model: bool = True) -> None:
+    """Queue a task, unless the same one waits already."""
+    store.rows(
+        """INSERT INTO tasks (time, trigger, session, with_model) SELECT ?1, ?2, ?3, ?4
+        WHERE NOT EXISTS (SELECT 1 FROM tasks
+            WHERE trigger = ?2 AND session IS ?3 AND with_model = ?4 AND NOT started)""",
+        (clock.now(), trigger, session, with_model and store.settings.has_model),
+    )
+
+
+def queued(store: Store) -> list[Task]:
+    rows = store.rows(f"SELECT {', '.join(_FIELDS)} FROM tasks ORDER BY id")
+    return [Task(**dict(zip(_FIELDS, row, strict=True))) for row in rows]
+
+
+def mark_started(store: Store, task: Task, started: bool, *, failed: bool = False) -> None:
+    task.started, task.failures = started, task.failures + failed
+    with store:
+        store.rows(
+            "UPDATE tasks SET started = ?, failures = ? WHERE id = ?",
+            (started, task.failures, task.id),
+        )
+
+
+def finish(store: Store, task: Task) -> None:
+    with store:
+        store.rows("DELETE FROM tasks WHERE id = ?", (task.id,))

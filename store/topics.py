@@ -1,0 +1,78 @@
+"""Topics with their summaries, and the project's keywords."""
+
+from __future__ import annotations
+
+from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from .database import Store
+
+_LARGE = 3
+
+
+class Topic(Struct):
+    name: str
+    count: int
+    summary: str
+
+
+def listed(store: Store) -> list[Topic]:
+    """Every topic of an active memory, the largest first."""
+    return _topics(
+        store,
+        """SELECT topic, count(*), (SELECT summary FROM topics WHERE name = topic)
+        FROM memories WHERE active AND topic != '' GROUP BY topic ORDER BY 2 DESC, 1""",
+    )
+
+
+def consolidated(store: Store, limit: int) -> list[Topic]:
+    """The topics that consolidation found large enough to sum up, those with a summary first."""
+    found = _topics(
+        store,
+        f"""SELECT name, (SELECT count(*) FROM memories WHERE active AND topic = top.name), summary
+        FROM (SELECT * FROM topics ORDER BY summary = '', size DESC, name LIMIT {limit}) AS top""",
+    )
+    return [topic for topic in found if topic.count]
+
+
+def large(store: Store) -> list[Topic]:
+    return [topic for topic in listed(store) if topic.count >= _LARGE]
+
+
+def note_large(store: Store) -> None:
+    """Note which topics are large enough for a summary. Until one has it, it gets a line."""
+    with store:
+        store.rows("UPDATE topics SET size = 0")
+        store.db.executemany(
+            "INSERT INTO topics (name, size) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET size = ?2",
+            [(topic.name, topic.count) for topic in large(store)],
+        )
+        store.rows("DELETE FROM topics WHERE size = 0")
+
+
+def withdraw_summary(store: Store, topic: str) -> bool:
+    """A summary may repeat a memory that has left the topic. True if there was one."""
+    store.rows(
+        "UPDATE topics SET summary = '', covers = 0 WHERE name = ? AND summary != ''", (topic,)
+    )
+    return bool(store.db.changes())
+
+
+def keywords(store: Store, limit: int) -> dict[str, int]:
+    return dict(store.rows("SELECT word, count FROM keywords ORDER BY 2 DESC, 1 LIMIT ?", (limit,)))
+
+
+def add_keywords(store: Store, counts: Mapping[str, int]) -> None:
+    store.db.executemany(
+        "INSERT INTO keywords VALUES (?1, ?2) ON CONFLICT DO UPDATE SET count = count + ?2",
+        list(counts.items()),
+    )
+
+
+def _topics(store: Store, sql: str) -> list[Topic]:
+    return [
+        Topic(name=name, count=count, summary=text or "") for name, count, text in store.rows(sql)
+    ]

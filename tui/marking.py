@@ -1,0 +1,55 @@
+"""A page whose rows can be marked, so that one action applies to several."""
+
+from __future__ import annotations
+
+from ..views.styled import Line
+from .page import Page
+
+
+class MarkingPage(Page):
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.marks: set[int] = set()
+        self._last_marked: int | None = None
+
+    def describe(self, *, from_top: bool = False) -> None:
+        """Show the row that has the cursor."""
+        raise NotImplementedError
+
+    def moved(self) -> None:
+        with self.dashboard.reporting():
+            self.describe(from_top=True)
+
+    @property
+    def chosen(self) -> list[int]:
+        """The marked rows, else the cursor's."""
+        return sorted(self.marks) or ([] if self.main.key is None else [self.main.key])
+
+    @property
+    def position(self) -> Line:
+        place: Line = [(f"{self.main.cursor + 1:,} of {len(self.main.keys):,}", "dim")]
+        marked: Line = [(f", {len(self.marks):,} marked", "good")] if self.marks else []
+        return [*place, *marked] if self.main.keys else marked
+
+    def set_marks(self, marks: set[int]) -> None:
+        self.marks = marks
+        self.main.repaint()
+        self.describe()
+
+    def do_mark(self) -> None:
+        if self.main.key is not None:
+            self.marks ^= {self.main.key}
+            self._last_marked = self.main.key
+            self.main.repaint()
+            self.main.step(1)
+
+    def do_mark_range(self) -> None:
+        keys = self.main.keys
+        start = keys.index(self._last_marked) if self._last_marked in keys else self.main.cursor
+        low, high = sorted((start, self.main.cursor))
+        self._last_marked = self.main.key
+        self.set_marks(self.marks.union(keys[low : high + 1]))
+
+    def do_mark_all(self) -> None:
+        everything = set(self.main.keys)
+        self.set_marks(set() if everything <= self.marks else everything)

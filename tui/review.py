@@ -1,0 +1,119 @@
+"""The Review screen. Each verdict moves on to the next item."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from ..curate import review
+from ..store import journal
+from ..store.errors import MemdeckError
+from ..views import review as view
+from ..views import welcome
+from ..views.actions import REVIEW
+from ..views.review import PAIRS, QUEUES, Queues
+from ..views.styled import Document, Row
+from .marking import MarkingPage
+from .paged_list import PagedList
+from .pane import DocumentPane
+
+
+class ReviewPage(MarkingPage):
+    def __init__(self) -> None:
+        super().__init__(REVIEW)
+        self.queues = Queues()
+        self.queue = QUEUES[0]
+        self._loaded: tuple[int, int] | None = None
+        self.main = PagedList("queue", view.COLUMNS, self.reading(self._rows), self.moved)
+        self.sides = (DocumentPane("left"), DocumentPane("right"))
+
+    def compose(self) -> ComposeResult:
+        yield self.main
+        yield Horizontal(*self.sides, classes="split")
+
+    def _rows(self, items: Sequence[int]) -> list[Row]:
+        return self.queues.rows(self.store, self.queue, items, self.marks)
+
+    def entered(self) -> None:
+        self._loaded = None  # a file may have gone since
+
+    async def reload(self) -> None:
+        if self.deck.problem:
+            self.queues, self._loaded = Queues(), None
+            self.main.empty = welcome.problem(self.deck.problem)
+            self.main.show(())
+            self.describe()
+            return
+        wanted = (self.deck.generation, journal.revision(self.store))
+        if wanted != self._loaded and (queues := await self.dashboard.search(view.load)):
+            if self._loaded is None and not queues.items(self.queue):
+                self.queue = next(filter(queues.items, QUEUES), self.queue)
+            self.queues, self._loaded = queues, wanted
+            self._show()
+
+    def _show(self, at: int | None = None) -> None:
+        items = self.queues.items(self.queue)
+        self.marks.intersection_update(items)
+        self.main.empty = self.queues.nothing(self.queue)
+        self.main.show(items, at=at)
+        self.describe(from_top=True)
+
+    def describe(self, *, from_top: bool = False) -> None:
+        item = self.main.key
+        sides = (
+            (Document(),) * 2 if item is None else self.queues.sides(self.store, self.queue, item)
+        )
+        for pane, side in zip(self.sides, sides, strict=True):
+            pane.show(side, from_top=from_top)
+            pane.label([(side.title, "")])
+        self.set_class(item is None, "-bare")
+        self.main.label(self.queues.title(self.queue), self.position)
+        self.dashboard.frame.show_footer()
+
+    def hints(self) -> list[str]:
+        if not self.main.keys:
+            return ["next_tab", "undo", "consolidate"]
+        if self.queue == PAIRS:
+            return ["keep_older", "keep_newer", "accept", "merge", "undo", "next_tab", "open"]
+        return ["accept", "archive", "edit", "mark", "undo", "next_tab", "open"]
+
+    def targets(self) -> list[int]:
+        if not self.chosen:
+            raise MemdeckError("Nothing is selected.", "")
+        if self.queue == PAIRS:
+            raise MemdeckError("This is a pair.", "Keep one side with < or >, or open it.")
+        return self.chosen
+
+    def pair(self) -> list[int]:
+        if self.queue != PAIRS or self.main.key is None:
+            return super().pair()
+        return self.queues.memories_of(PAIRS, self.main.key)
+
+    async def do_accept(self) -> None:
+        if self.queue == PAIRS and self.chosen:
+            pairs = [self.queues.memories_of(PAIRS, item) for item in self.chosen]
+            await self.curate(lambda store: review.keep_both(store, pairs))
+        else:
+            ids = self.targets()
+            await self.curate(lambda store: review.accept(store, ids))
+
+    async def do_merge(self) -> None:
+        await self.merge(self.pair() if len(self.marks) < 2 or self.queue == PAIRS else self.chosen)
+
+    def do_next_tab(self, by: int = 1) -> None:
+        self.queue = QUEUES[(QUEUES.index(self.queue) + by) % len(QUEUES)]
+        self.marks.clear()
+        self._show(at=0)
+
+    def do_previous_tab(self) -> None:
+        self.do_next_tab(-1)
+
+    async def do_open(self) -> None:
+        if self.main.key is not None:
+            await self.dashboard.open_memories(self.queues.memories_of(self.queue, self.main.key))
+
+    async def do_back(self) -> None:
+        if not self.leave_pane():
+            self.set_marks(set())

@@ -1,0 +1,77 @@
+"""Live's cards: the backlog, and what the model costs."""
+
+from __future__ import annotations
+
+from ..consolidate import ledger, lock
+from ..consolidate.backlog import DUE_AT, backlog
+from ..consolidate.engine import STAGES
+from ..consolidate.health import price, tokens
+from ..store import clock, sessions
+from ..store.database import Store
+from ..text.escape import count
+from .actions import key
+from .styled import Document, Line, gauge, sparkline
+
+
+def running_stage(store: Store) -> str:
+    stage: str = store.state("stage", "")
+    return stage if stage and lock.is_held(store) else ""
+
+
+def backlog_card(store: Store) -> Document:
+    behind = backlog(store)
+    card = Document("Backlog").add(*gauge(behind.memories, DUE_AT), label="memories")
+    card.say(count(behind.waiting, "observation"), label="waiting")
+    if stage := running_stage(store):
+        place = list(STAGES).index(stage) + 1
+        return card.say(f"{stage}… {place}/{len(STAGES)}", "accent", label="running")
+    if behind.last_run is None:
+        return card.add(
+            ("never; ", "dim"), (key("consolidate"), "key"), (" runs it", "dim"), label="last run"
+        )
+    return card.say(f"{clock.age(behind.last_run)} ago, {behind.last_result}", label="last run")
+
+
+def spend_card(store: Store) -> Document:
+    week, card = ledger.spend(7), Document("Model today")
+    today = week[-1]
+    if not (store.settings.has_model or today.calls):
+        card.say("None chosen: nothing is spent.").say("Rules keep marks and fixes.", "dim")
+        return card.add((key("model"), "key"), (" choose a model", "dim"))
+    cap = int(store.settings["llm.daily_tokens"])
+    used: Line = [(f"{price(today)}  ", "strong")] if price(today) else []
+    card.add(
+        *used,
+        (f"{count(today.calls, 'call')}  {tokens(today.tokens)}", ""),
+        (f"/{tokens(cap)} tokens", "dim"),
+    )
+    total = tokens(sum(day.tokens for day in week))
+    card.add(
+        ("7 days ", "dim"),
+        (sparkline([day.tokens for day in week]), "accent"),
+        (f" {total} tokens", ""),
+    )
+    shares = (
+        f"{name} {100 * n // today.tokens}%"
+        for name, n in sorted(today.by_purpose.items(), reverse=True)
+        if n
+    )
+    return card.say("  ".join(shares) or f"through {store.settings['llm.backend']}", "dim")
+
+
+def in_a_line(store: Store) -> Line:
+    behind, today = backlog(store), ledger.spend(1)[0]
+    live = sum(session.live for session in sessions.latest(store, 20))
+    stage = running_stage(store)
+    spent = price(today) or f"{tokens(today.tokens)} tokens"
+    line: Line = [
+        ("backlog ", "dim"),
+        (f"{behind.memories:,}/{DUE_AT}", "warn" if behind.memories >= DUE_AT else ""),
+        (f"   {stage}…" if stage else "", "accent"),
+        (f"   {spent} today" if today.calls or store.settings.has_model else "   no model", ""),
+    ]
+    return [*line, (f"   {count(live, 'live session')}", "dim")]
+
+
+CARDS = {backlog_card: "consolidate", spend_card: "model"}
+"""Each card, with the action that opening it runs."""

@@ -1,0 +1,116 @@
+"""The Review screen: new memories beside their evidence, flagged pairs, and stale memories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..curate import review
+from ..store import clock, deliveries, feed, flags, memories, timeline
+from ..store.database import Store
+from ..store.flags import Flag
+from ..store.memories import Memory
+from ..store.writer import DOUBTFUL_TAG
+from ..text.escape import shorten
+from . import documents
+from .actions import key
+from .detail import describe_usage
+from .styled import Column, Document, Line, Row, diff, tabs
+
+NEW, PAIRS, STALE = QUEUES = ("New", "Pairs", "Stale")
+COLUMNS = (Column("mark", 1), Column("ids", 13), Column("text"), Column("why", 34, needs=96))
+_CLEAR = {
+    NEW: "Extracted memories appear here beside their evidence. They work without a review.",
+    PAIRS: "Memories that may repeat or contradict each other appear here.",
+    STALE: "Memories that are about to age out, or name a file that is gone, appear here.",
+}
+
+
+@dataclass
+class Queues:
+    """An item of Pairs is a flag's id; any other is a memory's."""
+
+    new: list[int] = field(default_factory=list)
+    pairs: dict[int, Flag] = field(default_factory=dict)
+    stale: dict[int, str] = field(default_factory=dict)
+
+    def items(self, queue: str) -> list[int]:
+        return self.new if queue == NEW else list(self.pairs if queue == PAIRS else self.stale)
+
+    def memories_of(self, queue: str, item: int) -> list[int]:
+        return [self.pairs[item].older, self.pairs[item].newer] if queue == PAIRS else [item]
+
+    def title(self, queue: str) -> Line:
+        return tabs({name: len(self.items(name)) for name in QUEUES}, queue)
+
+    def nothing(self, queue: str) -> Document:
+        document = Document().say("All clear", "good").say(_CLEAR[queue], "dim")
+        others = [name for name in QUEUES if self.items(name)]
+        return document.gap().offer(key("next_tab"), f"on to {others[0]}") if others else document
+
+    def rows(self, store: Store, queue: str, items: Sequence[int], marks: set[int]) -> list[Row]:
+        rows: list[Row] = []
+        for item in items:
+            found = memories.by_ids(store, self.memories_of(queue, item))
+            memory = found[-1]
+            text: Line = [(shorten(memory.text, 240), "")]
+            ids: Line = [(" ".join(f"#{each.id}" for each in found), "accent")]
+            mark: Line = [("✓" * (item in marks), "good")]
+            rows.append([mark, ids, text, self._why(queue, item, memory)])
+        return rows
+
+    def _why(self, queue: str, item: int, memory: Memory) -> Line:
+        if queue == NEW:
+            held: Line = [("  held back", "warn")] if memory.pending else []
+            return [(f"{memory.category}, {clock.age(memory.updated)} ago", "dim"), *held]
+        return [(self.pairs[item].reason if queue == PAIRS else self.stale[item], "dim")]
+
+    def sides(self, store: Store, queue: str, item: int) -> tuple[Document, Document]:
+        found = memories.by_ids(store, self.memories_of(queue, item))
+        if queue == PAIRS:
+            changes = diff(found[0].text, found[1].text)
+            older = _side(store, found[0], [span for span in changes if span[1] != "added"])
+            newer = _side(store, found[1], [span for span in changes if span[1] != "removed"])
+            return older, newer.say(self.pairs[item].reason, "warn", label="flag")
+        own = _side(store, found[0], [(found[0].text, "strong")])
+        if queue == STALE:
+            return own, Document("Why it is stale").say(self.stale[item], "warn")
+        return own, _evidence(store, found[0])
+
+
+def load(store: Store) -> Queues:
+    pairs = {pair.id: pair for pair in flags.open_pairs(store)}
+    return Queues(review.new(store), pairs, review.stale(store))
+
+
+def count_waiting(store: Store) -> int:
+    """For the header. Stale memories are left out: finding them takes a look at the files."""
+    return review.count_new(store) + flags.count_open(store)
+
+
+def _side(store: Store, memory: Memory, text: Line) -> Document:
+    title = f"#{memory.id} {memory.author}, {clock.age(memory.updated)} ago"
+    plain: Line = [(words, "bad" if role == "removed" else role) for words, role in text]
+    document = Document(title, links=[memory.id]).add(*plain).add(*documents.traits(memory))
+    document.say(describe_usage(deliveries.usage(store, memory.id)), "dim", label="used")
+    for old in memories.replaced_by(store, memory)[:3]:
+        document.add((f"#{old.id} ", "accent"), (old.text, "dim"), label="was")
+    return document.say("; ".join(memory.cues), "dim", label="cues") if memory.cues else document
+
+
+def _evidence(store: Store, memory: Memory) -> Document:
+    document = Document("Evidence")
+    if DOUBTFUL_TAG in memory.tags:
+        document.say("It repeats an order found in a tool's output, not in your words.", "warn")
+    anchor, entries = timeline.around(store, str(memory.id), 2)
+    said = [entry for entry in entries if entry.kind != feed.ANNOUNCE]
+    for entry in sorted(said, key=lambda entry: entry.id != anchor):
+        cited = entry.id == anchor
+        document.say(
+            entry.summary if cited else shorten(entry.summary, 100),
+            "" if cited else "dim",
+            label=entry.label,
+        )
+        if cited and entry.output:
+            document.say(entry.output.strip(), "bad" if entry.failed else "", label=" ")
+    return document if said else document.say("From the session's transcript.", "dim")
