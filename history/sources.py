@@ -3,31 +3,167 @@
 from __future__ import annotations
 
 import os
+import stat
+import sys
+from fnmatch import fnmatchcase
 
 from ..store.struct import Struct
+from .agents import AGENTS, EDITORS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+
+    from .agents import Store
 
 
 class Source(Struct):
     agent: str
     path: str
     stamp: str
-    """Changes when the file does."""
+    """Changes when the file does, or its write-ahead log, or a file that describes it."""
+    rank: int
+    """A migration can leave one session in two of an agent's stores. Keep that of lower rank."""
+
+
+def discover(agents: Iterable[str] | None = None, projects: Iterable[str] = ()) -> Iterator[Source]:
+    """The stores of these agents, or of all. aider and Crush are also looked for in `projects`."""
+    finder = _Finder(list(projects))
+    for name in AGENTS if agents is None else agents:
+        found = set()
+        for rank, store in enumerate(AGENTS[name].stores):
+            for path in finder.paths(store):
+                if path not in found and (stamp := _stamp(path, store)):
+                    found.add(path)
+                    yield Source(agent=name, path=path, stamp=stamp, rank=rank)
 
 
 def reader_of(agent: str, path: str) -> str:
-    return {"claude": "claude.LINES"}[agent]
+    """The reader of the agent's store whose paths end most like this one."""
+    names = path.replace("\\", "/").split("/")[::-1]
+
+    def likeness(pattern: str) -> int:
+        pairs = zip(names, pattern.rstrip("/").split("/")[::-1], strict=False)
+        return next((at for at, pair in enumerate(pairs) if not fnmatchcase(*pair)), len(names))
+
+    return max(AGENTS[agent].stores, key=lambda store: max(map(likeness, store.patterns))).reader
 
 
-def discover(agents: Iterable[str] | None = None) -> Iterator[Source]:
-    """The transcripts of these agents, or of all."""
-    if agents is not None and "claude" not in agents:
-        return
-    root = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    for folder, _, names in os.walk(os.path.join(root, "projects")):
-        for path in (os.path.join(folder, name) for name in names if name.endswith(".jsonl")):
-            stat = os.stat(path)
-            yield Source(agent="claude", path=path, stamp=f"{stat.st_size}:{stat.st_mtime_ns}")
+def _stamp(path: str, store: Store) -> str:
+    """Empty for what is not to be read."""
+    if store.unless and os.path.isfile(_beside(path, store.unless)):
+        return ""
+    own = _state(path, store.patterns[0].endswith("/"))
+    if not (own and store.sidecars):
+        return own
+    return " ".join([own, *(_state(_beside(path, name), True) or "-" for name in store.sidecars)])
+
+
+def _state(path: str, may_be_folder: bool) -> str:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ""
+    is_wanted = may_be_folder or stat.S_ISREG(found.st_mode)
+    return f"{found.st_size}:{found.st_mtime_ns}" if is_wanted else ""
+
+
+def _beside(path: str, template: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, template.format(name=name, stem=name.rpartition(".")[0]))
+
+
+class _Finder:
+    """Expands the table's roots and patterns, listing each folder once."""
+
+    def __init__(self, projects: list[str]) -> None:
+        home = os.path.expanduser("~")
+        config = _variable("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+        data = _variable("XDG_DATA_HOME") or os.path.join(home, ".local", "share")
+        app = {
+            "darwin": os.path.join(home, "Library", "Application Support"),
+            "win32": _variable("APPDATA") or os.path.join(home, "AppData", "Roaming"),
+        }.get(sys.platform, config)
+        self._places = {
+            "~": [home],
+            "<config>": [config],
+            "<data>": [data],
+            "<app>": [app],
+            "<editor>": [os.path.join(app, editor, "User") for editor in EDITORS],
+            "<project>": projects,
+        }
+        self._roots: dict[str, list[str]] = {}
+        self._listings: dict[str, list[os.DirEntry[str]]] = {}
+
+    def paths(self, store: Store) -> Iterator[str]:
+        for root in store.roots:
+            if root not in self._roots:
+                self._roots[root] = [
+                    path for path in self._expand(root) if os.access(path, os.F_OK)
+                ]
+            for folder in self._roots[root]:
+                for pattern in store.patterns:
+                    paths = self._walk(folder, list(filter(None, pattern.split("/"))))
+                    for skipped in store.skip:
+                        paths = [p for p in paths if not fnmatchcase(os.path.basename(p), skipped)]
+                    yield from paths
+
+    def _expand(self, root: str) -> list[str]:
+        for choice in root.split("|"):
+            head, *tail = choice.split("/")
+            if head == "<crush>":
+                homes = self._expand("<data>/crush") + self._expand("$LOCALAPPDATA/crush")
+                starts = _crush_folders(homes)
+            else:
+                starts = self._places[head] if head in self._places else [_variable(head[1:])]
+            if any(starts):
+                return [os.sep.join([start.rstrip(os.sep), *tail]) for start in starts]
+        return []
+
+    def _walk(self, path: str, steps: list[str]) -> list[str]:
+        if not steps:
+            return [path]
+        step, rest = steps[0], steps[1:]
+        if "*" not in step:
+            return self._walk(os.path.join(path, step), rest)
+        entries = self._list(path)
+        if step == "**":
+            below = (entry.path for entry in entries if entry.is_dir(follow_symlinks=False))
+            return [*self._walk(path, rest), *(p for sub in below for p in self._walk(sub, steps))]
+        if not rest:
+            return [entry.path for entry in entries if fnmatchcase(entry.name, step)]
+        folders = (
+            entry.path
+            for entry in entries
+            if not entry.is_file(follow_symlinks=False) and fnmatchcase(entry.name, step)
+        )
+        return [found for folder in folders for found in self._walk(folder, rest)]
+
+    def _list(self, folder: str) -> list[os.DirEntry[str]]:
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = list(os.scandir(folder))
+            except OSError:
+                self._listings[folder] = []
+        return self._listings[folder]
+
+
+def _variable(name: str) -> str:
+    """A relative path is ignored, as it was relative to wherever the agent ran."""
+    path = os.environ.get(name, "")
+    return path if path and os.path.isabs(path := os.path.expanduser(path)) else ""
+
+
+def _crush_folders(homes: list[str]) -> list[str]:
+    """Crush keeps a database in each project, and a list of where they are."""
+    folders = []
+    for listing in filter(os.path.isfile, (os.path.join(home, "projects.json") for home in homes)):
+        from ..text.jsontext import loads
+
+        try:
+            with open(listing, encoding="utf-8") as file:
+                for project in loads(file.read())["projects"]:
+                    folders.append(os.path.join(project["path"], project.get("data_dir", ".crush")))
+        except (OSError, ValueError, LookupError, TypeError):
+            continue
+    return [folder for folder in folders if "\0" not in folder]

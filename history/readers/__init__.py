@@ -1,11 +1,14 @@
 """One reader for each family of transcript formats."""
 
+import stat
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 
 from ..sources import reader_of
-from ..transcript import INACCESSIBLE, Batch, Cursor, Session
-from .drivers import session_name
+from ..transcript import BROKEN, EMPTY, INACCESSIBLE, Batch, Cursor, Problem, Session
+from .files import UnreadableError, session_name
+from .values import MALFORMED
 
 
 def read_file(agent: str, path: str, cursor: Cursor | None = None) -> Iterator[Batch]:
@@ -15,10 +18,20 @@ def read_file(agent: str, path: str, cursor: Cursor | None = None) -> Iterator[B
     """
     module, name = reader_of(agent, path).split(".")
     reader = getattr(import_module(f".{module}", __name__), name)
-    cursor = cursor or Cursor()
+    file, cursor = Path(path).absolute(), cursor or Cursor()
+    problem: Problem
     try:
-        for batch in reader.batches(agent, path, cursor):
+        found = file.stat()
+        if not (found.st_size or stat.S_ISDIR(found.st_mode)):
+            raise UnreadableError(EMPTY)
+        for batch in reader.batches(agent, file, cursor):
             cursor = batch.cursor
             yield batch
+        return
+    except UnreadableError as error:
+        problem = error.problem
     except OSError:
-        yield Batch(Session(agent, session_name(path)), [], cursor, problem=INACCESSIBLE)
+        problem = INACCESSIBLE
+    except MALFORMED:
+        problem = BROKEN
+    yield Batch(Session(agent, session_name(file)), [], cursor, problem=problem)

@@ -17,7 +17,7 @@ def message(log: Log, role: object, content: object) -> None:
             block = {"type": "text", "text": block}
         elif not isinstance(block, dict):
             continue
-        kind = block.get("type", "text")
+        kind = block.get("type") or block.get("kind") or "text"
         if kind in _TEXT:
             if role == "assistant":
                 log.assistant(block.get("text"))

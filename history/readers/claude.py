@@ -1,18 +1,21 @@
 """Claude Code's transcripts, and those of the agents built on it."""
 
+from pathlib import Path
 from typing import Any, TypedDict
 
 import msgspec
 
+from ..transcript import ASSISTANT, THINKING, Event
 from . import blocks
-from .drivers import Lines
+from .drivers import Document, Lines
+from .exits import Exit, first_line
+from .files import records, sidecar
 from .injected import inside
 from .log import Log
-from .tools import Exit, first_line
 from .values import string, text_of
 
 EXIT = Exit(
-    first_line("Exit code N"), flagged=True, unfinished=("Command running in background with ID",)
+    first_line("Exit code %d"), flagged=True, unfinished=("Command running in background with ID",)
 )
 _TITLE_RANKS = {"ai-title": 1, "custom-title": 2}
 
@@ -59,6 +62,7 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
     custom_title: Any = None
 
 
+_decode_record = msgspec.json.Decoder(_Record).decode
 _decode_message = msgspec.json.Decoder(_Message).decode
 
 
@@ -77,7 +81,7 @@ def _read(log: Log, record: _Record) -> None:
 
 def _message(log: Log, record: _Record) -> None:
     session = log.session
-    if not session.cwd:
+    if not (session.cwd and session.start):
         is_subagent = session.id.startswith("agent-")
         log.describe(cwd=record.cwd, parent=is_subagent and record.session_id)
     log.at(record.timestamp)
@@ -118,4 +122,39 @@ def _summary(text: str) -> str:
     return text
 
 
-LINES = Lines(_read, exit_rule=EXIT, decode=msgspec.json.Decoder(_Record).decode)
+def _begin_cowork(log: Log, path: Path) -> None:
+    """The records name a folder inside Cowork's virtual machine; the user's is in a file above."""
+    for folder in path.parents:
+        if folder.name.startswith("local_"):
+            about = sidecar(folder.with_name(f"{folder.name}.json"))
+            log.describe(cwd=string(about, "userSelectedFolders.0"))
+            log.title(about.get("title"), rank=3)
+
+
+def _read_snapshots(log: Log, path: Path) -> None:
+    """Some clients write a reply again each time it grows. The last copy is kept."""
+    log.each(records(log, path, _decode_record), _read)
+    log.settle()
+    kept: list[Event] = []
+    calls = set()
+    for event in log.events:
+        if event.call:
+            if event.call.id in calls:
+                continue
+            calls.add(event.call.id)
+        for back in range(len(kept) - 1, -1, -1):
+            if kept[back].kind not in (ASSISTANT, THINKING):
+                break
+            if kept[back].kind == event.kind and event.text.startswith(kept[back].text):
+                kept[back].text = event.text
+                event.text = ""
+                break
+        if event.text or event.call:
+            event.position = len(kept)
+            kept.append(event)
+    log.events = kept
+
+
+LINES = Lines(_read, exit_rule=EXIT, decode=_decode_record)
+COWORK = Lines(_read, _begin_cowork, EXIT, _decode_record)
+SNAPSHOTS = Document(_read_snapshots, EXIT)

@@ -32,9 +32,9 @@ _STARTS = (
     "</image>",
     # Gemini CLI
     "<session_context>",
-    # Cline and its forks
-    "[TASK RESUMPTION]",
-    "[ERROR] You did not use a tool",
+    "This is the Gemini CLI. We are setting up",
+    # Goose
+    "<info-msg>",
 )
 # Spans that a client adds to a prompt or a tool's result.
 _ADDED = re.compile(
@@ -44,7 +44,7 @@ _ADDED = re.compile(
 
 
 def without_additions(text: str) -> str:
-    if "</" not in text:
+    if "<" not in text:
         return text
     for tag in dict.fromkeys(_ADDED.findall(text)):
         text = without_spans(text, f"<{tag}>", f"</{tag}>")

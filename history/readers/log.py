@@ -1,5 +1,6 @@
 """The session that a reader writes into: it joins calls with results and numbers the events."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...text.frames import without_frames
@@ -13,11 +14,13 @@ from ..transcript import (
     Call,
     Event,
     Kind,
+    Problem,
     Session,
 )
 from . import tools
+from .exits import ExitRule
 from .injected import typed, without_additions
-from .values import plain_path, seconds, text_of
+from .values import MALFORMED, plain_path, seconds, text_of
 
 MOST_UNANSWERED = 64
 _CALL = "call "
@@ -30,19 +33,20 @@ class Log:
     rebuilt by reading the pinned lines again, so a reader pins each line that it remembers.
     """
 
-    def __init__(self, agent: str, session_id: str, exit_rule: tools.Exit | None = None) -> None:
+    def __init__(self, agent: str, session_id: str, exit_rule: ExitRule | None = None) -> None:
         self.session = Session(agent, session_id)
         self.events: list[Event] = []
         self.position = 0
         self.unread = 0
+        self.problem: Problem | None = None
         self.line = 0
         """The offset of the line being read."""
         self.pins: dict[str, tuple[int, ...]] = {}
         self.memo: dict[str, Any] = {}
         """The reader's own notes."""
         self.unanswered: dict[str, Event] = {}
+        self.time = 0.0
         self._exit_rule = exit_rule
-        self._time = 0.0
         self._title_rank = 0
         self._nameless = (0, 0)
 
@@ -58,6 +62,8 @@ class Log:
         self, *, id: object = None, cwd: object = None, parent: object = None, start: object = None
     ) -> None:
         """Record what is known of the session. The first word on each field stands."""
+        if self.position:
+            id = None  # events have gone out under the file's name
         for name, value in (("id", id), ("cwd", cwd), ("parent", parent)):
             if value and isinstance(value, str) and name not in self.pins:
                 setattr(self.session, name, plain_path(value))
@@ -74,16 +80,16 @@ class Log:
 
     def at(self, moment: object) -> None:
         """Set the time of the events that follow."""
-        self._time = seconds(moment)
+        self.time = seconds(moment)
         if not self.session.start:
-            self.describe(start=self._time)
+            self.describe(start=self.time)
 
     def user(self, content: object, *, mid_turn: bool = False) -> None:
         parts = content if isinstance(content, list) else [content]
         if text := "\n".join(filter(None, (typed(text_of(part)) for part in parts))):
             if not mid_turn:
                 self.settle()
-            self._add(Event(USER, text, self._time, 0))
+            self._add(Event(USER, text, self.time, 0))
 
     def assistant(self, content: object) -> None:
         self.say(ASSISTANT, content)
@@ -96,7 +102,7 @@ class Log:
 
     def say(self, kind: Kind, content: object) -> None:
         if text := without_frames(text_of(content)).strip():
-            self._add(Event(kind, text, self._time, 0))
+            self._add(Event(kind, text, self.time, 0))
 
     def call(self, call_id: object, name: object, given: object) -> str:
         """Open a call, which becomes an event with its result. Returns its id."""
@@ -104,7 +110,8 @@ class Log:
         if not isinstance(name, str) or tools.is_own(name, given):
             return key
         text, call = tools.describe(key, name, given, self.session.cwd)
-        self.unanswered[key] = Event(TOOL, without_frames(text), self._time, 0, call)
+        call.answered = False
+        self.unanswered[key] = Event(TOOL, without_frames(text), self.time, 0, call)
         self.pin(_CALL + key)
         if len(self.unanswered) > MOST_UNANSWERED:
             self.abandon(next(iter(self.unanswered)))
@@ -118,55 +125,68 @@ class Log:
         """Add to the output of a call that is still running."""
         if call := self.pending(call_id):
             call.output += output
+            call.answered = True
             self.pins[_CALL + call_id] += (self.line,)
 
     def result(
         self, call_id: object, content: object, failed: object = False, exit_code: object = None
     ) -> None:
         """Close a call. A result whose call is unknown may be memdeck's own, and is dropped."""
-        if not (call := self.pending(call_id)):
+        event = self.forget(call_id)
+        if not (event and (call := event.call)):
             return
-        output = without_additions(call.output + text_of(content))
+        output, code = without_additions(call.output + text_of(content)), None
         if call.kind == COMMAND and self._exit_rule:
-            output, call.exit_code = self._exit_rule.split(output, bool(failed))
+            output, code = self._exit_rule(output, bool(failed))
         if type(exit_code) is int:
-            call.exit_code = exit_code
-        if call.exit_code is not None and not 0 <= call.exit_code < 2**32:
-            call.exit_code = None
-        call.output = output.strip("\n")
-        call.failed = bool(failed or call.exit_code)
-        self._close(call.id)
+            code = exit_code
+        if code is not None and not 0 <= code < 2**32:
+            code = None
+        call.output = output.strip("\r\n")
+        call.exit_code = code if call.kind == COMMAND else None
+        call.failed, call.answered = bool(failed or code), True
+        self._add(event)
+
+    def did(
+        self,
+        name: str,
+        given: object,
+        output: object = "",
+        failed: object = False,
+        exit_code: object = None,
+    ) -> None:
+        """Add a call that is recorded in one piece with its result, and has no id."""
+        self.result(self.call(None, name, given), output, failed, exit_code)
 
     def ran(self, command: object, output: object = "", exit_code: object = None) -> None:
-        """Add a command that is recorded in one piece with its result."""
-        self.result(self.call(None, "shell", {"command": command}), output, False, exit_code)
+        """Add a command that the user ran, whose output holds no report of its exit code."""
+        rule, self._exit_rule = self._exit_rule, None
+        self.did("shell", {"command": command}, output, exit_code=exit_code)
+        self._exit_rule = rule
 
     def abandon(self, call_id: str) -> None:
         """Add a call for which no result will come."""
-        if call := self.pending(call_id):
-            call.answered = bool(call.output)
-            call.output = without_additions(call.output).strip("\n")
-            self._close(call_id)
+        if (event := self.forget(call_id)) and (call := event.call):
+            call.output = without_additions(call.output).strip("\r\n")
+            self._add(event)
 
     def settle(self) -> None:
         """Give up on every open call, as its turn is over."""
         for call_id in list(self.unanswered):
             self.abandon(call_id)
 
-    def forget(self, call_id: str) -> Event | None:
+    def forget(self, call_id: object) -> Event | None:
         """Drop an open call."""
-        self.pins.pop(_CALL + call_id, None)
-        return self.unanswered.pop(call_id, None)
+        self.pins.pop(f"{_CALL}{call_id}", None)
+        return self.unanswered.pop(str(call_id), None)
 
-    def take(self) -> tuple[list[Event], int]:
-        """The events, and the count of unread records, since the last time."""
-        taken = self.events, self.unread
-        self.events, self.unread = [], 0
-        return taken
-
-    def _close(self, call_id: str) -> None:
-        if event := self.forget(call_id):
-            self._add(event)
+    def each(self, records: Iterable[Any], read: Callable[["Log", Any], None]) -> None:
+        """Read records, counting those of the wrong shape."""
+        for record in records:
+            try:
+                read(self, record)
+            except MALFORMED:
+                self.unread += 1
 
     def _add(self, event: Event) -> None:
         event.position = self.position

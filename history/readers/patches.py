@@ -2,6 +2,7 @@
 
 import re
 
+ENVELOPE = "*** Begin Patch"
 _ENVELOPE_PATH = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.M)
 _UNIFIED_PATH = re.compile(r"^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*", re.M)
 _SEARCH = re.compile(r"^[<-]{7} SEARCH", re.M)
@@ -10,7 +11,7 @@ _REPLACE = re.compile(r"^[>+]{7} REPLACE", re.M)
 
 
 def parse(patch: str) -> tuple[list[str], str]:
-    if "*** Begin Patch" in patch:
+    if ENVELOPE in patch:
         return [path.strip() for path in _ENVELOPE_PATH.findall(patch)], _added(patch)
     if _SEARCH.search(patch):
         blocks = _REPLACE.split(patch)[:-1]
@@ -19,5 +20,16 @@ def parse(patch: str) -> tuple[list[str], str]:
     return [path.strip() for path in paths], _added(_UNIFIED_PATH.sub("", patch))
 
 
+def new_lines(before: str, after: str) -> str:
+    """What an edit added, where an agent records the whole file before and after it."""
+    old = set(before.split("\n"))
+    return "\n".join(line for line in after.split("\n") if line not in old or _is_tag(line))
+
+
 def _added(patch: str) -> str:
-    return "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
+    return "\n".join(line[1:] for line in patch.split("\n") if line[:1] == "+" or _is_tag(line))
+
+
+def _is_tag(line: str) -> bool:
+    """A private tag is kept even if it is not new, so that it still covers the lines that are."""
+    return "<" in line and "private>" in line.lower()

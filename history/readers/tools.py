@@ -5,8 +5,6 @@ import shlex
 from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct
-
 from ...agents.payload import flatten
 from ..transcript import COMMAND, EDIT, OTHER, PATCH, READ, WRITE, Call, CallKind
 from . import patches
@@ -37,43 +35,15 @@ _NEW = """new_string newString new_str newStr new_text newText replace new_sourc
 _EDITS = ("edits", "replacements", "ReplacementChunks")
 _WHOLE = ("content", "contents", "file_text", "CodeContent", "text")
 _PATCH = ("input", "patch", "patchText", "diff")
-_SERVER = ("server", "server_name", "serverName", "ServerName")
+_SERVER = ("server", "server_name", "serverName", "ServerName", "providerIdentifier")
 _OWN = re.compile(r"(?:mcp[_-]+)?(?:plugin_memdeck_)?memdeck[_./:-]")
-
-
-class Exit(Struct, frozen=True):
-    """How an agent reports a command's exit code in the text of its result."""
-
-    line: re.Pattern[str]
-    """Matches the report, which is taken out of the output. Its first group is the code."""
-    flagged: bool = False
-    """Every failure sets the result's error flag, so the text of others is only output."""
-    quiet: bool = False
-    """Success is not reported, so a result with no report and no error flag means 0."""
-    unfinished: tuple[str, ...] = ()
-    """How the result of a command that is still running starts."""
-
-    def split(self, output: str, failed: bool) -> tuple[str, int | None]:
-        if (failed or not self.flagged) and (found := self.line.search(output)):
-            return output[: found.start()] + output[found.end() :], int(found[1])
-        succeeded = (self.flagged or self.quiet) and not failed
-        return output, 0 if succeeded and not output.startswith(self.unfinished) else None
-
-
-def last_line(report: str) -> re.Pattern[str]:
-    """A pattern for a report that ends the output. `N` stands for the code."""
-    return re.compile(r"\n?^" + report.replace("N", r"(-?\d{1,10})") + r"\s*\Z", re.M)
-
-
-def first_line(report: str) -> re.Pattern[str]:
-    return re.compile(r"\A" + report.replace("N", r"(-?\d{1,10})") + r"\n?")
 
 
 def is_own(name: str, given: object) -> bool:
     """Whether this calls memdeck's MCP server, by name or through a tool for any server."""
     if _OWN.match(name):
         return True
-    return "mcp" in name.lower() and string(unpacked(given), *_SERVER) == "memdeck"
+    return "mcp" in name.lower() and string(unpacked(given), *_SERVER).endswith("memdeck")
 
 
 def describe(call_id: str, name: str, given: object, cwd: str) -> tuple[str, Call]:
@@ -82,7 +52,9 @@ def describe(call_id: str, name: str, given: object, cwd: str) -> tuple[str, Cal
     arguments = given if isinstance(given, dict) else {"input": given}
     kind = _kind(name)
     if kind == COMMAND and (command := _command(arguments)):
-        return command, Call(call_id, name, COMMAND)
+        if not (command.startswith("apply_patch") and patches.ENVELOPE in command):
+            return command, Call(call_id, name, COMMAND)
+        kind, arguments = PATCH, {"patch": command}
     if kind not in (COMMAND, OTHER):
         kind, paths, new_text = _change(kind, arguments)
         if paths:
@@ -105,14 +77,16 @@ def _first(arguments: dict[str, Any], keys: list[str] | tuple[str, ...]) -> str 
 
 
 def _command(arguments: dict[str, Any]) -> str:
-    key = next((key for key in _COMMAND if arguments.get(key)), "")
-    match arguments.get(key):
-        case list(commands) if key == "commands":
-            return "\n".join(c if isinstance(c, str) else _command(c) for c in commands)
-        case str(command):
-            return " ".join([command, *map(shlex.quote, map(str, listed(arguments, "args")))])
+    if (command := _first(arguments, _COMMAND)) is not None:
+        extra = listed(arguments, "args") if "args" in arguments else None
+        return f"{command} {shlex.join(map(str, extra))}" if extra else command
+    if commands := listed(arguments, "commands"):
+        return "\n".join(c if isinstance(c, str) else _command(c) for c in commands)
+    match arguments.get("command") or arguments.get("cmd"):
         case [_, *_, "-c" | "-lc" | "-Command", str(script)]:
             return script
+        case ["apply_patch", str(patch)]:
+            return f"apply_patch {patch}"
         case list(words):
             return shlex.join(map(str, words))
     return ""

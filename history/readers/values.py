@@ -13,7 +13,15 @@ from ...agents.payload import flatten
 decode = msgspec.json.Decoder().decode
 
 # What a record of the wrong shape raises, in the decoder or in a reader.
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
+MALFORMED = (
+    msgspec.MsgspecError,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    RecursionError,
+    OverflowError,
+)
 
 _LATEST_SECOND = 1e11
 
@@ -41,6 +49,11 @@ def string(value: object, *paths: str) -> str:
 def listed(value: object, path: str) -> list[Any]:
     found = dig(value, path)
     return found if isinstance(found, list) else []
+
+
+def mapping(value: object, path: str) -> dict[str, Any]:
+    found = dig(value, path)
+    return found if isinstance(found, dict) else {}
 
 
 def unpacked(value: object) -> Any:
@@ -71,6 +84,8 @@ def seconds(moment: object) -> float:
     """ISO text, or a count of seconds, ms, µs or ns since the epoch, as seconds. Else 0."""
     if isinstance(moment, str):
         try:
+            if moment.isdigit():
+                return seconds(int(moment))
             return datetime.fromisoformat(moment).timestamp()
         except (ValueError, OverflowError, OSError):
             return 0.0

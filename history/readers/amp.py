@@ -1,0 +1,37 @@
+"""The threads that Amp kept on disk until March 2026."""
+
+from pathlib import Path
+from typing import Any
+
+from . import blocks
+from .drivers import Document
+from .exits import structured
+from .files import document
+from .log import Log
+from .values import dig, string
+
+
+def _read(log: Log, path: Path) -> None:
+    thread = document(path)
+    log.describe(id=thread.get("id"), start=thread.get("created"))
+    log.describe(cwd=dig(thread, "env.initial.trees.0.uri"), parent=thread.get("mainThreadID"))
+    log.title(thread.get("title"))
+    log.each(thread["messages"], _message)
+
+
+def _message(log: Log, message: dict[str, Any]) -> None:
+    if moment := dig(message, "meta.sentAt") or dig(message, "usage.timestamp"):
+        log.at(moment)
+    others = []
+    for block in message["content"]:
+        match block:
+            case {"type": "tool_result", "toolUseID": call_id, "run": dict(run)}:
+                result = run.get("result") or run.get("error")
+                output, code = structured(string(result, "content", "diff", "message") or result)
+                log.result(call_id, output, run.get("status") != "done", code)
+            case _:
+                others.append(block)
+    blocks.message(log, message["role"], others)
+
+
+DOCUMENT = Document(_read)

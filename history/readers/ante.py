@@ -1,0 +1,40 @@
+"""Ante's event log."""
+
+from pathlib import Path
+from typing import Any
+
+from .drivers import Lines
+from .exits import structured
+from .files import sidecar
+from .log import Log
+from .values import dig, string
+
+
+def _begin(log: Log, path: Path) -> None:
+    about = sidecar(path.with_name("meta.json"))
+    log.describe(id=about.get("id") or path.parent.name, cwd=string(about, "dir", "cwd"))
+
+
+def _read(log: Log, record: dict[str, Any]) -> None:
+    log.at(record.get("timestamp"))
+    match record["event"]:
+        case {"UserInput": text}:
+            log.user(text)
+        case {"AgentMessage": text}:
+            log.assistant(text)
+        case {"Thinking": text}:
+            log.thinking(text)
+        case {"CompactEnd": {"summary": text}}:
+            log.summary(text)
+        case {"ToolStart": dict(call)}:
+            log.call(call.get("id"), call.get("name"), call.get("args"))
+        case {"ToolEnd": dict(end)}:
+            result = dig(end, "result_json.Completed") or end.get("result_json")
+            output, code = structured(result)
+            log.result(end.get("tool_use_id"), output, end.get("status") != "Success", code)
+        case {"ShellOutput": dict(run)}:
+            streams = [run.get("stdout"), run.get("stderr")]
+            log.ran(run.get("command"), streams, run.get("exit_code"))
+
+
+LINES = Lines(_read, _begin)

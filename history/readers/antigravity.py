@@ -1,0 +1,71 @@
+"""Antigravity's transcripts, in which results follow their calls in order and have no ids."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from .drivers import Document
+from .exits import Exit
+from .files import records, sidecar
+from .injected import inside
+from .log import Log
+from .values import MALFORMED, decode, dig, listed, mapping, string
+
+_TIMES = re.compile(r"\A(?:(?:Created|Completed) At: .*\n)+\s*")
+_EXIT = Exit(
+    re.compile(
+        r"\A(?:The c|C)ommand (?:exited with code|failed with exit code:) (-?\d{1,10})\.?"
+        r"\s*(?:Output:\n\t*)?"
+    )
+)
+
+
+def _read(log: Log, path: Path) -> None:
+    conversation = (path.parent / "../..").resolve()
+    log.describe(id=conversation.name, cwd=_workspace(conversation))
+    log.memo["waiting"] = []
+    log.each(records(log, path), _step)
+
+
+def _workspace(conversation: Path) -> str:
+    cache = conversation / "../../cache"
+    known = sidecar(cache / "conversation_metadata.json")
+    about = (mapping(known, "conversations") or known).get(conversation.name)
+    last = sidecar(cache / "last_conversations.json")
+    return string(about, "WorkspaceURIs.0", "summary.WorkspaceURIs.0") or next(
+        (folder for folder, latest in last.items() if latest == conversation.name), ""
+    )
+
+
+def _step(log: Log, step: dict[str, Any]) -> None:
+    log.at(step.get("created_at"))
+    text, waiting = string(step, "content"), log.memo["waiting"]
+    match step["source"], step.get("type", "PLANNER_RESPONSE"):
+        case "USER_EXPLICIT", _:
+            log.user(inside(text, "USER_REQUEST") or text)
+        case "SYSTEM", "CHECKPOINT":
+            log.summary(text)
+        case "MODEL", "PLANNER_RESPONSE":
+            log.settle()
+            waiting.clear()
+            log.thinking(step.get("thinking"))
+            log.assistant(text)
+            for call in listed(step, "tool_calls"):
+                given = {key: _argument(key, value) for key, value in mapping(call, "args").items()}
+                log.describe(cwd=given.get("Cwd"))
+                waiting.append(log.call(None, dig(call, "name"), given))
+        case "MODEL", _ if waiting:
+            log.result(waiting.pop(0), _TIMES.sub("", text), step.get("status") == "ERROR")
+
+
+def _argument(key: str, value: object) -> object:
+    """The shortened transcript writes each argument as JSON."""
+    if isinstance(value, str) and value.startswith("[" if key == "ReplacementChunks" else '"'):
+        try:
+            return decode(value)
+        except MALFORMED:
+            pass
+    return value
+
+
+DOCUMENT = Document(_read, _EXIT)

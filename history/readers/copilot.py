@@ -1,0 +1,46 @@
+"""The event log of Copilot CLI, which Copilot Chat also writes."""
+
+from pathlib import Path
+from typing import Any
+
+from .drivers import Lines
+from .exits import Exit, last_line
+from .files import sidecar
+from .log import Log
+from .values import dig, mapping, string
+
+
+def _begin(log: Log, path: Path) -> None:
+    if path.name == "events.jsonl":
+        log.describe(id=path.parent.name)
+    elif path.parent.name == "transcripts":
+        log.describe(cwd=sidecar(path.parent / "../../workspace.json").get("folder"))
+
+
+def _read(log: Log, record: dict[str, Any]) -> None:
+    data = mapping(record, "data")
+    log.at(record.get("timestamp"))
+    match record["type"]:
+        case "session.start":
+            log.describe(cwd=dig(data, "context.cwd"))
+        case "session.title_changed":
+            log.title(data.get("title"))
+        case "session.compaction_complete":
+            log.summary(data.get("summaryContent"))
+        case "user.message" if not string(data, "source").startswith(("skill", "system")):
+            log.user(data.get("content"), mid_turn=True)
+        case "assistant.message":
+            log.thinking(data.get("reasoningText"))
+            log.assistant(data.get("content"))
+        case "tool.execution_start":
+            log.call(data.get("toolCallId"), data.get("toolName"), data.get("arguments"))
+        case "tool.execution_complete":
+            output = string(data, "result.content", "result.text_result_for_llm", "error.message")
+            log.result(data.get("toolCallId"), output, data.get("success") is False)
+        case "abort" | "session.shutdown":
+            log.settle()
+
+
+LINES = Lines(
+    _read, _begin, Exit(last_line(r"<(?:shellId: \S+ completed|exited) with exit code %d>"))
+)

@@ -1,0 +1,79 @@
+"""The chats of Cursor's editor, kept as JSON values in a key-value table."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .database import Database, Row, Tables, tables
+from .exits import structured
+from .files import UnreadableError, sidecar
+from .log import Log
+from .values import MALFORMED, decode, dig, listed, mapping, string, unpacked
+
+_USER, _ASSISTANT = 1, 2
+_CHAT = "composerData:"
+
+
+def _listing(db: Tables) -> Iterator[Row]:
+    if not db.has("cursorDiskKV"):
+        return
+    sizes = "SELECT key, octet_length(value) AS bytes FROM cursorDiskKV WHERE key > ? AND key < ?"
+    totals = f"SELECT count(*) AS count, sum(bytes) AS bubbles FROM ({sizes})"
+    for row in db.rows(sizes, _CHAT, "composerData;"):
+        chat = row["key"].removeprefix(_CHAT)
+        if row["bytes"]:
+            yield {"id": chat} | row | db.rows(totals, f"bubbleId:{chat}:", f"bubbleId:{chat};")[0]
+
+
+def _read(log: Log, db: Tables, row: Row) -> None:
+    def value(key: str) -> Any:
+        rows = db.rows("SELECT value FROM cursorDiskKV WHERE key = ? AND value NOT NULL", key)
+        return decode(rows[0]["value"]) if rows else None
+
+    chat = value(row["key"])
+    log.describe(cwd=string(chat, "workspaceIdentifier.uri.fsPath"), start=chat.get("createdAt"))
+    log.describe(parent=string(chat, "subagentInfo.parentComposerId"))
+    log.title(chat.get("name"))
+    bubbles = listed(chat, "conversation")
+    log.each(
+        listed(chat, "fullConversationHeadersOnly"),
+        lambda _, header: bubbles.append(value(f"bubbleId:{row['id']}:{header['bubbleId']}")),
+    )
+    for bubble in bubbles:
+        log.describe(cwd=dig(bubble, "workspaceProjectDir"))
+    if bubbles and not log.session.cwd:
+        if not db.memo:
+            db.memo["folders"] = dict(_workspaces(db.path.parents[1] / "workspaceStorage"))
+        log.describe(cwd=db.memo["folders"].get(row["id"]))
+    log.each(filter(None, bubbles), _bubble)
+
+
+def _bubble(log: Log, bubble: dict[str, Any]) -> None:
+    text = string(bubble, "text", "rawText")
+    if bubble["type"] == _USER:
+        log.user(text)
+    elif bubble["type"] == _ASSISTANT:
+        log.thinking(string(bubble, "thinking.text"))
+        log.assistant(text)
+    if (tool := mapping(bubble, "toolFormerData")).get("name"):
+        given = unpacked(tool.get("rawArgs")) or unpacked(tool.get("params"))
+        call_id = log.call(tool.get("toolCallId"), tool["name"], given)
+        if "result" in tool or tool.get("status") in ("completed", "error"):
+            output, code = structured(tool.get("result") or tool.get("error"))
+            log.result(call_id, output, tool.get("status") in ("error", "cancelled"), code)
+
+
+def _workspaces(storage: Path) -> Iterator[tuple[str, str]]:
+    """Each chat that an editor window lists as its own, with that window's folder."""
+    for store in storage.glob("*/state.vscdb"):
+        folder = string(sidecar(store.with_name("workspace.json")), "folder")
+        try:
+            with tables(store) as db:
+                rows = db.rows("SELECT value FROM ItemTable WHERE key = 'composer.composerData'")
+            chats = listed(decode(rows[0]["value"]), "allComposers")
+        except (UnreadableError, OSError, *MALFORMED):
+            continue
+        yield from ((string(chat, "composerId"), folder) for chat in chats)
+
+
+DATABASE = Database(_listing, _read)

@@ -1,0 +1,48 @@
+"""DeepSeek Harness's event log."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..transcript import ASSISTANT
+from . import blocks
+from .drivers import Document
+from .files import records
+from .log import Log
+from .pieces import Pieces
+from .values import dig, listed, mapping, string
+
+
+def _read(log: Log, path: Path) -> None:
+    log.describe(id=path.parent.name)
+    pieces = Pieces(log)
+    log.each(records(log, path), partial(_record, pieces))
+    pieces.flush()
+
+
+def _record(pieces: Pieces, log: Log, record: dict[str, Any]) -> None:
+    """The streamed pieces of a reply count only if the whole of it never comes."""
+    data = mapping(record, "data")
+    log.at(record.get("time") or record.get("time0") or record.get("createdAt"))
+    match record["type"]:
+        case "session":
+            log.describe(cwd=record.get("cwd"))
+        case "session/title":
+            log.title(data.get("title"))
+        case "user/message" if dig(data, "source.kind") == "user":
+            pieces.flush()
+            log.user(data.get("content"))
+        case "assistant/chunk" if dig(data, "chunk.type") == "text-delta":
+            pieces.add(ASSISTANT, string(data, "chunk.text"))
+        case "text-chunks":
+            pieces.add(ASSISTANT, "".join(listed(data, "texts")))
+        case "assistant/message" | "tool/result":
+            pieces.drop()
+            blocks.message(log, dig(data, "message.role"), dig(data, "message.content"))
+        case "tool/call":
+            log.call(data.get("callId"), data.get("name"), data.get("arguments"))
+        case "compaction/summary":
+            log.summary(data.get("summary"))
+
+
+DOCUMENT = Document(_read)

@@ -1,0 +1,130 @@
+"""Messages made of Gemini's parts: Gemini CLI's chats, and those of Qwen Code and its forks."""
+
+import re
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from .drivers import Document, Lines
+from .files import document, records, sidecar
+from .injected import inside, without_additions
+from .log import Log
+from .values import dig, listed, mapping, string, text_of
+
+_TRAILER = re.compile(
+    r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)|Error: \(none\)"
+)
+_OUTPUT = re.compile(r"\A(?:Command: .*?\nDirectory: [^\n]*\n)?(?:Output|Stdout): ", re.S)
+_AFTER_SNAPSHOT = "Got it. Thanks for the additional context!"
+
+
+def _read_chat(log: Log, path: Path) -> None:
+    log.memo["messages"] = {}
+    log.each([document(path)] if path.suffix == ".json" else records(log, path), _revise)
+    is_subagent = path.parent.name != "chats" and path.parents[1].name == "chats"
+    log.describe(parent=is_subagent and path.parent.name)
+    log.describe(cwd=_project(path.parents[2 if is_subagent else 1]))
+    log.each(log.memo["messages"].values(), _chat_message)
+
+
+def _revise(log: Log, record: Any) -> None:
+    """A message is written again as it changes. What compression removes is kept here."""
+    messages = log.memo["messages"]
+    match record:
+        case {"id": str(message_id), "type": _}:
+            messages[message_id] = record
+        case {"$rewindTo": message_id}:
+            while message_id in messages:
+                messages.popitem()
+        case {"$set": dict(about)} | ({"sessionId": _} as about):
+            log.describe(id=about.get("sessionId"), start=about.get("startTime"))
+            log.title(about.get("summary"))
+            for at, message in enumerate(listed(about, "messages")):
+                messages.setdefault(message.get("id", at), message)
+        case {"$patch": _}:
+            pass
+        case _:
+            log.unread += 1
+
+
+def _project(folder: Path) -> str:
+    """The folder of a project's chats is named by a slug, or in older versions by a hash."""
+    if (marker := folder / ".project_root").is_file():
+        return marker.read_text(encoding="utf-8", errors="replace").strip()
+    for path, slug in mapping(sidecar(folder / "../../projects.json"), "projects").items():
+        if folder.name in (slug, sha256(path.encode()).hexdigest()):
+            return path
+    return ""
+
+
+def _chat_message(log: Log, message: dict[str, Any]) -> None:
+    log.at(message.get("timestamp"))
+    content = message.get("displayContent") or message.get("content")
+    if message["type"] == "user":
+        _parts(log, "user", content)
+    elif message["type"] == "gemini" and text_of(content) != _AFTER_SNAPSHOT:
+        for thought in listed(message, "thoughts"):
+            log.thinking([string(thought, "subject"), string(thought, "description")])
+        calls = listed(message, "toolCalls")
+        _parts(log, "model", content, with_calls=not calls)
+        for call in calls:
+            call_id = log.call(call.get("id"), call.get("name"), call.get("args"))
+            if response := mapping(call, "result.0.functionResponse.response"):
+                _response(log, call_id, response, call.get("status") in ("error", "cancelled"))
+
+
+def _parts(log: Log, role: object, content: object, *, with_calls: bool = True) -> None:
+    texts = []
+    for part in content if isinstance(content, list) else [content]:
+        match part:
+            case {"thought": True}:
+                log.thinking(dig(part, "text"))
+            case {"text": str(text)} | str(text):
+                if role != "user":
+                    log.assistant(text)
+                elif text.lstrip().startswith("<state_snapshot>"):
+                    log.summary(inside(text, "state_snapshot"))
+                else:
+                    texts.append(text)
+            case {"functionCall": {"name": name} as call} if with_calls:
+                log.call(call.get("id") or name, name, call.get("args"))
+            case {"functionResponse": dict(answer)}:
+                _response(log, answer.get("id") or answer.get("name"), mapping(answer, "response"))
+    log.user(texts)
+
+
+def _response(log: Log, call_id: object, response: dict[str, Any], failed: bool = False) -> None:
+    text = without_additions(text_of(response.get("output") or response.get("error"))).rstrip()
+    text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+    log.result(call_id, text, failed or "error" in response)
+
+
+def _exit(result: str, failed: bool) -> tuple[str, int | None]:
+    """A result is `Output:`, the output, then a line for each fact. A code of 0 may be left out."""
+    if not (start := _OUTPUT.match(result)):
+        return result, None
+    output = result[start.end() :]
+    facts: dict[str, str] = {}
+    while "\n" in output and (fact := _TRAILER.fullmatch(output.rpartition("\n")[2])):
+        facts.setdefault(fact[1], fact[2])
+        output = output.rpartition("\n")[0]
+    code = facts.get("Exit Code", "" if failed or "Signal" in facts else "0")
+    return "" if output == "(empty)" else output, int(code) if code.isdecimal() else None
+
+
+def _begin_qwen(log: Log, path: Path) -> None:
+    if path.parents[1].name == "subagents":
+        log.describe(parent=path.parent.name)
+
+
+def _read_qwen(log: Log, record: Any) -> None:
+    log.describe(cwd=record.get("cwd"))
+    if record["type"] in ("user", "assistant", "tool_result"):
+        log.at(record.get("timestamp"))
+        _parts(log, dig(record, "message.role"), dig(record, "message.parts"))
+    else:
+        log.title(dig(record, "systemPayload.customTitle"))
+
+
+CHAT = Document(_read_chat, _exit)
+QWEN = Lines(_read_qwen, _begin_qwen, _exit)

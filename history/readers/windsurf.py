@@ -1,0 +1,35 @@
+"""The transcripts that Windsurf writes for hooks. Its own store is encrypted, and is not read."""
+
+from typing import Any
+
+from .drivers import Lines
+from .log import Log
+from .patches import new_lines
+from .values import mapping, string
+
+_OTHER_TOOLS = ("find", "grep_search", "list_directory", "search_web", "read_url_content")
+
+
+def _read(log: Log, record: dict[str, Any]) -> None:
+    kind = record["type"]
+    step = mapping(record, kind)
+    failed = record.get("status") == "error" or step.get("user_rejected")
+    if kind == "user_input":
+        log.user(step.get("user_response"))
+    elif kind == "planner_response":
+        log.assistant(step.get("response"))
+    elif kind == "run_command":
+        log.describe(cwd=step.get("cwd"))
+        log.did(kind, step, step.get("output"), failed, step.get("exit_code"))
+    elif kind == "view_file":
+        log.did(kind, step, step.get("content"), failed)
+    elif kind == "code_action":
+        added = new_lines(string(step, "original_content"), string(step, "new_content"))
+        rejected = string(step, "acknowledgement_type").endswith("REJECT")
+        log.did("edit", {"path": step.get("path"), "new_text": added}, failed=failed or rejected)
+    elif kind in _OTHER_TOOLS:
+        output = step.pop("output", "")
+        log.did(kind, step, output, failed)
+
+
+LINES = Lines(_read)
