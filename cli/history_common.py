@@ -1,0 +1,89 @@
+"""What the `history` commands share: their scope, a fresh index, and a session's line."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from ..store import clock
+from ..store.database import Store
+from ..store.project import NoProjectError
+from ..text.escape import one_line
+from .common import LIMIT, Call, fit
+
+if TYPE_CHECKING:
+    from ..history.indexing import Progress
+    from ..history.sessions import Session
+
+all_option = click.option("--all", "everywhere", is_flag=True, help="Look in every project.")
+limit_option = click.option("--limit", type=LIMIT, default=10, metavar="N", help="At most (10).")
+_WORTH_SHOWING = 4 << 20  # bytes
+
+
+def scope(call: Call, everywhere: bool) -> Store | None:
+    """The project's store, or None for all projects, once the index has what was last written."""
+    store = here(call, required=not everywhere)
+    if refresh(store, wait=False) is None:
+        call.note("The history is being indexed; this is from what is in so far.")
+    return None if everywhere else store
+
+
+def here(call: Call, *, required: bool) -> Store | None:
+    try:
+        return call.store
+    except NoProjectError as error:
+        if required:
+            raise NoProjectError(error.cause, f"{error.remedy} Or add --all.") from None
+        return None
+
+
+def refresh(store: Store | None, *, rebuild: bool = False, wait: bool = True) -> int | None:
+    from ..history import indexing
+
+    meter = _Meter()
+    projects = [store.project.checkout] if store else []
+    try:
+        return indexing.refresh(meter.show, rebuild=rebuild, wait=wait, projects=projects)
+    finally:
+        meter.clear()
+
+
+def agent_name(context: click.Context, option: click.Parameter, name: str | None) -> str:
+    from ..history.agents import AGENTS
+
+    if name and name.lower() not in AGENTS:
+        raise click.BadParameter(f"{name!r} is not one of {', '.join(AGENTS)}.")
+    return (name or "").lower()
+
+
+def session_line(session: Session, time: float, *, with_folder: bool = False) -> str:
+    lead = one_line(f"{session.id}  {session.agent}").replace(" ", "  ")
+    lead += f"  {clock.local(time, '%d %b %Y')}  "
+    folder = f"[{one_line(session.place.root or session.place.cwd)}] " * with_folder
+    return click.style(lead, fg="cyan") + fit(folder + session.title, len(lead))
+
+
+class _Meter:
+    """Progress on stderr: one line that changes in a terminal, and a line a tenth elsewhere."""
+
+    def __init__(self) -> None:
+        self._is_terminal = sys.stderr.isatty()
+        self._shown: int | None = None
+
+    def show(self, progress: Progress) -> None:
+        if progress.total < _WORTH_SHOWING:
+            return
+        percent = 100 * progress.done // progress.total
+        step = percent if self._is_terminal else percent // 10
+        if step != self._shown and (self._is_terminal or progress.total_files > 1):
+            self._shown = step
+            text = f"Indexing: {percent}%, {progress.files:,} of {progress.total_files:,} files"
+            click.echo(
+                f"\r{text}" if self._is_terminal else text, err=True, nl=not self._is_terminal
+            )
+
+    def clear(self) -> None:
+        if self._is_terminal and self._shown is not None:
+            click.echo("\r\x1b[K", err=True, nl=False)

@@ -1,0 +1,47 @@
+"""Turning part of a past session into a memory."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from ..store.drafts import LONGEST_TEXT, Draft
+from ..store.errors import MemdeckError
+from ..store.writer import Saved, save
+from ..text.redact import excerpt
+
+if TYPE_CHECKING:
+    from ..history.search import Conversation
+    from ..store.database import Store
+
+SOURCE_TAG = "session:"
+_LONGEST_TAG = 100
+_LONGEST_REPLY = 2000
+
+
+def promote(
+    store: Store, conversation: Conversation, draft: Draft, positions: Collection[int] = ()
+) -> Saved:
+    """Save a memory with the tag `session:ID`, which `history show` takes.
+
+    A draft without text gets that of the messages at `positions`, or else the agent's last reply.
+    """
+    text = draft.text or _text(conversation, positions)
+    link = (SOURCE_TAG + conversation.session.id)[:_LONGEST_TAG]
+    linked = Draft(**vars(draft))
+    linked.text, linked.tags = text, [*(draft.tags or ()), link]
+    return save(store, linked)
+
+
+def _text(conversation: Conversation, positions: Collection[int]) -> str:
+    held = {message.position: message for message in conversation.messages}
+    if missing := sorted(set(positions) - held.keys()):
+        raise MemdeckError(
+            f"The session has no message {missing[0]}.", "`memdeck history show` numbers them."
+        )
+    if positions:
+        return excerpt("\n".join(held[at].content for at in sorted(set(positions))), LONGEST_TEXT)
+    replies = [message.text for message in held.values() if message.kind == "assistant"]
+    if not replies:
+        raise MemdeckError("The agent said nothing in this session.", "Give the memory's text.")
+    return excerpt(replies[-1], _LONGEST_REPLY)

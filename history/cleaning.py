@@ -1,0 +1,101 @@
+"""What is kept of an event: its text without secrets, and the telling parts of a tool's output."""
+
+import re
+from functools import lru_cache
+from itertools import islice
+
+from ..text.redact import clean, excerpt, has_private
+from ..text.secret_values import CUT
+from .commands import runs_memdeck
+from .messages import FAILED, PASSED, Message
+from .transcript import COMMAND, READ, Call, Event
+
+LONGEST_TEXT = 2_000_000
+_LONGEST_INPUT = 100_000
+_KEPT_OUTPUT = 2000
+_KEPT_READ = 600  # the file itself is in the project
+_MOST_ERROR_LINES = 30
+_SEARCHED_OUTPUT = 5_000_000
+# One pattern for each literal start: a single alternation scans several times slower.
+_ERRORS = [
+    re.compile(pattern)
+    for pattern in (
+        r"rror(?::|\[| \w*\d:)",
+        "xception:",
+        "ERR(?:OR|!)",
+        "FA(?:IL|TAL)",
+        "fatal:",
+        "panic(?::|ked)",
+    )
+]
+
+
+def cleaned(event: Event) -> Message | None:
+    """None where nothing is left, or where memdeck itself was run."""
+    call = event.call
+    if call is None:
+        text = excerpt(event.text, LONGEST_TEXT, both_ends=True).strip()
+        return Message(event.position, event.time, event.kind, text) if text else None
+    if call.kind == COMMAND and runs_memdeck(event.text):
+        return None
+    # A tool often repeats its input, without the tags.
+    is_private = has_private(event.text) or has_private(call.new_text)
+    return Message(
+        event.position,
+        event.time,
+        call.kind,
+        _ends(event.text, _LONGEST_INPUT),
+        _tool_name(call.name),
+        _ends(call.new_text, _LONGEST_INPUT),
+        "" if is_private else _output(call),
+        _outcome(call),
+        call.exit_code,
+    )
+
+
+def line(text: str, limit: int) -> str:
+    return " ".join(_ends(text, limit).split())
+
+
+@lru_cache(maxsize=512)
+def _tool_name(name: str) -> str:
+    return line(name, 100)
+
+
+def _ends(text: str, limit: int) -> str:
+    return text and excerpt(text, limit, both_ends=True)
+
+
+def _outcome(call: Call) -> str:
+    if call.failed:
+        return FAILED
+    is_known = call.exit_code == 0 if call.kind == COMMAND else call.answered
+    return PASSED if is_known else ""
+
+
+def _output(call: Call) -> str:
+    """The head, the tail, and the lines between them that report an error."""
+    output = call.output
+    if call.kind == READ:
+        return _ends(output, _KEPT_READ)
+    if len(output) <= _KEPT_OUTPUT or not any(pattern.search(output) for pattern in _ERRORS):
+        return _ends(output, _KEPT_OUTPUT)
+    whole = clean(output) if len(output) <= _SEARCHED_OUTPUT else _ends(output, _SEARCHED_OUTPUT)
+    if len(whole) <= 2 * _KEPT_OUTPUT:
+        return whole
+    end = _KEPT_OUTPUT // 2
+    errors = "".join(_error_lines(whole, end, len(whole) - end))
+    return f"{whole[:end]}{CUT}\n{errors}{CUT}{whole[-end:]}"
+
+
+def _error_lines(text: str, start: int, end: int) -> list[str]:
+    places = (
+        found.start()
+        for pattern in _ERRORS
+        for found in islice(pattern.finditer(text, max(start - 300, 0), end + 20), 200)
+    )
+    lines = []
+    for place in sorted(places):
+        first = max(text.rfind("\n", max(place - 150, 0), place) + 1, place - 150)
+        lines.append(text[first : first + 400].partition("\n")[0] + "\n")
+    return list(dict.fromkeys(lines))[:_MOST_ERROR_LINES]

@@ -1,0 +1,48 @@
+"""What a shell command does, as far as its words show."""
+
+import re
+
+_SEPARATOR = re.compile(r"&&|\|\|?|[;\n]|\$\(")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?>\s*/dev/null")
+_RUNNERS = frozenset("uv uvx run pipx tool env time sudo exec command python python3".split())
+_LOOKS = frozenset(
+    """ag awk cat cd cut date df diff du echo fd file find grep head jq less ls nl printenv printf
+    ps pwd rg sed sleep sort stat tail tr tree true type uniq wc which whoami""".split()
+)
+_GIT_LOOKS = frozenset("blame branch diff grep log ls-files remote rev-parse show status".split())
+
+
+def only_looks(command: str) -> bool:
+    """Whether it changes nothing, so that it is neither a fix nor a failure worth keeping."""
+    bare = _HARMLESS_REDIRECTION.sub("", _QUOTED.sub("''", command))
+    return ">" not in bare and all(map(_looks, _parts(bare)))
+
+
+def runs_memdeck(command: str) -> bool:
+    """Whether its output may be memdeck's own, which is never learned back."""
+    if "memdeck" not in command:
+        return False
+    for words in _parts(command):
+        names = (word.strip("'\"").replace("\\", "/").rpartition("/")[2] for word in words)
+        program = next((n for n in names if not (n in _RUNNERS or "=" in n or n[:1] == "-")), "")
+        if program in ("memdeck", "memdeck.exe", "memdeck.cli"):
+            return True
+    return False
+
+
+def is_variant(failed: str, passed: str) -> bool:
+    """Whether one is the other with words added, or with another program in front."""
+    old, new = failed.split(), passed.split()
+    return set(old) < set(new) or (len(old) > 1 and old[1:] == new[1 - len(old) :])
+
+
+def _parts(command: str) -> list[list[str]]:
+    return [words for part in _SEPARATOR.split(command) if (words := part.split())]
+
+
+def _looks(words: list[str]) -> bool:
+    if words[0] == "git":
+        return len(words) > 1 and words[1] in _GIT_LOOKS
+    changes = any(word.startswith("-i") for word in words) if words[0] == "sed" else False
+    return words[0] in _LOOKS and not changes and "-delete" not in words and "-exec" not in words

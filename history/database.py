@@ -1,0 +1,125 @@
+"""Opening the history's SQLite file, and the lock that lets one process at a time maintain it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+import apsw
+
+from ..store import clock
+from ..store.errors import LockedError, MemdeckError
+from ..store.files import make_folder
+from .lookups import database_path
+from .schema import MIGRATIONS
+
+FOREVER = 7 * clock.DAY
+_PATIENCE = 60  # seconds, for another worker's transaction
+
+
+class Database(apsw.Connection):
+    def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        return self.execute(sql, values).fetchall()
+
+    def value(self, sql: str, values: Sequence[Any] = ()) -> Any:
+        """The first column of the first row, or None."""
+        return next((row[0] for row in self.rows(sql, values)), None)
+
+    def state(self, key: str) -> Any:
+        return self.value("SELECT value FROM state WHERE key = ?", (key,))
+
+    def set_state(self, **values: str | float | None) -> None:
+        with self.writing():
+            self.executemany("REPLACE INTO state VALUES (?, ?)", values.items())
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Begin a write transaction, or join the one under way."""
+        if self.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        finally:
+            if self.in_transaction:
+                self.execute("ROLLBACK")
+
+
+def folder() -> str:
+    return os.path.dirname(database_path())
+
+
+@contextmanager
+def reading() -> Iterator[Database]:
+    """One unchanging view of the history. Where there is none, it is empty and is not created."""
+    with closing(connect(database_path() if os.path.exists(database_path()) else ":memory:")) as db:
+        if not db.filename:
+            _migrate(db)
+        elif _version(db) < len(MIGRATIONS):
+            with locked(_PATIENCE):
+                pass
+        db.execute("BEGIN")
+        yield db
+
+
+@contextmanager
+def locked(patience: float = FOREVER) -> Iterator[Database]:
+    """The history, to be changed. The system releases the lock when its holder dies."""
+    make_folder(folder())
+    with closing(apsw.Connection(os.path.join(folder(), "lock"))) as lock:
+        _take(lock, patience)
+        with closing(connect(database_path())) as db:
+            _migrate(db)
+            yield db
+
+
+def connect(path: str) -> Database:
+    db = Database(path)
+    db.set_busy_timeout(_PATIENCE * 1000)
+    try:
+        db.rows("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000")
+    except (apsw.NotADBError, apsw.CorruptError) as error:
+        db.close()
+        raise MemdeckError(
+            f"The history is damaged: {error}.",
+            f"Move {folder()} aside; `memdeck history index` then reads the transcripts again.",
+        ) from None
+    return db
+
+
+def _take(lock: apsw.Connection, patience: float) -> None:
+    """Waits in short spells, between which Ctrl-C is heard."""
+    spell = 0.1
+    lock.set_busy_timeout(int(spell * 1000))
+    for _ in range(int(patience / spell) + 1):
+        try:
+            lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
+        except apsw.BusyError:
+            continue
+        return
+    raise LockedError("Another process is indexing the history.", "Try again when it is done.")
+
+
+def _version(db: Database) -> int:
+    version: int = db.value("PRAGMA user_version")
+    if version > len(MIGRATIONS):
+        raise MemdeckError(
+            "The history was written by a newer memdeck, so this one leaves it untouched.",
+            f"Upgrade memdeck to use {db.filename}.",
+        )
+    return version
+
+
+def _migrate(db: Database) -> None:
+    """The caller holds the lock."""
+    done = _version(db)
+    for version, (name, script) in enumerate(MIGRATIONS[done:], done + 1):
+        db.rows("PRAGMA journal_mode = WAL")
+        with db.writing():
+            db.rows(script)
+            db.rows("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
+            db.rows(f"PRAGMA user_version = {version}")

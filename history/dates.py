@@ -1,0 +1,112 @@
+"""The stretch of time that a query names, in English or as an ISO date."""
+
+from __future__ import annotations
+
+import time
+from datetime import date, timedelta
+
+from ..store import clock
+from ..store.errors import MemdeckError
+
+_MONTHS = """january february march april may june july august september october november
+    december""".split()
+_MONTH = {name[:size]: at for at, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_UNITS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_LEADS = frozenset("in during of since early late mid last from on".split())
+_AGES = {"h": clock.HOUR, **{unit[0]: days * clock.DAY for unit, days in _UNITS.items()}}
+
+Span = tuple[float, float]
+
+
+def since(text: str) -> float:
+    """The start of `2026-03-01`, `3 March`, `yesterday`, or an age such as `12h`, `7d` or `2w`."""
+    text = text.strip().lower()
+    if text[-2:] == "mo" and text[:-2].isdecimal() and len(text) < 9:
+        return clock.now() - int(text[:-2]) * _AGES["m"]
+    if text[-1:] in "hdwy" and text[:-1].isdecimal() and len(text) < 9:
+        return clock.now() - int(text[:-1]) * _AGES[text[-1]]
+    if spans := named_in(f"since {text}"):
+        return spans[0][0]
+    raise MemdeckError(f"{text!r} is not a date.", "Write 2026-03-01, or an age: 12h, 7d, 2w, 3mo.")
+
+
+def named_in(query: str) -> list[Span]:
+    """Latest first. A month without a year stands for that month of each recent year."""
+    words = [word.strip(",.?!;:()\"'") for word in query.lower().replace("mid-", "mid ").split()]
+    today = date.fromtimestamp(clock.now())
+    for read in (_iso, _with_month, _relative, _year):
+        for at in range(len(words)):
+            try:
+                if days := read(words, at, today):
+                    return [(_midnight(first), _midnight(after)) for first, after in days]
+            except (ValueError, OverflowError):  # 31 February
+                continue
+    return []
+
+
+Days = list[tuple[date, date]]
+"""The first day of each stretch, and the day after its last."""
+
+
+def _iso(words: list[str], at: int, today: date) -> Days:
+    parts = words[at][:10].split("-")
+    if len(parts) in (2, 3) and _is_year(parts[0]) and all(map(str.isdecimal, parts)):
+        return [_stretch(*map(int, parts))]
+    return []
+
+
+def _with_month(words: list[str], at: int, today: date) -> Days:
+    if not (month := _MONTH.get(words[at])):
+        return []
+    before = [word for word in words[max(at - 2, 0) : at] if word != "of"][-1:] or [""]
+    after = [*words[at + 1 : at + 3], "", ""]
+    day = _day(after[0]) or _day(before[0])
+    if year := next(filter(_is_year, after[: 1 + bool(_day(after[0]))]), ""):
+        return [_stretch(int(year), month, day)]
+    if not (day or (at and words[at - 1] in _LEADS)):  # "it may fail"
+        return []
+    years = range(today.year - (date(today.year, month, day or 1) > today), today.year - 10, -1)
+    return [_stretch(year, month, day) for year in years]
+
+
+def _relative(words: list[str], at: int, today: date) -> Days:
+    word, second, third = [*words[at : at + 3], "", ""][:3]
+    unit = _UNITS.get(second.removesuffix("s"), 0)
+    if word in ("today", "yesterday"):
+        first = last = int(word == "yesterday")
+    elif word in ("last", "on", "since") and second in _WEEKDAYS:
+        first = last = (today.weekday() - _WEEKDAYS.index(second) - 1) % 7 + 1
+    elif word in ("last", "this", "past") and unit:
+        first, last = unit * (2 if word == "last" else 1), 0
+    elif third == "ago" and unit and (word.isdecimal() or word in _NUMBERS):
+        days = unit * (_NUMBERS.get(word) or int(word))
+        first, last = days + unit // 2, days - unit // 2
+    else:
+        return []
+    return [(today - timedelta(first), today - timedelta(last - 1))]
+
+
+def _year(words: list[str], at: int, today: date) -> Days:
+    if at and words[at - 1] in _LEADS and _is_year(words[at]):
+        return [(date(int(words[at]), 1, 1), date(int(words[at]) + 1, 1, 1))]
+    return []
+
+
+def _stretch(year: int, month: int, day: int = 0) -> tuple[date, date]:
+    first = date(year, month, day or 1)
+    return first, first + timedelta(1) if day else (first + timedelta(31)).replace(day=1)
+
+
+def _day(word: str) -> int:
+    digits = word.rstrip("stndrh")
+    return int(digits) if digits.isdecimal() and len(digits) <= 2 else 0
+
+
+def _is_year(word: str) -> bool:
+    return len(word) == 4 and word.isdecimal() and word.startswith("20")
+
+
+def _midnight(day: date) -> float:
+    return time.mktime(day.timetuple())

@@ -1,0 +1,110 @@
+"""Which sessions worked on a file, and which files a subject touched."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..store import clock
+from ..store.struct import Struct
+from . import sessions
+from .database import Database, reading
+from .lookups import project_path
+
+if TYPE_CHECKING:
+    from ..store.database import Store
+    from .sessions import Session
+
+_SUBJECT_SESSIONS = 8
+_REACH = 12  # messages from a hit, at which a file's weight is halved
+
+
+class Touch(Struct):
+    """What a session, with its subagents, did to a file."""
+
+    session: Session
+    path: str
+    time: float
+    edits: int = 0
+    reads: int = 0
+    mentions: int = 0
+    note: str = ""
+    """What was last said of it."""
+
+    def as_json(self) -> dict[str, Any]:
+        counts = {name: getattr(self, name) for name in ("edits", "reads", "mentions")}
+        own = {"time": clock.iso(self.time), "path": self.path, "snippet": self.note}
+        return self.session.as_json() | own | counts
+
+
+class File(Struct):
+    path: str
+    """From the top of its project."""
+    root: str
+    sessions: list[str]
+    edits: int
+    reads: int
+    score: float
+
+
+def blame(store: Store | None, path: str) -> list[Touch]:
+    """The sessions that edited a file, then those that discussed it; the latest first.
+
+    A relative path starts at the top of the checkout, or is the end of a path.
+    """
+    found: dict[int, Touch] = {}
+    with reading() as db:
+        known = sessions.visible(db, store)
+        for number, name, edits, reads, mentions, time, note in touching(db, store, path):
+            if number in known:
+                top = known[number].top
+                touch = found.setdefault(top, Touch(session=known[top], path=name, time=time))
+                touch.edits += edits
+                touch.reads += reads
+                touch.mentions += mentions
+                touch.time, touch.note = time, note or touch.note
+                touch.path = name if edits else touch.path
+    worked = [touch for touch in found.values() if touch.edits or touch.mentions]
+    return sorted(worked, key=lambda touch: (not touch.edits, -touch.time))
+
+
+def for_subject(store: Store | None, text: str, limit: int = 20) -> list[File]:
+    """The files edited or read in the best sessions for a query, most of all near its hits."""
+    from .messages import CHANGES
+    from .search import read, search
+
+    found: dict[tuple[str, str], File] = {}
+    for rank, hit in enumerate(search(store, text, limit=_SUBJECT_SESSIONS).hits, 1):
+        session = hit.session
+        conversation = read(store, f"{session.agent}:{hit.subagent or session.id}", text)
+        place, weights = conversation.session.place, dict[str, float]()
+        for message in conversation.messages:
+            if (is_edit := message.kind in CHANGES) or message.kind == "read":
+                distance = min((abs(message.position - at) for at in conversation.hits), default=0)
+                for path in map(place.name_of, message.text.split("\n")):
+                    new = File(path=path, root=place.root, sessions=[], edits=0, reads=0, score=0)
+                    file = found.setdefault((place.project, path), new)
+                    file.edits += is_edit
+                    file.reads += not is_edit
+                    weight = (3 if is_edit else 1) / (1 + distance / _REACH) / rank
+                    weights[path] = max(weights.get(path, 0), weight)
+        for path, weight in weights.items():
+            found[place.project, path].score += weight
+            found[place.project, path].sessions.append(session.id)
+    return sorted(found.values(), key=lambda file: -file.score)[:limit]
+
+
+def touching(db: Database, store: Store | None, path: str) -> list[Any]:
+    """The rows of `touches` for a file, named by its whole path or by the end of it."""
+    given = path.replace("\\", "/").removeprefix("./")
+    name = project_path(store, path) if store else given
+    return db.rows(
+        """SELECT session, path, edits, reads, mentions, time, note FROM touches
+        WHERE (session, path) IN (
+            SELECT session, path FROM touches INDEXED BY touches_by_path
+            WHERE substr(path, -length(?2)) = ?2)
+        AND (path = ?1 OR substr('/' || path, -length(?1) - 1) = '/' || ?1 OR path = ?2 AND mentions
+            OR ?1 = (SELECT replace(checkout, '\\', '/') || '/' || path FROM places
+                JOIN sessions ON place = places.id WHERE sessions.id = session))
+        ORDER BY time""",
+        (name, name.rpartition("/")[2]),
+    )

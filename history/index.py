@@ -1,0 +1,182 @@
+"""The search index, which follows from the blocks and can always be made again.
+
+It holds a document for each message. The database records the last block that is known to be
+committed here, and whatever lies beyond that is deleted before it is added again.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import tantivy
+
+from ..store.errors import MemdeckError
+from ..text import words
+from . import messages
+from .database import Database, folder
+from .messages import SPEECH, Message
+
+TEXT = "text"
+NEAR = "near"
+"""A turn of speech with the two before it, as an answer seldom repeats its question's words."""
+_FORMAT = "index-1-"  # another number makes every index be built again
+_WINDOW = 3
+_LONGEST_TURN = 3000  # characters of terms that a turn brings to a window
+_LONGEST_WORD = 100
+_MOST_WORDS = 300_000
+_HEAP = 48_000_000
+_COMMIT_EVERY = 3.0  # seconds
+
+
+class _Terms(dict[str, str]):
+    """The terms of each word that has been seen."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > _MOST_WORDS:
+            self.clear()
+        if len(word) > _LONGEST_WORD and not words.is_cjk(word[0]):
+            return ""
+        whole, parts = words.analyse(word)
+        found = self[word] = " ".join((whole, *parts))
+        return found
+
+    def of(self, text: str) -> str:
+        return " ".join(map(self.__getitem__, words.split(text)))
+
+
+def terms(text: str) -> list[str]:
+    return _Terms().of(text).split()
+
+
+def is_usable(db: Database) -> bool:
+    name = db.state("index") or ""
+    return name.startswith(_FORMAT) and os.path.exists(os.path.join(folder(), name, "meta.json"))
+
+
+def is_behind(db: Database) -> bool:
+    return bool(
+        db.value("SELECT 1 FROM blocks WHERE id > ? LIMIT 1", (db.state("indexed"),))
+        or db.value("SELECT 1 FROM dropped_blocks LIMIT 1")
+    )
+
+
+def open_index(db: Database) -> tantivy.Index:
+    try:
+        return tantivy.Index.open(os.path.join(folder(), db.state("index")))
+    except ValueError as error:
+        raise MemdeckError(
+            f"The history's search index cannot be opened: {error}",
+            "Run: memdeck history index --rebuild",
+        ) from None
+
+
+class Feeder:
+    """Brings an index up to date. The caller holds the lock."""
+
+    def __init__(self, db: Database, index: tantivy.Index, last: int, *, is_live: bool) -> None:
+        self._db, self._is_live = db, is_live
+        self._terms = _Terms()
+        self._writer = index.writer(_HEAP, 1)
+        self._committed = time.monotonic() - _COMMIT_EVERY + 0.5  # the first hits come early
+        self.last = last
+        self._writer.delete_documents_by_query(
+            tantivy.Query.range_query(index.schema, "block", tantivy.FieldType.Integer, last + 1)
+        )
+
+    def feed(self) -> None:
+        """Add the blocks that have come since the last time."""
+        sql = "SELECT id, session, position, data FROM blocks WHERE id > ? ORDER BY id LIMIT 50"
+        while rows := self._db.rows(sql, (self.last,)):
+            for block, session, position, data in rows:
+                self._add(block, session, position, messages.unpack(data))
+            self.last = rows[-1][0]
+            if self._is_live and time.monotonic() - self._committed > _COMMIT_EVERY:
+                self.commit()
+
+    def commit(self) -> None:
+        dropped = self._db.rows("SELECT id FROM dropped_blocks") if self._is_live else []
+        for (block,) in dropped:
+            self._writer.delete_documents_by_term("block", block)
+        self._writer.commit()
+        if self._is_live:
+            with self._db.writing():
+                self._db.executemany("DELETE FROM dropped_blocks WHERE id = ?", dropped)
+                self._db.set_state(indexed=self.last)
+        self._committed = time.monotonic()
+
+    def close(self) -> None:
+        self._writer.wait_merging_threads()
+
+    def _add(self, block: int, session: int, first: int, held: list[Message]) -> None:
+        window = None
+        for message in held:
+            document = tantivy.Document()
+            document.add_integer("block", block)
+            document.add_integer("session", session)
+            document.add_integer("position", message.position)
+            document.add_text(TEXT, found := self._terms.of(message.content))
+            if message.kind in SPEECH:
+                if window is None:
+                    window = self._turns_before(session, first)
+                window = [*window[1 - _WINDOW :], found[:_LONGEST_TURN]]
+                document.add_text(NEAR, " ".join(window))
+            self._writer.add_document(document)
+
+    def _turns_before(self, session: int, position: int) -> list[str]:
+        turns: list[Message] = []
+        for (data,) in self._db.rows(
+            """SELECT data FROM blocks WHERE session = ? AND position < ?
+            ORDER BY position DESC LIMIT ?""",
+            (session, position, _WINDOW),
+        ):
+            if len(turns) < _WINDOW - 1:
+                turns[:0] = (m for m in messages.unpack(data) if m.kind in SPEECH)
+        return [self._terms.of(m.text[:_LONGEST_TURN]) for m in turns[1 - _WINDOW :]]
+
+
+@contextmanager
+def feeding(db: Database) -> Iterator[Feeder]:
+    """A feeder of the index in use, which takes in all that is left when the work ends."""
+    with _filled(Feeder(db, open_index(db), db.state("indexed"), is_live=True)) as feeder:
+        yield feeder
+
+
+def build(db: Database) -> None:
+    """Make a new index beside the one in use, which answers until then, and delete all others."""
+    import shutil
+
+    name = _FORMAT + os.urandom(4).hex()
+    os.mkdir(os.path.join(folder(), name), 0o700)
+    index = tantivy.Index(_schema(), os.path.join(folder(), name))
+    last = 0
+    if is_usable(db):
+        with _filled(Feeder(db, index, 0, is_live=False)) as feeder:
+            pass
+        last = feeder.last
+    db.set_state(index=name, indexed=last)
+    for other in os.listdir(folder()):
+        if other.startswith("index-") and other != name:
+            shutil.rmtree(os.path.join(folder(), other))
+
+
+@contextmanager
+def _filled(feeder: Feeder) -> Iterator[Feeder]:
+    try:
+        yield feeder
+        feeder.feed()
+        feeder.commit()
+    finally:
+        feeder.close()
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field(TEXT, tokenizer_name="whitespace")
+    builder.add_text_field(NEAR, tokenizer_name="whitespace", index_option="freq")
+    builder.add_integer_field("block", indexed=True, fast=True)
+    builder.add_integer_field("session", indexed=True, fast=True)
+    builder.add_integer_field("position", fast=True)
+    return builder.build()

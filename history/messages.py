@@ -1,0 +1,83 @@
+"""A cleaned message, and the compressed blocks in which messages are kept."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+if TYPE_CHECKING:
+    from .database import Database
+
+SPEECH = ("user", "assistant", "summary")
+CHANGES = ("edit", "write", "patch")
+Kind = Literal[
+    "user", "assistant", "summary", "thinking", "command", "read", "edit", "write", "patch", "other"
+]
+PASSED, FAILED = "passed", "failed"
+_BLOCK = 48_000  # characters
+
+
+class Message(NamedTuple):
+    position: int
+    time: float
+    kind: str
+    """A `Kind`: who spoke, or what a tool call did."""
+    text: str
+    """What was said; or the command, the paths one a line, or the tool's input."""
+    tool: str = ""
+    new_text: str = ""
+    output: str = ""
+    outcome: str = ""
+    """PASSED, FAILED, or nothing where the transcript does not say."""
+    exit_code: int | None = None
+
+    @property
+    def is_call(self) -> bool:
+        return self.kind not in SPEECH and self.kind != "thinking"
+
+    @property
+    def content(self) -> str:
+        """All that is searched."""
+        return "\n".join(filter(None, (self.text, self.new_text, self.output)))
+
+
+def pack(messages: Iterable[Message]) -> Iterator[tuple[int, bytes]]:
+    """Blocks, each with its first position. NUL parts the fields, as cleaned text has none."""
+    rows: list[str] = []
+    size = first = 0
+    for message in messages:
+        if not rows:
+            first = message.position
+        rows.append("\0".join(map(str, message)))
+        size += len(rows[-1])
+        if size >= _BLOCK:
+            yield first, zstd.compress("\0".join(rows).encode())
+            rows, size = [], 0
+    if rows:
+        yield first, zstd.compress("\0".join(rows).encode())
+
+
+def unpack(block: bytes) -> list[Message]:
+    fields = iter(zstd.decompress(block).decode().split("\0"))
+    return [
+        Message._make((int(at), float(time), *texts, None if code == "None" else int(code)))
+        for at, time, *texts, code in zip(*[fields] * len(Message._fields), strict=True)
+    ]
+
+
+def of_session(db: Database, session: int) -> Iterator[Message]:
+    blocks = db.rows("SELECT data FROM blocks WHERE session = ? ORDER BY position", (session,))
+    return chain.from_iterable(unpack(data) for (data,) in blocks)
+
+
+def of_block(db: Database, block: int) -> list[Message]:
+    """Nothing if the block was dropped after it was indexed."""
+    data = db.value("SELECT data FROM blocks WHERE id = ?", (block,))
+    return unpack(data) if data else []

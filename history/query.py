@@ -1,0 +1,115 @@
+"""What a query asks for, and where a text answers it."""
+
+from __future__ import annotations
+
+from ..text import words
+from ..text.common import is_stop_word
+from ..text.secret_values import CUT
+from . import dates, index
+
+_LONGEST = 4000
+_PART = 0.4  # the weight of an identifier's part, beside the whole
+_SNIPPET = 200
+_MOST_PLACES = 40  # of one term in one text
+_QUOTES = str.maketrans("“”„", '"""')
+
+Span = tuple[int, int]
+
+
+class Query:
+    def __init__(self, text: str, *, typing: bool = False) -> None:
+        text = words.normalize(text[:_LONGEST]).encode(errors="replace").decode()
+        pieces = text.translate(_QUOTES).split('"')
+        self.phrases = [" ".join(p.lower().split()) for p in pieces[1:-1:2] if words.split(p)]
+        """Each must be in the one message, whatever the letter case and the spacing."""
+        self.phrase_terms = [index.terms(p) for p in pieces[1:-1:2] if words.split(p)]
+        typed = words.split(text)
+        self.prefix = ""
+        """The start of a word that is still being typed."""
+        if typing and typed and text[-1].isalnum() and not words.is_cjk(typed[-1][0]):
+            self.prefix = typed[-1].lower().replace("_", "")
+        self.weights: dict[str, float] = {}
+        for word in [word for word in typed if not is_stop_word(word)] or typed:
+            whole, parts = words.analyse(word)
+            for part in [part for part in parts if not is_stop_word(part)] or parts:
+                self.weights.setdefault(part, _PART if whole else 1)
+            if whole:
+                self.weights[whole] = 1
+        self.periods = dates.named_in(text)
+
+    def has_phrases(self, text: str) -> bool:
+        folded = " ".join(words.normalize(text).lower().split())
+        return all(_find_words(folded, phrase) >= 0 for phrase in self.phrases)
+
+    def snippet(self, text: str, rarity: dict[str, float]) -> str:
+        """The stretch of a text, as one line, that holds the most of the query."""
+        text = " ".join(words.normalize(text).split())
+        found = sorted(self._places(text))
+
+        def worth(start: int) -> float:
+            near = {term for at, _, term in found if start <= at < start + _SNIPPET * 2 // 3}
+            return sum(100 if term in self.phrases else rarity.get(term, 1) for term in near)
+
+        best = max((at for at, _, _ in found), key=worth, default=0)
+        start = max(0, min(best - _SNIPPET // 4, len(text) - _SNIPPET))
+        if start:
+            start = text.find(" ", start, best) + 1 or start
+        return (
+            CUT * bool(start)
+            + text[start : start + _SNIPPET]
+            + CUT * (start + _SNIPPET < len(text))
+        )
+
+    def spans(self, text: str) -> list[Span]:
+        """What to highlight."""
+        return sorted({(start, end) for start, end, _ in self._places(text)})
+
+    def _places(self, text: str) -> list[tuple[int, int, str]]:
+        """Finds the letters that a stem shares with its words, then checks the word there."""
+        lower = text.lower()
+        if len(lower) != len(text):
+            lower = "".join(char.lower()[0] for char in text)
+        found = [
+            (at, at + len(phrase), phrase)
+            for phrase in self.phrases
+            if (at := _find_words(lower, phrase)) >= 0
+        ]
+        for term in filter(None, {*self.weights, self.prefix}):
+            is_cjk = words.is_cjk(term[0])
+            letters = term if is_cjk or len(term) < 4 else term[:-1]
+            at = -1
+            for _ in range(_MOST_PLACES):
+                if (at := lower.find(letters, at + 1)) < 0:
+                    break
+                start, end = (at, at + len(term)) if is_cjk else _word_at(text, at)
+                is_begun = term == self.prefix and lower.startswith(term, at)
+                if is_cjk or is_begun or term in words.terms(text[start:end]):
+                    found.append((start, end, term))
+        return found
+
+
+def _is_letter(text: str, at: int) -> bool:
+    return (
+        0 <= at < len(text)
+        and (text[at].isalnum() or text[at] == "_")
+        and not words.is_cjk(text[at])
+    )
+
+
+def _word_at(text: str, at: int) -> Span:
+    start = end = at
+    while _is_letter(text, start - 1) and at - start < 100:
+        start -= 1
+    while _is_letter(text, end) and end - at < 100:
+        end += 1
+    return start, end
+
+
+def _find_words(text: str, phrase: str) -> int:
+    """Like `str.find`, but neither end may cut a word."""
+    at = -1
+    while (at := text.find(phrase, at + 1)) >= 0:
+        edges = (at, at + len(phrase))
+        if not any(_is_letter(text, edge - 1) and _is_letter(text, edge) for edge in edges):
+            break
+    return at

@@ -1,0 +1,171 @@
+"""Finding past sessions, and reading one.
+
+A `store` of None stands for a folder that is no project, and so for all projects. Nothing here
+reads a transcript: call `indexing.refresh` first. All text is cleaned but not escaped.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..store import clock
+from ..store.struct import Struct
+from . import index, messages, sessions
+from .database import Database, reading
+from .files import touching
+from .lookups import project_key
+from .query import Query
+from .ranking import Match, Ranker
+from .sessions import Session
+
+if TYPE_CHECKING:
+    from ..store.database import Store
+    from .messages import Message
+
+
+class Filters(Struct):
+    all_projects: bool = False
+    agent: str = ""
+    since: float = 0.0
+    """See `dates.since`."""
+    file: str = ""
+    """Only sessions that edited, read or named it: a path in the project, or the end of one."""
+    besides: str = ""
+    """The id of a session to leave out."""
+
+
+class Hit(Struct):
+    session: Session
+    """Never a subagent."""
+    time: float
+    snippet: str = ""
+    """`Query.spans` says what to highlight in it."""
+    hits: int = 0
+    subagent: str = ""
+    """The id of the subagent whose message the snippet is from."""
+    position: int | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **self.session.as_json(),
+            "time": clock.iso(self.time),
+            "snippet": self.snippet,
+            "hits": self.hits,
+            "subagent": self.subagent or None,
+            "position": self.position,
+        }
+
+
+class Results(Struct):
+    hits: list[Hit]
+    total: int = 0
+    """Sessions that match, before the limit."""
+    elsewhere: int = 0
+    """Those that would, in other projects."""
+
+
+class Conversation(Struct):
+    session: Session
+    messages: list[Message]
+    hits: list[int]
+    """The positions of the messages that match the query, in order."""
+    subagents: list[Session]
+
+
+def search(
+    store: Store | None,
+    text: str,
+    filters: Filters | None = None,
+    *,
+    limit: int = 10,
+    typing: bool = False,
+) -> Results:
+    """Sessions, best first. With `typing`, the last word may be unfinished."""
+    filters = filters or Filters()
+    query = Query(text, typing=typing)
+    with reading() as db:
+        if not (query.weights and index.is_usable(db)):
+            return Results(hits=[])
+        known = sessions.visible(db)
+        ranker = Ranker(db, query, known)
+        whole = ranker.whole_sessions()
+        if query.periods and not query.phrases:  # "what did we do yesterday" shares no word
+            whole = {s.top: 0 for s in known.values() if ranker.nearness(s) == 1} | whole
+        matching = whole.keys() & _passing(db, store, known, filters)
+        here = {top: whole[top] for top in matching if _is_here(store, known[top], filters)}
+        scores = ranker.fused(here) if here else {}
+        best = sorted(scores, key=lambda top: (-scores[top], -known[top].ended, known[top].id))
+        hits = [_hit(db, query, ranker, known, top) for top in best[:limit]]
+    return Results(hits=hits, total=len(here), elsewhere=len(matching) - len(here))
+
+
+def latest(store: Store | None, filters: Filters | None = None, *, limit: int = 10) -> list[Hit]:
+    """The sessions that were active last, each with the agent's last words as its snippet."""
+    filters = filters or Filters()
+    with reading() as db:
+        known = sessions.visible(db)
+        found = (known[top] for top in _passing(db, store, known, filters))
+        here = [session for session in found if _is_here(store, session, filters)]
+        closing = "SELECT closing FROM sessions WHERE id = ?"
+        return [
+            Hit(session=session, time=session.ended, snippet=db.value(closing, (session.number,)))
+            for session in sorted(here, key=lambda session: -session.ended)[:limit]
+        ]
+
+
+def read(
+    store: Store | None, reference: str, text: str = "", *, typing: bool = False
+) -> Conversation:
+    """A session or a subagent of the store's project, by its id or the start of it."""
+    query = Query(text, typing=typing)
+    with reading() as db:
+        known = sessions.visible(db, store)
+        session = sessions.named(known, reference)
+        family = {n: s for n, s in known.items() if session.number in (n, s.top)}
+        matches: list[Match] = []
+        if query.weights and index.is_usable(db):
+            matches = Ranker(db, query, family).hits([session.number])
+        return Conversation(
+            session=session,
+            messages=list(messages.of_session(db, session.number)),
+            hits=sorted({match.position for match in matches}),
+            subagents=sorted((s for s in family.values() if s != session), key=lambda s: s.started),
+        )
+
+
+def _passing(
+    db: Database, store: Store | None, known: dict[int, Session], filters: Filters
+) -> set[int]:
+    tops = {
+        session.top
+        for session in known.values()
+        if session.messages
+        and filters.agent in ("", session.agent)
+        and session.ended >= filters.since
+        and known[session.top].id != filters.besides
+    }
+    if filters.file:
+        rows = touching(db, store, filters.file)
+        tops &= {known[row[0]].top for row in rows if row[0] in known}
+    return tops
+
+
+def _is_here(store: Store | None, session: Session, filters: Filters) -> bool:
+    return store is None or filters.all_projects or session.place.project == project_key(store)
+
+
+def _hit(db: Database, query: Query, ranker: Ranker, known: dict[int, Session], top: int) -> Hit:
+    session = known[top]
+    matches = ranker.hits([number for number, other in known.items() if other.top == top])
+    for match in matches:
+        for message in messages.of_block(db, match.block):
+            if message.position == match.position:
+                return Hit(
+                    session=session,
+                    time=message.time,
+                    snippet=query.snippet(message.content, ranker.rarity),
+                    hits=len(matches),
+                    subagent="" if match.session == top else known[match.session].id,
+                    position=match.position,
+                )
+    return Hit(session=session, time=session.ended, snippet=session.title)

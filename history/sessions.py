@@ -1,0 +1,94 @@
+"""The sessions that may be shown: those outside the excluded folders."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..store import clock
+from ..store.errors import MemdeckError
+from ..store.files import home
+from ..store.settings import Settings
+from ..text.escape import shorten
+from . import places
+from .lookups import project_key
+
+if TYPE_CHECKING:
+    from ..store.database import Store
+    from .database import Database
+    from .places import Place
+
+_SHORTEST_PREFIX = 4
+
+
+class Session(NamedTuple):
+    number: int
+    top: int
+    """Its own number, or for a subagent that of the session which a person ran."""
+    agent: str
+    id: str
+    """The agent's own id for it."""
+    started: float
+    ended: float
+    messages: int
+    size: int
+    given_title: str
+    opening: str
+    place: Place
+
+    @property
+    def title(self) -> str:
+        return self.given_title or self.opening
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "session": self.id,
+            "agent": self.agent,
+            "cwd": self.place.cwd,
+            "time": clock.iso(self.ended),
+            "title": self.title,
+        }
+
+
+def every(db: Database) -> dict[int, Session]:
+    """By number, with subagents and excluded sessions."""
+    where = places.load(db)
+    rows = db.rows(
+        """SELECT id, top, agent, name, started, ended, messages, size, title, opening, place
+        FROM sessions"""
+    )
+    return {row[0]: Session._make((*row[:-1], where[row[-1]])) for row in rows}
+
+
+def visible(db: Database, store: Store | None = None) -> dict[int, Session]:
+    """Those of the store's project or, without one, of all projects."""
+    sessions = every(db)
+    settings = Settings(home())
+    used = {session.place for session in sessions.values()} if settings.listed("exclude") else ()
+    excluded = {place for place in used if place.is_excluded(settings)}
+    key = store and project_key(store)
+    return {
+        number: session
+        for number, session in sessions.items()
+        # A subagent belongs to its parent's project, wherever it worked.
+        if (key is None or sessions[session.top].place.project == key)
+        and not (excluded and excluded & {session.place, sessions[session.top].place})
+    }
+
+
+def named(sessions: dict[int, Session], reference: str) -> Session:
+    """By its id or the start of it, with `AGENT:` in front where two agents share an id."""
+    spellings = {s: (s.id, f"{s.agent}:{s.id}") for s in sessions.values()}
+    found = [s for s, names in spellings.items() if reference in names]
+    if not found and len(reference) >= _SHORTEST_PREFIX:
+        found = [
+            s for s, names in spellings.items() if names[":" in reference].startswith(reference)
+        ]
+    if not found:
+        raise MemdeckError(
+            f"The history has no session {shorten(reference, 80)!r} here.",
+            "Find its id with: memdeck history search WORDS",
+        )
+    if len(found) > 1:
+        examples = ", ".join(spellings[session][1] for session in found[:3])
+        raise MemdeckError(f"{len(found)} sessions match {reference!r}.", f"Name one: {examples}")
+    return found[0]

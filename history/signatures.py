@@ -1,0 +1,100 @@
+"""The forms in which commands, errors, paths and identifiers are compared. Hooks load this."""
+
+LONGEST_COMMAND = 400
+_LONGEST_LINE = 300
+_MOST_LINES = 400  # from each end of an output
+_LABELS = ("error", "exception", "fatal", "panic")
+_BEFORE_A_CODE = ("error", "errno", "status", "code", "http", "exit", "signal")
+_HEX = "0123456789abcdef"
+_PUNCTUATION = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
+
+
+def command_key(command: str) -> str:
+    return " ".join(word for word in command.split() if word != "2>&1")[:LONGEST_COMMAND]
+
+
+def relative_path(path: str, folder: str) -> str | None:
+    """The path from a folder that holds it, with forward slashes. It may be another system's."""
+    path, folder = path.replace("\\", "/"), folder.replace("\\", "/").rstrip("/")
+    if folder and (path + "/").startswith(folder + "/"):
+        return path[len(folder) + 1 :]
+    return None
+
+
+def output_lines(output: str) -> list[str]:
+    """The lines that hold a word, without colour codes."""
+    lines = output.splitlines()
+    if len(lines) > 2 * _MOST_LINES:
+        del lines[_MOST_LINES:-_MOST_LINES]
+    plain = (_uncoloured(line[: 2 * _LONGEST_LINE]).strip()[:_LONGEST_LINE] for line in lines)
+    return [line for line in plain if any(map(str.isalpha, line))]
+
+
+def is_labelled(line: str) -> bool:
+    """Whether a line has the shape `KeyError: ...`, `error[E0425]: ...` or `error TS2304: ...`."""
+    for part in line.lower().split(":")[:-1]:
+        words = part.partition("[")[0].rsplit(None, 2)
+        if len(words) > 1 and words[-1][-1].isdigit():
+            words.pop()
+        if words and words[-1].endswith(_LABELS):
+            return not line.endswith(":")
+    return False
+
+
+def error_line(lines: list[str]) -> str:
+    """The line that tells one failure from another: the first labelled one, or else the last.
+
+    A line that only repeats an exit status, or a count, gives way to the one before it.
+    """
+    telling = [line for line in lines if not _is_summary(line)] or lines
+    for line in telling:
+        if ":" in line and is_labelled(line):
+            return line
+    with_source = [line for line in telling[-3:] if ": " in line]
+    return (with_source or telling or [""])[-1]
+
+
+def signature(line: str) -> str:
+    """An error without what differs between two runs: numbers, ids, and the folders of paths."""
+    chunks = (_without_folders(chunk) for chunk in line.lower().removeprefix("e  ").split())
+    words: list[str] = []
+    for word in " ".join(chunks).translate(_PUNCTUATION).split():
+        is_code = word.isdigit() and len(word) <= 3 and words and words[-1] in _BEFORE_A_CODE
+        if is_code or not _varies(word):
+            words.append(word)
+    return " ".join(words)
+
+
+def identifiers(text: str) -> list[str]:
+    """The words that only a programmer writes, such as `retry_budget` and `QueuePool`."""
+    words = dict.fromkeys(text.encode("ascii", "replace").decode().translate(_PUNCTUATION).split())
+    return [
+        word
+        for word in words
+        if 8 <= len(word) <= 80
+        and not word[0].isdigit()
+        and ("_" in word.strip("_") or not (word[1:].islower() or word.isupper()))
+    ]
+
+
+def _uncoloured(line: str) -> str:
+    first, *rest = line.split("\x1b[")
+    return first + "".join(part.lstrip("0123456789;")[1:] for part in rest)
+
+
+def _is_summary(line: str) -> bool:
+    words = line[-60:].lower().translate(_PUNCTUATION).split()
+    ends_in_status = len(words) > 1 and words[-1].isdigit() and words[-2] in _BEFORE_A_CODE
+    first = line.strip("=-* ").partition(" ")[0]
+    return first.isdigit() or (ends_in_status and ("exit" in line.lower() or "***" in line))
+
+
+def _without_folders(chunk: str) -> str:
+    path = chunk.lstrip("'\"`([")
+    if path.startswith(("/", "~/")) or path[1:3] == ":\\":
+        return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return chunk
+
+
+def _varies(word: str) -> bool:
+    return word[0].isdigit() or (len(word) >= 7 and not word.strip(_HEX) and not word.isalpha())

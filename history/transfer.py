@@ -1,0 +1,193 @@
+"""Moving history between machines, as JSON Lines: a header, then each session and its messages."""
+
+import os
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import Annotated, BinaryIO, Literal
+
+import msgspec
+
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..store.files import home
+from ..store.settings import Settings
+from ..store.struct import Struct
+from ..text.redact import clean
+from . import cleaning, index, keeping, messages, places, sessions
+from .database import Database, locked, reading
+from .messages import Message
+from .signatures import relative_path
+
+_BATCH = 500
+_Time = Annotated[float, msgspec.Meta(ge=0, le=1e11)]
+_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=2000)]
+
+
+class _Header(msgspec.Struct, tag="history"):
+    version: Literal[1]
+    home: str
+    """The user's home folder, for which the importing user's is put."""
+
+
+class _Session(msgspec.Struct, tag="session", omit_defaults=True):
+    agent: _Name
+    session: _Name
+    messages: Annotated[int, msgspec.Meta(ge=0)]
+    """How many follow, by which a file that was cut short is known."""
+    started: _Time
+    ended: _Time
+    cwd: str = ""
+    title: str = ""
+    parent: str = ""
+
+
+class _Message(msgspec.Struct, tag="message", omit_defaults=True):
+    time: _Time
+    kind: messages.Kind
+    text: str
+    tool: str = ""
+    new_text: str = ""
+    output: str = ""
+    outcome: Literal["", "passed", "failed"] = ""
+    exit_code: Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**32)] | None = None
+
+
+_Record = _Header | _Session | _Message
+
+
+class Moved(Struct):
+    sessions: int = 0
+    messages: int = 0
+    skipped: int = 0
+    """Sessions that were here already, were forgotten, or lie in an excluded folder."""
+
+    def as_json(self) -> dict[str, int]:
+        return {"sessions": self.sessions, "messages": self.messages, "skipped": self.skipped}
+
+
+def export(store: Store | None, file: BinaryIO) -> Moved:
+    """Write the project's sessions or, without a store, all."""
+    moved = Moved()
+    encode = msgspec.json.Encoder().encode_lines
+    file.write(encode([_Header(1, clean(os.path.expanduser("~")))]))
+    with reading() as db:
+        parents = dict(db.rows("SELECT id, parent FROM sessions"))
+        for number, session in sessions.visible(db, store).items():
+            if session.messages:
+                head = _Session(
+                    *(session.agent, session.id, session.messages, session.started, session.ended),
+                    *(session.place.cwd, session.given_title, parents[number]),
+                )
+                file.write(encode([head]))
+                for message in messages.of_session(db, number):
+                    file.write(encode([msgspec.convert(message._asdict(), _Message)]))
+                moved.sessions += 1
+                moved.messages += session.messages
+    return moved
+
+
+def import_(path: str, moves: Sequence[tuple[str, str]] = ()) -> Moved:
+    """Add the sessions of an export that are new or go further. `moves` are old and new folders.
+
+    Each session is committed whole, so after a refusal the import can be run again.
+    """
+    settings = Settings(home())
+    moved = Moved()
+    with closing(_records(path)) as records:
+        header = next(records, None)
+        if not isinstance(header, _Header):
+            raise _refusal(path, "it does not start with the header of a history export")
+        moves = [*moves, (header.home, os.path.expanduser("~"))]
+        with locked() as db:
+            for head in records:
+                if not isinstance(head, _Session):
+                    raise _refusal(path, "a session has more messages than it says")
+                with db.writing():
+                    number = _admit(db, head, moves, settings)
+                    for batch in _messages(path, head, records, moves):
+                        if number is not None:
+                            keeping.append(db, number, batch)
+                moved.skipped += number is None
+                moved.sessions += number is not None
+                moved.messages += 0 if number is None else head.messages
+            if not index.is_usable(db):
+                index.build(db)
+            with index.feeding(db):
+                pass
+    return moved
+
+
+def _records(path: str) -> Generator[_Record]:
+    decode = msgspec.json.Decoder(_Record).decode
+    number = 0
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            for number, line in enumerate(file, 1):  # noqa: B007
+                if not line.isspace():
+                    yield decode(line)
+    except UnicodeDecodeError:
+        raise _refusal(path, "it is not UTF-8") from None
+    except msgspec.DecodeError as error:
+        raise _refusal(path, f"line {number}: {error}") from None
+
+
+def _admit(
+    db: Database, head: _Session, moves: Sequence[tuple[str, str]], settings: Settings
+) -> int | None:
+    """The number of the session, emptied for the messages that follow; None to pass them over."""
+    agent, name, parent = map(clean, (head.agent, head.session, head.parent))
+    title = cleaning.line(head.title, 200)
+    place = places.resolve(db, clean(_moved(head.cwd, moves)))
+    heading = keeping.Heading(agent, name, parent, title, head.started, place)
+    is_known = db.value(
+        """SELECT 1 FROM sessions WHERE agent = ? AND name = ? AND messages
+        AND (messages >= ? OR ended > ?)""",
+        (heading.agent, heading.name, head.messages, head.ended),
+    )
+    if is_known or place.is_excluded(settings) or keeping.is_forgotten(db, heading):
+        return None
+    db.rows(  # a transcript of it here can no longer be read on from where it was left
+        """UPDATE sources SET cursor = NULL
+        WHERE id = (SELECT source FROM sessions WHERE agent = ? AND name = ?)""",
+        (heading.agent, heading.name),
+    )
+    number = keeping.describe(db, heading, None)
+    keeping.empty(db, number)
+    return number
+
+
+def _messages(
+    path: str, head: _Session, records: Iterator[_Record], moves: Sequence[tuple[str, str]]
+) -> Iterator[list[Message]]:
+    batch = []
+    for position in range(head.messages):
+        record = next(records, None)
+        if not isinstance(record, _Message):
+            raise _refusal(path, f"the session {clean(head.session)} is cut short")
+        text = record.text
+        if record.kind in (*messages.CHANGES, "read"):
+            text = "\n".join(_moved(name, moves) for name in text.split("\n"))
+        texts = map(clean, (text, record.tool, record.new_text, record.output))
+        batch.append(
+            Message._make(
+                (position, record.time, record.kind, *texts, record.outcome, record.exit_code)
+            )
+        )
+        if len(batch) == _BATCH:
+            yield batch
+            batch = []
+    yield batch
+
+
+def _moved(path: str, moves: Sequence[tuple[str, str]]) -> str:
+    for old, new in moves:
+        if (rest := relative_path(path, old)) is not None:
+            return os.path.normpath(os.path.join(new, rest))
+    return path
+
+
+def _refusal(path: str, reason: str) -> MemdeckError:
+    return MemdeckError(
+        f"{path} cannot be imported: {reason}.",
+        "Give the file as `memdeck history export` wrote it. Any sessions before the fault are in.",
+    )

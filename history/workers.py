@@ -1,0 +1,95 @@
+"""Reading many transcripts at once, in a process for each core.
+
+A worker reports after every batch, so it dies of a broken pipe soon after its parent does.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Generator, Sequence
+from queue import SimpleQueue
+from threading import Thread
+
+from ..store.database import explain
+from ..store.errors import MemdeckError
+from .database import connect
+from .lookups import database_path
+from .sources import Source
+
+_COMMAND = [sys.executable, "-I", "-c", "from memdeck.history.workers import main; main()"]
+_MOST = 8  # more would wait for the one writer
+
+Report = tuple[Source, int | None]
+"""How many of a file's bytes are read, or None when all are."""
+
+
+def read(sources: Sequence[Source]) -> Generator[Report]:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    waiting = deque(sources)
+    reports: SimpleQueue[Report | MemdeckError | None] = SimpleQueue()
+    workers = [_start() for _ in range(min(cores, _MOST, len(sources)))]
+    threads = [Thread(target=_drive, args=(worker, waiting, reports)) for worker in workers]
+    try:
+        for thread in threads:
+            thread.start()
+        for _ in threads:
+            for report in iter(reports.get, None):
+                if isinstance(report, MemdeckError):
+                    raise report
+                yield report
+    finally:
+        waiting.clear()
+        for worker in workers:
+            worker.kill()
+        for thread in threads:
+            thread.join()
+
+
+def main() -> None:
+    from .ingest import Reader
+
+    try:
+        reader = Reader(connect(database_path()))
+        for line in sys.stdin:
+            for done in reader.read(Source(**json.loads(line))):
+                print(done, flush=True)
+            print("null", flush=True)
+    except Exception as error:
+        if not isinstance(error, BrokenPipeError):
+            problem = explain(error)
+            print(json.dumps([problem.cause, problem.remedy]), flush=True)
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        _COMMAND,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def _drive(
+    worker: subprocess.Popen[bytes],
+    waiting: deque[Source],
+    reports: SimpleQueue[Report | MemdeckError | None],
+) -> None:
+    assert worker.stdin and worker.stdout
+    try:
+        with worker:
+            while True:
+                source = waiting.popleft()
+                worker.stdin.write(json.dumps(vars(source)).encode() + b"\n")
+                worker.stdin.flush()
+                while isinstance(reply := json.loads(worker.stdout.readline()), int):
+                    reports.put((source, reply))
+                reports.put(MemdeckError(*reply) if reply else (source, None))
+    except IndexError:
+        pass
+    except (OSError, ValueError):
+        reports.put(MemdeckError("A process that read transcripts died.", "Run this again."))
+    finally:
+        reports.put(None)
