@@ -71,6 +71,9 @@ def parse(payload: dict[str, Any]) -> Event | None:
         said=field(payload, "last_assistant_message")
         or _summary(field(payload, "compact_summary")),
         turn=field(payload, "prompt_id"),
+        subagent=bool(field(payload, "agent_id")),
+        continuing=payload.get("stop_hook_active") is True,
+        can_refuse=not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
         calls=_calls(name, payload),
     )
 
@@ -81,6 +84,8 @@ def render(name: str, reply: Reply) -> dict[str, Any]:
         output["systemMessage"] = "\n".join(reply.lines)
     if reply.context:
         output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.context}
+    if reply.refusal:
+        output.update(decision="block", reason=reply.refusal)
     return output
 
 
@@ -94,20 +99,21 @@ def _summary(text: str) -> str:
 
 def _calls(name: str, payload: dict[str, Any]) -> list[ToolCall]:
     if name == "PostToolUse":
-        return [_call(payload, payload.get("tool_response"), failed=False)]
+        response = payload.get("tool_response")
+        return [_with_planning(_call(payload, response, failed=False), response)]
     if name == "PostToolUseFailure":
         return [_call(payload, payload.get("error"), failed=True)]
     # A call that never ran (denied, or an edit that matched nothing) is reported only in the
     # batch. The others were recorded by their own event, and are dropped as repeats.
     batch = payload.get("tool_calls") if name == "PostToolBatch" else None
     return [
-        _call(call, call.get("tool_response"), failed=True)
+        _call(call, call.get("tool_response"), failed=True, ran=False)
         for call in (batch if isinstance(batch, list) else ())
         if isinstance(call, dict) and field(call, "tool_use_id")
     ]
 
 
-def _call(call: dict[str, Any], response: object, *, failed: bool) -> ToolCall:
+def _call(call: dict[str, Any], response: object, *, failed: bool, ran: bool = True) -> ToolCall:
     name, given = field(call, "tool_name"), call.get("tool_input")
     if name.startswith(_OWN_TOOLS):
         kind, key = event.OWN, ""
@@ -121,9 +127,30 @@ def _call(call: dict[str, Any], response: object, *, failed: bool) -> ToolCall:
         input=given,
         output=_failure(kind, response) if failed else _output(kind, given, response),
         failed=failed,
+        ran=ran,
         folder=field(given, "path") if kind == event.SEARCH else "",
         body=response if kind in (event.READ, event.EDIT) else None,
     )
+
+
+def _with_planning(call: ToolCall, response: object) -> ToolCall:
+    given = call.input if isinstance(call.input, dict) else {}
+    if call.name == "ExitPlanMode":
+        call.plan = field(response, "plan") or field(given, "plan")
+    elif call.name == "TodoWrite" and isinstance(given.get("todos"), list):
+        call.todos = [_todo(str(at), item, "content") for at, item in enumerate(given["todos"])]
+        call.todos_whole = True
+    elif call.name == "TaskCreate":
+        task = response.get("task") if isinstance(response, dict) else None
+        call.todos = [_todo(flatten(task.get("id")) if isinstance(task, dict) else call.id, given)]
+    elif call.name == "TaskUpdate":
+        call.todos = [_todo(flatten(given.get("taskId")), given)]
+    return call
+
+
+def _todo(number: str, item: object, title: str = "subject") -> dict[str, str]:
+    names = {"title": title, "detail": "description", "status": "status"}
+    return {"id": number, **{ours: field(item, theirs) for ours, theirs in names.items()}}
 
 
 def _failure(kind: str, response: object) -> str:

@@ -45,6 +45,14 @@ class ToolCall(Struct):
     """All that the tool was given, which is looked at only for private spans."""
     output: str
     failed: bool = False
+    ran: bool = True
+    """False for a call that was denied or was not valid."""
+    plan: str = ""
+    """The text of a plan that the user has approved."""
+    todos: Sequence[dict[str, str]] | None = None
+    """Changes to the todo list: each item's id, and any of its title, detail and status."""
+    todos_whole: bool = False
+    """They are the whole list."""
     folder: str = ""
     """Where a search looked, if the call says."""
     body: object = None
@@ -67,11 +75,18 @@ class Event(Struct):
     """The agent's last words in a turn, or its summary of what it compacted."""
     turn: str = ""
     """The agent's id for the turn, by which a prompt that arrives twice is known."""
+    subagent: bool = False
+    continuing: bool = False
+    """The agent is stopping again after a hook refused to let it."""
+    can_refuse: bool = False
+    """A stop can be refused, and the extra turn would not replace a script's result."""
     calls: Sequence[ToolCall] = ()
 
 
 class Reply(Struct):
     context: str = ""
     """For the model."""
+    refusal: str = ""
+    """Why the agent may not stop yet."""
     lines: Sequence[str] = ()
     """For the user."""

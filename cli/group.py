@@ -16,7 +16,17 @@ SECTIONS = {
     "Memories": {"memories": "add search list show supersedes"},
     "Curate": {"curate": "edit pin unpin merge archive restore undo redo", "review": "review"},
     "Engine": {"consolidate": "consolidate cleanup topics keywords sessions summary notes"},
-    "Inspect": {"inspect": "recall timeline observations stats paths status"},
+    "Plan": {
+        "plan": "plan-status plan-show plan-set plan-step plan-check plan-replan plan-clear"
+        " progress",
+        "directives": "directive-list directive-add directive-edit directive-close",
+    },
+    "History": {"history": "history"},
+    "Inspect": {
+        "inspect": "recall timeline observations stats paths status",
+        "injection": "inject-show inject-usage",
+        "database": "sql schema encoding-check",
+    },
     "Settings": {"settings": "mode announce config"},
 }
 _MODULES = {
@@ -48,7 +58,7 @@ class Commands(click.Group):
             commands = (self.get_command(ctx, name) for name in " ".join(modules.values()).split())
             with formatter.section(title):
                 formatter.write_dl(
-                    [(f"{c.name:<12}", c.get_short_help_str(62)) for c in commands if c]
+                    [(f"{c.name:<15}", c.get_short_help_str(70)) for c in commands if c]
                 )
 
 

@@ -4,6 +4,10 @@ import gc
 import os
 import sys
 
+from ..hooks.bundle import Bundle
+
+_QUICK = ("add", "search", "list", "show", "recall", "history")  # most of whose time is imports
+
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
@@ -13,9 +17,13 @@ def main() -> None:
     gc.disable()  # until a command that runs for long turns it on again
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    name = "".join(sys.argv[1:2])
+    bundle = Bundle(name) if name in _QUICK else None
     from .group import run
 
     status = run(sys.argv[1:])
+    if bundle:
+        bundle.save()
     if gc.isenabled():
         sys.exit(status)
     os._exit(status)  # all is written and closed; tearing the interpreter down takes 5 ms more

@@ -9,7 +9,7 @@ from ..store.database import Store
 from ..store.files import home
 from ..store.project import NoProjectError
 from ..store.settings import KEYS, ExcludedError, Settings, Value
-from ..text.escape import one_line
+from ..text.escape import one_line, shorten
 from .common import Call, command
 
 
@@ -32,13 +32,13 @@ def announce(call: Call, level: str | None) -> None:
 @click.argument("values", nargs=-1, metavar="[VALUE]")
 @click.option("--local", is_flag=True, help="Set it for this project only.")
 @click.option("--unset", is_flag=True, help="Go back to the default.")
-@click.option("--remove", is_flag=True, help="Take these folders out of exclude.")
+@click.option("--remove", is_flag=True, help="Take these values out of a list.")
 def config(
     call: Call, key: str | None, values: tuple[str, ...], local: bool, unset: bool, remove: bool
 ) -> None:
     """List, read or set settings.
 
-    `config exclude FOLDER...` adds to the excluded folders.
+    For the lists exclude and sensitive, values are added.
     """
     name = None if key is None else files.known_key(key)
     if name and (values or unset):
@@ -48,13 +48,13 @@ def config(
         if unset:
             files.write(folder, name, None)
         elif isinstance(KEYS[name].default, list):
-            files.change_folders(folder, name, values, remove=remove)
+            files.change_list(folder, name, values, remove=remove)
         elif len(values) > 1 or remove:
             raise click.UsageError(f"{name} takes one value.")
         else:
             files.write(folder, name, values[0])
     elif unset or remove:
-        raise click.UsageError("Name the key, and for --remove the folders.")
+        raise click.UsageError("Name the key, and for --remove the values.")
     settings = _in_force(call)
     in_force = settings.values
     if name == "llm.backend" and values and settings.has_model:
@@ -65,7 +65,8 @@ def config(
         call.show({name: in_force[name]}, [_spell(in_force[name])])
     else:
         lines = (
-            f"{name:<16} {_spell(value):<8} " + click.style(KEYS[name].summary, dim=True)
+            f"{name:<16} {shorten(_spell(value), 24):<10} "
+            + click.style(KEYS[name].summary, dim=True)
             for name, value in in_force.items()
         )
         call.show(in_force, lines)

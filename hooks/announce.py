@@ -24,6 +24,11 @@ _CHINESE = {
     "extract": "提炼",
     "consolidate": "整理",
     "save": "存档",
+    "plan captured": "计划捕获",
+    "plan synced": "计划同步",
+    "directive": "指令",
+    "advice": "提醒",
+    "refusal": "拦截",
     "error": "失败",
 }
 

@@ -11,10 +11,11 @@ from ..store.deliveries import Delivery
 from ..store.feed import Entry
 from ..store.project import branch
 from ..store.recorder import Report
-from ..text.escape import count, shorten
+from ..text.escape import count, shorten, tokens_in
 from ..text.frames import without_frames
 from ..text.redact import excerpt
 from .observe import identifier, observe
+from .planning import signals_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +51,9 @@ def describe(store: Store, agent: str, event: Event) -> Report:
             report.title = "" if event.prompt.startswith("/") else shorten(event.prompt, 200)
         if event.kind not in (events.TOOLS, events.PROMPT):
             _describe_milestone(event, report)
+        report.signals = list(signals_of(store, event))
+        for signal in report.signals:
+            signal.checkout = store.checkout_key
     return report
 
 
@@ -82,10 +86,16 @@ def answer(store: Store, event: Event, report: Report) -> None:
         if delivery := deliver(consider(store, event.prompt, in_view)):
             ids = " ".join(f"#{number}" for number in delivery.shown)
             _deliver(report, delivery, "recall", f"{count(len(delivery.shown), 'memory')} {ids}")
-    elif event.kind == events.SESSION_START and event.source != events.RESUMED:
+    elif event.kind == events.SESSION_START and event.source == events.RESUMED:
+        from ..recall.start import resumed
+
+        if delivery := resumed(store):
+            _deliver(report, delivery, "inject", _contents(delivery))
+    elif event.kind == events.SESSION_START:
         from ..recall.start import session_start
 
-        delivery = session_start(store)
+        session = sessions.number(store, report.agent, report.session)
+        delivery = session_start(store, session, compacted=event.source == events.COMPACTED)
         _deliver(report, delivery, "inject", _contents(delivery))
     elif event.kind == events.SUBAGENT_START:
         from ..recall.start import subagent_start
@@ -109,9 +119,13 @@ def _deliver(report: Report, delivery: Delivery, label: str, text: str) -> None:
 
 def _contents(delivery: Delivery) -> str:
     given = sum(len(layer["ids"]) for layer in delivery.layers)
-    if not given:
+    entries = {layer["name"]: layer.get("entries", 0) for layer in delivery.layers}
+    parts = [count(given, "memory")] * bool(given)
+    parts += [count(entries["directives"], "directive")] if entries.get("directives") else []
+    parts += ["handoff"] * bool(entries.get("handoff"))
+    if not parts:
         return "no memories yet, only how to save one"
     cut = max(layer["cut"] for layer in delivery.layers)
-    tokens = len(delivery.text.encode()) / 4
-    size = f"~{tokens / 1000:.1f}k" if tokens >= 1000 else f"~{tokens:.0f}"
-    return f"{count(given, 'memory')}, {size} tokens" + (f", {cut:,} left out" if cut else "")
+    return f"{', '.join(parts)}, {tokens_in(delivery.text)} tokens" + (
+        f", {cut:,} left out" if cut else ""
+    )

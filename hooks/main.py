@@ -7,11 +7,15 @@ import gc
 import os
 import sys
 
+from .bundle import Bundle
+
 
 def main(arguments: list[str] | None = None) -> None:
     gc.disable()
     try:
+        bundle = Bundle("hook")
         run(sys.argv[1:] if arguments is None else arguments)
+        bundle.save()
     except Exception as error:
         from ..store.log import log_failure
 

@@ -38,7 +38,7 @@ def observe(store: Store, call: ToolCall, session: str, cwd: str = "") -> Entry 
     # A private command's output is as private as the command, and an edit may lie inside a span.
     private = has_private(flatten([call.input, call.body]))
     output = "" if private else without_frames(call.output)
-    echo = call.kind == event.SHELL and _runs_memdeck(subject)
+    echo = store.owns(subject) if is_file else call.kind == event.SHELL and _runs_memdeck(subject)
     waiting = feed.FOR_MODEL if store.settings.has_model else feed.HELD
     longest = _LONGEST_COMMAND if call.kind == event.SHELL else _LONGEST_INPUT
     return Entry(

@@ -13,7 +13,7 @@ from ..store.project import NoProjectError
 from ..store.recorder import Report
 from ..store.settings import ExcludedError, UnreadableSettingsError
 from ..text.redact import excerpt
-from . import announce
+from . import announce, planning
 from .events import answer, describe
 
 _PATIENCE = 0.4  # seconds to wait for the write lock before spooling
@@ -41,8 +41,7 @@ def respond(agent: str, event: Event) -> Reply:
         answer(store, event, report)
     except Exception as error:
         report.entries = [*report.entries, *_failure(store, error, always=starting)]
-    lines = _record(store, report, event)
-    return Reply(context=report.delivery.text if report.delivery else "", lines=lines)
+    return _record(store, report, event)
 
 
 def report_failure(agent: str, directory: str, error: Exception) -> Reply:
@@ -53,39 +52,47 @@ def report_failure(agent: str, directory: str, error: Exception) -> Reply:
         return Reply()
     entries = _failure(store, error, always=True)
     report = Report(time=clock.now(), agent=agent, session="", entries=entries)
-    return Reply(lines=_record(store, report, None))
+    return _record(store, report, None)
 
 
-def _record(store: Store, report: Report, event: Event | None) -> list[str]:
-    """Write or spool the report, and return the announce lines that are due."""
+def _record(store: Store, report: Report, event: Event | None) -> Reply:
+    """Write or spool the report, do what follows from it, and make the reply."""
     kind = event.kind if event else ""
     starting, silent = kind == events.SESSION_START, kind in _SILENT
-    untold, written = [], False
+    reply, untold, unwritten = Reply(), [], report
     try:
         if starting or report.ends:
             store.register()
-        untold = recorder.record(store, report, tell=not silent)
-        written = True
+        recorder.record(store, report)
+        unwritten = Report(time=report.time, agent=report.agent, session="")
+        if event:
+            reply = planning.follow_up(store, event, report)
         if event and kind not in (events.TOOLS, events.PROMPT):
-            from .background import follow_up
+            from . import background
 
-            untold += follow_up(store, event, report)
+            untold += background.follow_up(store, event, report)
+        untold = [*(() if silent else feed.take_untold(store)), *untold]
         store.close()
     except Exception as error:
-        if written:  # only the background work failed to start
-            untold += [entry for entry in report.entries if entry.kind == feed.ANNOUNCE]
-            report = Report(time=report.time, agent=report.agent, session="")
-        if not any(entry.label == feed.ERROR for entry in report.entries):
-            report.entries = [*report.entries, *_failure(store, error, always=starting)]
-        if silent:  # nothing can be shown now, so a later hook does it
-            for entry in report.entries:
-                entry.untold = entry.label == feed.ERROR
-        try:
-            recorder.spool(store, report)
-        except Exception as second:
-            _failure(store, second, always=True)
-    own = [entry for entry in report.entries if entry.kind == feed.ANNOUNCE]
-    return [] if silent else announce.lines([*untold, *own], store.settings["announce"])
+        _spool(store, unwritten, error, always=starting, silent=silent)
+    reports = [report] if unwritten is report else [report, unwritten]
+    own = [entry for each in reports for entry in each.entries if entry.kind == feed.ANNOUNCE]
+    if report.delivery:
+        reply.context = f"{report.delivery.text}\n{reply.context}".rstrip("\n")
+    reply.lines = [] if silent else announce.lines([*untold, *own], store.settings["announce"])
+    return reply
+
+
+def _spool(store: Store, report: Report, error: Exception, *, always: bool, silent: bool) -> None:
+    if not any(entry.label == feed.ERROR for entry in report.entries):
+        report.entries = [*report.entries, *_failure(store, error, always=always)]
+    if silent:  # nothing can be shown now, so a later hook does it
+        for entry in report.entries:
+            entry.untold = entry.label == feed.ERROR
+    try:
+        recorder.spool(store, report)
+    except Exception as second:
+        _failure(store, second, always=True)
 
 
 def _failure(store: Store, error: Exception, *, always: bool) -> list[Entry]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from ..store import clock, feed, memories, notes
+import os
+
+from ..plan import documents
+from ..store import clock, feed, memories, notes, sessions
 from ..store import stats as counts
 from ..store.database import Store
 from ..store.errors import MemdeckError
@@ -47,6 +50,20 @@ def topics(store: Store, limit: int) -> str:
     rows = [wording.topic_line(topic) for topic in listed[:limit]]
     more = [wording.more(len(listed) - limit)] if len(listed) > limit else []
     return _rows(rows + more, wording.NO_TOPICS)
+
+
+def handoff(store: Store, session: str, agent: str) -> str:
+    """The read is noted, as evidence for `inject-usage`."""
+    text = documents.write_progress(
+        store, sessions.get(store, memories.parse_number(session)).id or None
+    )
+    if os.path.exists(store.path):
+        with store:
+            read = Entry(
+                kind=feed.ANNOUNCE, label=feed.HANDOFF_READ, text="read by the agent", agent=agent
+            )
+            feed.append(store, read)
+    return wording.frame(text)
 
 
 def stats(store: Store) -> str:

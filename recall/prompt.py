@@ -23,13 +23,6 @@ MOST_BYTES = 1_536
 LONGEST_PROMPT = 2_000  # characters searched, taken from both ends
 _SHARE_OF_BEST = 0.6  # a match far behind the best is about something else
 _SHORTEST_CUT = 120
-RESUME_WORDS = (
-    "continue",
-    "resume",
-    "go on",
-    "keep going",
-    *"继续 接着 接着做 接着干 继续干".split(),
-)
 
 SENT = "sent"
 WEAK = "weak match"
@@ -65,7 +58,7 @@ def searchable(prompt: str) -> str:
 
 def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Candidate]:
     """Every match for a `searchable` text, best first, each with why it is sent or not."""
-    matches = [] if text.rstrip(".!。！").lower() in RESUME_WORDS else rank(store, text)
+    matches = [] if text.rstrip(".!。！").lower() in wording.RESUME_WORDS else rank(store, text)
     least = max(THRESHOLD, matches[0].score * _SHARE_OF_BEST) if matches else THRESHOLD
     room = MOST_BYTES - len(wording.frame(wording.RECALL).encode())
     slots = MOST_MEMORIES

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+from ..plan import directives, handoff, plans
 from ..store import clock, deliveries, memories, notes, topics
 from ..store.deliveries import Delivery
 from ..store.memories import Memory
 from ..store.modes import MODES
-from . import wording
+from . import reminders, wording
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from ..store.database import Store
 
 # Claude Code passes on only a preview of 10,000 or more, counted in UTF-16 units.
 MOST_CHARACTERS = 9_900
-_SHARES = {"topics": 1_500, "critical": 1_500, "recent": 2_000, "notes": 800, "index": 1_500}
+_SHARES = {
+    "directives": 1_000,
+    "topics": 1_500,
+    "critical": 1_500,
+    "recent": 2_000,
+    "notes": 800,
+    "index": 1_500,
+    "handoff": 1_500,
+}
+_IN_TURN = ("directives", "handoff", "critical", "recent", "index")
 _MOST_TOPICS = 12
 _MOST_NOTES = 5
 _ROOM_FOR_MORE = 30  # the line that says how many were left out
@@ -59,54 +69,79 @@ class Layer:
             self.lines.append(line)
         return size <= room
 
+    def fill(self, lines: Iterable[str], room: int) -> None:
+        self.cut += sum(not self.add_line(line, room) for line in lines)
+
     def render(self) -> list[str]:
         if not self.lines:
             return []
         return [self.heading, *self.lines, *([wording.more(self.cut)] if self.cut else [])]
 
     def record(self) -> dict[str, Any]:
-        return {"name": self.name, "size": self.size, "ids": self.ids, "cut": self.cut}
+        return {
+            "name": self.name,
+            "size": self.size,
+            "ids": self.ids,
+            "cut": self.cut,
+            "entries": len(self.lines),
+        }
 
 
-def session_start(store: Store) -> Delivery:
+def session_start(store: Store, session: int | None = None, *, compacted: bool = False) -> Delivery:
     active = memories.count_active(store)
-    # A note is the model's word too, and nobody reviews those.
-    latest = [] if store.settings["capture"] == "review" else notes.latest(store, _MOST_NOTES)
-    if not (active or latest):
-        return Delivery(occasion=deliveries.START, text=wording.frame(wording.HOW_TO_SAVE))
-    footer = [wording.HOW_TO_SAVE]
+    placed: set[int] = set()
+    layers = {name: Layer(name, wording.HEADINGS[name], placed) for name in _SHARES}
+    footer = [wording.HOW_TO_SAVE, wording.HOW_TO_PLAN]
     if active:
         last_save = clock.local(memories.last_saved(store), "%Y-%m-%d")
         footer += [wording.HOW_TO_USE, wording.totals(active, last_save)]
-    placed: set[int] = set()
-    layers = [Layer(name, wording.HEADINGS[name], placed) for name in _SHARES]
-    subjects, critical, recent, work, index = layers
-    for topic in topics.consolidated(store, _MOST_TOPICS):
-        subjects.cut += not subjects.add_line(wording.topic_line(topic), _SHARES["topics"])
-    for note in latest:
-        work.add_line(wording.note_line(note), _SHARES["notes"])
 
-    # Each of the others may use all but the shares of those after it, so unused room passes on.
-    room = (
-        MOST_CHARACTERS - _size(wording.frame(wording.START, *footer)) - subjects.size - work.size
-    )
-    _fill_critical(store, critical, room - _SHARES["recent"] - _SHARES["index"])
-    _fill_recent(store, recent, room - critical.size - _SHARES["index"], placed)
-    index_room = min(room - critical.size - recent.size, 2 * _SHARES["index"])
+    def room(name: str) -> int:
+        """All but what others have taken and the shares still owed, so unused room passes on."""
+        owed = _IN_TURN[_IN_TURN.index(name) + 1 :]
+        taken = sum(layer.size for layer in layers.values()) + sum(_SHARES[n] for n in owed)
+        return MOST_CHARACTERS - _size(wording.frame(wording.START, *footer)) - taken
+
+    def reach(name: str) -> int:
+        return min(room(name), 2 * _SHARES[name])
+
+    subjects = topics.consolidated(store, _MOST_TOPICS)
+    layers["topics"].fill(map(wording.topic_line, subjects), _SHARES["topics"])
+    if store.settings["capture"] != "review":  # a note is the model's word too, and is not reviewed
+        layers["notes"].fill(
+            map(wording.note_line, notes.latest(store, _MOST_NOTES)), _SHARES["notes"]
+        )
+    _fill_directives(store, layers["directives"], reach("directives"))
+    _fill_handoff(store, layers["handoff"], reach("handoff"), session, compacted)
+    _fill_critical(store, layers["critical"], room("critical"))
+    _fill_recent(store, layers["recent"], room("recent"), placed)
+    index, index_room = layers["index"], reach("index")
     for memory in memories.deliberate_first(store, len(placed) + _MOST_INDEXED):
         if index.size < index_room - 60:
             index.add(memory, wording.index_line, index_room)
     index.cut = active - len(placed)
 
-    lines = [line for layer in layers for line in layer.render()]
+    lines = [line for layer in layers.values() for line in layer.render()]
     return Delivery(
         occasion=deliveries.START,
-        text=wording.frame(wording.START, *lines, *footer),
-        shown=critical.in_full + recent.in_full,
+        text=wording.frame(*[wording.START] * bool(lines), *lines, *footer),
+        shown=layers["critical"].in_full + layers["recent"].in_full,
         layers=[
-            *(layer.record() for layer in layers),
+            *(layer.record() for layer in layers.values()),
             {"name": "footer", "size": sum(map(_size, footer)), "ids": [], "cut": 0},
         ],
+    )
+
+
+def resumed(store: Store) -> Delivery | None:
+    """A resumed session still has all the rest in view."""
+    layer = Layer("directives", wording.HEADINGS["directives"], set())
+    _fill_directives(store, layer, 2 * _SHARES["directives"])
+    text = wording.frame(*layer.render())
+    return (
+        Delivery(occasion=deliveries.START, text=text, layers=[layer.record()])
+        if layer.lines
+        else None
     )
 
 
@@ -119,6 +154,34 @@ def subagent_start(store: Store) -> Delivery | None:
     return Delivery(
         occasion=deliveries.SUBAGENT, text=text, shown=layer.in_full, layers=[layer.record()]
     )
+
+
+def _fill_directives(store: Store, layer: Layer, room: int) -> None:
+    listed = directives.listed(store, directives.ACTIVE)
+    listed.sort(key=lambda directive: directive.kind != "constraint")
+    layer.fill(map(wording.directive_line, listed), room)
+
+
+def _fill_handoff(
+    store: Store, layer: Layer, room: int, session: int | None, compacted: bool
+) -> None:
+    """After compaction a session gets its own. A new one gets this checkout's latest."""
+    own = (
+        (handoff.of_session(store, session) if session else None)
+        if compacted
+        else handoff.latest(store)
+    )
+    plan = plans.live(store)
+    lines, closing = reminders.handoff_lines(own, plan, compacted=compacted), []
+    if lines and not compacted:
+        is_open = bool(own and own.open_todos) or bool(plan and (plan.unfinished or plan.unrefined))
+        closing.append(reminders.resume_line(own, plan))
+        if store.settings["ack"] == "always" or (store.settings["ack"] == "auto" and is_open):
+            closing.append(
+                wording.READ_HANDOFF.format(id=own.session.id if own else "") + wording.ACK
+            )
+    layer.fill(lines, room - sum(map(_size, closing)))
+    layer.fill(closing, room)
 
 
 def _fill_critical(store: Store, layer: Layer, room: int) -> None:

@@ -7,6 +7,7 @@ from ..text.frames import CLOSE, OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..plan.directives import Directive
     from ..store.memories import Memory
     from ..store.notes import Note
     from ..store.topics import Topic
@@ -18,11 +19,13 @@ START = (
 RECALL = "Earlier notes from this project, which may not apply here:"
 SUBAGENT = "Critical notes from earlier sessions in this project:"
 HEADINGS = {
+    "directives": "## Directives (what the user has asked for, beyond any one task)",
     "topics": "## Topics",
     "critical": "## Critical",
     "recent": "## Recent",
     "notes": "## Latest work",
     "index": "## Index (read any in full with the memdeck tool `get`)",
+    "handoff": "## Handoff",
 }
 HOW_TO_SAVE = (
     "To keep something for later sessions, call the memdeck tool `remember` with one"
@@ -39,10 +42,58 @@ SERVER = (
     " hit, `get` hits in full. Search before deciding what may have been decided already. "
     + HOW_TO_SAVE
 )
+HOW_TO_PLAN = (
+    "For work of several steps, record the steps with the memdeck tool `plan` and tick them off"
+    " there; when the user states a lasting wish or rule, record it with `directive`."
+)
+TICK_STEPS = "Set each step's status with the memdeck tool `plan` as you go."
+LEFT_BY = "Left by a {agent} session {age} ago{branch}."
+ACK_MARK = "Handoff read:"
+ACK = f"in your first reply, state on a line of its own: {ACK_MARK} <one-sentence summary>"
+READ_HANDOFF = (
+    'Read the whole handoff with the memdeck tool `list` (what: "handoff", id: "{id}"), and '
+)
+RESUME_WORDS = (
+    "continue",
+    "resume",
+    "go on",
+    "keep going",
+    *"继续 接着 接着做 接着干 继续干".split(),
+)
+RESUME = f"If the first message is empty or just one of {', '.join(RESUME_WORDS)}: {{then}}"
+TAKE_UP = 'name "{title}" and take it up.'
+SUM_UP = "sum up where things stand and ask what to do next."
+UNREFINED = (
+    "A plan was captured but has no steps yet. Give it them with the memdeck tool `plan` (action"
+    " set), or have the plan-refiner subagent do so; `plan` (action show) has its text."
+)
+DRIFT = (
+    "A plan check is due after {counted}. Compare your recent work with the plan (active step:"
+    ' "{step}"), or have the plan-guardian subagent do so, and record the verdict with the memdeck'
+    " tool `plan` (action check)."
+)
+IDLE = (
+    'The directive {slug} has not moved for {turns} turns: "{demand}". Work on it, or with the'
+    " memdeck tool `directive` close it with evidence, or mark it blocked if it waits on the user."
+)
+RESTATED = 'The user\'s directive {slug} still holds: "{demand}".'
+REFUSAL = "Before you stop:"
+REFUSALS_LEFT = "Refusals left for this: {left}."
+NO_DIRECTIVES = "No directives."
 NO_MATCH = "Nothing matches."
 NO_MEMORIES = "No memories yet."
 NO_TOPICS = "No topics yet."
 NO_TIMELINE = "The record no longer reaches back to that."
+
+
+def templates() -> dict[str, str]:
+    """Each of the texts above, by name."""
+    texts = {
+        name.lower(): text
+        for name, text in globals().items()
+        if name.isupper() and isinstance(text, str)
+    }
+    return texts | {f"heading_{layer}": text for layer, text in HEADINGS.items()}
 
 
 def frame(*lines: str) -> str:
@@ -59,6 +110,11 @@ def preview(memory: Memory, columns: int = 110) -> str:
 
 def index_line(memory: Memory) -> str:
     return f"- #{memory.id} {inert(memory.name)}: {inert(shorten(memory.text, 60))}"
+
+
+def directive_line(directive: Directive) -> str:
+    times = f" ×{directive.times}" if directive.times > 1 else ""
+    return inert(f"- {directive.slug} [{directive.kind}{times}] {shorten(directive.text, 600)}")
 
 
 def topic_line(topic: Topic) -> str:

@@ -16,6 +16,7 @@ from mcp.server.stdio import stdio_server
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from ..agents.dialects import launch_directory, tool_call_id
+from ..plan import signals
 from ..recall.wording import SERVER
 from ..store import recorder
 from ..store.database import Store, explain
@@ -23,7 +24,8 @@ from ..store.errors import MemdeckError
 from ..store.journal import Author
 from ..store.memories import AGENT
 from ..text.escape import inert
-from .tools import READING, WRITING, Tools
+from .caller import Caller
+from .tools import READING, WRITING
 
 _FUNCTIONS = {**READING, **WRITING}
 
@@ -45,7 +47,7 @@ def describe(name: str) -> types.Tool:
     schema = _ARGUMENTS[name].model_json_schema()
     del schema["title"], schema["additionalProperties"]
     for field in schema["properties"].values():
-        del field["title"]
+        field.pop("title", None)
         if not field.get("default"):
             field.pop("default", None)
     return types.Tool(
@@ -66,7 +68,8 @@ def call(directory: str, author: Author, name: str, arguments: dict[str, Any]) -
         store = Store.at(directory)
         try:
             recorder.catch_up(store)
-            return _FUNCTIONS[name](Tools(store, author), **dict(checked)), False
+            signals.catch_up(store)
+            return _FUNCTIONS[name](Caller(store, author), **dict(checked)), False
         finally:
             store.close()
     except ValidationError as error:
@@ -77,9 +80,10 @@ def call(directory: str, author: Author, name: str, arguments: dict[str, Any]) -
         return inert(f"{problem.cause} {problem.remedy}"), True
 
 
-def serve(agent: str, project: str | None) -> None:
+def serve(agent: str, project: str | None, *, idle: bool = False) -> None:
+    """An idle server offers nothing: another one serves this agent already."""
     directory = project or launch_directory(agent) or os.getcwd()
-    listing = types.ListToolsResult(tools=[describe(name) for name in _FUNCTIONS])
+    listing = types.ListToolsResult(tools=[describe(name) for name in _FUNCTIONS if not idle])
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return listing
@@ -96,7 +100,7 @@ def serve(agent: str, project: str | None) -> None:
     server = Server(
         "memdeck",
         version=version("memdeck"),
-        instructions=SERVER,
+        instructions=None if idle else SERVER,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

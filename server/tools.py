@@ -8,85 +8,91 @@ from pydantic import Field
 from ..curate import memories as curate
 from ..recall import lookup
 from ..store import memories
-from ..store.database import Store
 from ..store.drafts import Draft
-from ..store.journal import Author
 from ..store.writer import save
+from .caller import Caller
+from .planning import directive, plan
 
 Category = Annotated[str, Field(json_schema_extra={"enum": list(memories.CATEGORIES)})]
 Limit = Annotated[int, Field(ge=1, le=100)]
 
 
-class Tools:
-    def __init__(self, store: Store, author: Author) -> None:
-        self.store = store
-        self.author = author
+def search(caller: Caller, query: str, limit: Limit = 10) -> str:
+    """Find this project's memories, work notes and recent tool calls by words or a question.
+    Gives one short row each; use `get` for the full text."""
+    return lookup.search(caller.store, query, limit)
 
-    def search(self, query: str, limit: Limit = 10) -> str:
-        """Find this project's memories, work notes and recent tool calls by words or a question.
-        Gives one short row each; use `get` for the full text."""
-        return lookup.search(self.store, query, limit)
 
-    def timeline(self, id: str) -> str:
-        """What happened just before and after a memory (12) or a tool call (o31)."""
-        return lookup.timeline(self.store, id)
+def timeline(caller: Caller, id: str) -> str:
+    """What happened just before and after a memory (12) or a tool call (o31)."""
+    return lookup.timeline(caller.store, id)
 
-    def get(self, ids: Annotated[list[str], Field(min_length=1, max_length=50)]) -> str:
-        """Memories, notes or tool calls in full, by id or name."""
-        return lookup.get(self.store, ids)
 
-    def remember(
-        self,
-        text: Annotated[str, Field(description="One self-contained statement, with its reason")],
-        cues: Annotated[
-            list[str],
-            Field(
-                description="3-5 short phrases a user might type when this matters, in other words"
-            ),
-        ] = [],  # noqa: B006  (pydantic copies it)
-        category: Category = "",
-        importance: Annotated[
-            int, Field(description="1 noise, 3 normal, 5 shown at every session start")
-        ] = 0,
-        tags: list[str] = [],  # noqa: B006
-        topic: str = "",
-        name: Annotated[str, Field(description="A used name is updated")] = "",
-        supersedes: Annotated[str, Field(description="Id of the memory this corrects")] = "",
-    ) -> str:
-        """Save a decision, fix, preference or other lore for later sessions. Not for what the code
-        or git records. A repeated or outdated memory is replaced."""
-        draft = Draft(
-            text=text,
-            cues=cues,
-            category=category or None,
-            importance=importance or None,
-            tags=tags,
-            topic=topic,
-            name=name,
-            supersedes=supersedes or None,
-        )
-        return lookup.saved(save(self.store, draft.leniently(), self.author))
+def get(caller: Caller, ids: Annotated[list[str], Field(min_length=1, max_length=50)]) -> str:
+    """Memories, notes or tool calls in full, by id or name."""
+    return lookup.get(caller.store, ids)
 
-    def forget(self, id: str) -> str:
-        """Archive a memory that is wrong or obsolete. The user can restore it."""
-        return curate.archive(self.store, [id], author=self.author).summary
 
-    def list_(
-        self,
-        what: Literal["recent", "topics", "stats"] = "recent",
-        category: Category = "",
-        limit: Limit = 20,
-    ) -> str:
-        """List recent memories, the topics, or statistics."""
-        if what == "recent":
-            return lookup.recent(self.store, category or None, limit)
-        return lookup.topics(self.store, limit) if what == "topics" else lookup.stats(self.store)
+def remember(
+    caller: Caller,
+    text: Annotated[str, Field(description="One self-contained statement, with its reason")],
+    cues: Annotated[
+        list[str],
+        Field(description="3-5 short phrases a user might type when this matters, in other words"),
+    ] = [],  # noqa: B006  (pydantic copies it)
+    category: Category = "",
+    importance: Annotated[
+        int, Field(description="1 noise, 3 normal, 5 shown at every session start")
+    ] = 0,
+    tags: list[str] = [],  # noqa: B006
+    topic: str = "",
+    name: Annotated[str, Field(description="A used name is updated")] = "",
+    supersedes: Annotated[str, Field(description="Id of the memory this corrects")] = "",
+) -> str:
+    """Save a decision, fix, preference or other lore for later sessions. Not for what the code
+    or git records. A repeated or outdated memory is replaced."""
+    draft = Draft(
+        text=text,
+        cues=cues,
+        category=category or None,
+        importance=importance or None,
+        tags=tags,
+        topic=topic,
+        name=name,
+        supersedes=supersedes or None,
+    )
+    return lookup.saved(save(caller.store, draft.leniently(), caller.author))
+
+
+def forget(caller: Caller, id: str) -> str:
+    """Archive a memory that is wrong or obsolete. The user can restore it."""
+    return curate.archive(caller.store, [id], author=caller.author).summary
+
+
+def list_(
+    caller: Caller,
+    what: Literal["recent", "topics", "stats", "handoff"] = "recent",
+    category: Category = "",
+    limit: Limit = 20,
+    id: str = "",
+) -> str:
+    """List recent memories, the topics or statistics, or read the handoff: where work stands."""
+    if what == "handoff":
+        return lookup.handoff(caller.store, id, caller.author.agent)
+    if what == "recent":
+        return lookup.recent(caller.store, category or None, limit)
+    return lookup.topics(caller.store, limit) if what == "topics" else lookup.stats(caller.store)
 
 
 READING: dict[str, Callable[..., str]] = {
-    "search": Tools.search,
-    "timeline": Tools.timeline,
-    "get": Tools.get,
-    "list": Tools.list_,
+    "search": search,
+    "timeline": timeline,
+    "get": get,
+    "list": list_,
 }
-WRITING: dict[str, Callable[..., str]] = {"remember": Tools.remember, "forget": Tools.forget}
+WRITING: dict[str, Callable[..., str]] = {
+    "remember": remember,
+    "forget": forget,
+    "plan": plan,
+    "directive": directive,
+}

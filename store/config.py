@@ -24,8 +24,12 @@ def check(name: str, value: object, *, local: bool) -> Value:
     key = KEYS[name]
     if local and key.user_only:
         raise MemdeckError(f"{name} applies to the user, not to one project.", "Leave out --local.")
-    if isinstance(key.default, list):
+    if name == "exclude":
         return _folders(name, value)
+    if isinstance(key.default, list):
+        items = value if isinstance(value, list) else [value]
+        parts = (part for item in items for part in _words(name, item).split(","))
+        return [part.strip() for part in parts if part.strip()]
     if isinstance(key.default, int):
         return _number(name, value)
     if not key.choices:
@@ -89,18 +93,20 @@ def choose_backend(store: Store, name: str) -> None:
         write(store.folder, "llm.backend", name)
 
 
-def change_folders(folder: str, name: str, typed: Sequence[str], *, remove: bool) -> None:
-    """Add to a list of folders or take from it. Setting it outright could drop an exclusion."""
+def change_list(folder: str, name: str, typed: Sequence[str], *, remove: bool) -> None:
+    """Add to a list or take from it. Setting it outright could drop an exclusion."""
 
-    def real(path: str) -> str:
-        return os.path.normcase(os.path.realpath(os.path.expanduser(path)))
+    def same(item: str) -> str:
+        real = os.path.normcase(os.path.realpath(os.path.expanduser(item)))
+        return real if name == "exclude" else " ".join(item.lower().split())
 
-    listed = {real(path): path for path in Settings(folder).folders(name)}
-    for path in typed:
+    listed = {same(item): item for item in Settings(home(), folder).listed(name)}
+    for item in typed:
         if not remove:
-            listed[real(path)] = path if path.startswith("~") else os.path.abspath(path)
-        elif listed.pop(real(path), None) is None:
-            raise MemdeckError(f"{name} does not list {path}.", f"See `memdeck config {name}`.")
+            is_relative = name == "exclude" and not item.startswith("~")
+            listed[same(item)] = os.path.abspath(item) if is_relative else item
+        elif listed.pop(same(item), None) is None:
+            raise MemdeckError(f"{name} does not list {item}.", f"See `memdeck config {name}`.")
     write(folder, name, list(listed.values()))
 
 

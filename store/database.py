@@ -10,7 +10,7 @@ import apsw
 from . import clock, registry
 from .errors import LockedError, MemdeckError
 from .files import home
-from .project import Project, find_project
+from .project import Project, contains, find_project
 from .schema import MIGRATIONS
 from .settings import Settings
 
@@ -37,7 +37,7 @@ class Store:
         self._connection: apsw.Connection | None = None
         self._on_disk = False
         self._depth = 0
-        self.after_commit: set[Callable[[Store], None]] = set()
+        self.after_commit: set[Callable[[Store], object]] = set()
         """What the transaction under way has made necessary outside the database."""
         self.load_settings()
 
@@ -51,6 +51,19 @@ class Store:
     def load_settings(self) -> None:
         self.settings = Settings(home(), self.folder)
         self.settings.refuse_excluded(self.project.checkout, self.project.root)
+
+    @property
+    def checkout_key(self) -> str:
+        """Names the checkout in a way that, for the main one, survives a move."""
+        own = self.project.checkout
+        return "" if own == self.project.root else own.encode(errors="replace").decode()
+
+    def owns(self, path: str) -> bool:
+        """Whether a path, which may be relative to the checkout, is one of memdeck's own files."""
+        full = os.path.join(self.project.checkout, path)
+        return contains(home(), full) or contains(
+            os.path.join(self.project.checkout, ".memdeck"), full
+        )
 
     def register(self) -> None:
         """Create the project's folder, and note what would identify the project after a move."""

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 START = "session start"
 PROMPT = "prompt"
 SUBAGENT = "subagent start"
+ADVICE = "advice"
+REFUSAL = "refusal"
 _MOST_KEPT = 2_000
 
 
@@ -26,6 +28,14 @@ class Delivery(Struct):
     """The memories given in full. A preview or an index line does not count."""
     layers: Sequence[dict[str, Any]] = ()
     """For each layer: its name, size, the ids in it and how many entries were cut."""
+    id: int = 0
+    time: float = 0.0
+    session: int = 0
+
+    @classmethod
+    def plain(cls, occasion: str, text: str) -> Delivery:
+        layer = {"name": occasion, "size": len(text), "ids": [], "cut": 0}
+        return cls(occasion=occasion, text=text, layers=[layer])
 
 
 class Usage(Struct):
@@ -47,6 +57,41 @@ def add(store: Store, delivery: Delivery, session: int, time: float) -> None:
         SET starts = starts + ?2, recalls = recalls + ?3, last = max(last, ?4)""",
         [(memory, *counts, time) for memory in delivery.shown],
     )
+
+
+def latest(store: Store, limit: int, session: int | None = None) -> list[Delivery]:
+    return select(
+        store, "WHERE ?1 IS NULL OR session = ?1 ORDER BY id DESC LIMIT ?2", (session, limit)
+    )
+
+
+def last_start(store: Store) -> Delivery | None:
+    return next(iter(select(store, "WHERE occasion = ? ORDER BY id DESC LIMIT 1", (START,))), None)
+
+
+def ids(store: Store) -> list[int]:
+    return store.column("SELECT id FROM deliveries ORDER BY id DESC")
+
+
+def get(store: Store, number: int) -> Delivery | None:
+    return next(iter(select(store, "WHERE id = ?", (number,))), None)
+
+
+def select(store: Store, clauses: str, values: Sequence[Any]) -> list[Delivery]:
+    return [
+        Delivery(
+            id=number,
+            time=time,
+            session=session,
+            occasion=occasion,
+            shown=[int(memory) for memory in shown.split(",") if memory],
+            layers=jsontext.loads(layers),
+            text=text,
+        )
+        for number, time, session, occasion, shown, layers, text in store.rows(
+            f"SELECT * FROM deliveries {clauses}", values
+        )
+    ]
 
 
 def usage(store: Store, memory: int) -> Usage:

@@ -18,7 +18,9 @@ OBSERVATION = "observation"
 PROMPT = "prompt"
 REPLY = "reply"
 ANNOUNCE = "announce"
-ERROR = "error"  # an announce line's label
+# Labels of announce lines.
+ERROR = "error"
+HANDOFF_READ = "handoff"
 
 # How an observation waits. One recorded before a back end was chosen is held for `consolidate`.
 HELD = 1
@@ -163,8 +165,11 @@ def count_lapsed(store: Store) -> int:
 
 
 def take_untold(store: Store) -> list[Entry]:
-    untold = select(store, "WHERE untold ORDER BY id")
-    if untold:
+    """Each is returned to one caller only."""
+    if not store.value("SELECT 1 FROM feed WHERE untold LIMIT 1"):
+        return []
+    with store:
+        untold = select(store, "WHERE untold ORDER BY id")
         store.rows("UPDATE feed SET untold = 0 WHERE untold")
     return untold
 

@@ -7,12 +7,13 @@ import os
 import apsw
 
 from ..text import jsontext
-from . import clock, deliveries, feed, sessions
+from . import clock, deliveries, feed, sessions, signals
 from .deliveries import Delivery
 from .errors import MemdeckError
 from .feed import Entry
 from .files import make_folder, replace_file
 from .memories import id_list
+from .signals import Signal
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -41,6 +42,7 @@ class Report(Struct):
     delivery: Delivery | None = None
     claims: Sequence[str] = ()
     """Keys of entries that the MCP server wrote for this session, which it cannot name."""
+    signals: Sequence[Signal] = ()
     compacted: str = ""
     """The agent's own summary of what it has compacted."""
     queues: str = ""
@@ -51,8 +53,8 @@ class Report(Struct):
     ends: bool = False
 
 
-def record(store: Store, report: Report | None, *, tell: bool = False) -> list[Entry]:
-    """Write what is spooled and then the report. With `tell`, take the untold announce lines.
+def record(store: Store, report: Report | None) -> None:
+    """Write what is spooled and then the report.
 
     If more is spooled than one call may write, the report joins the queue, to keep the order.
     """
@@ -62,7 +64,6 @@ def record(store: Store, report: Report | None, *, tell: bool = False) -> list[E
         behind = len(drained) < len(waiting)
         if report is not None and not behind:
             _apply(store, report)
-        untold = feed.take_untold(store) if tell else []
     for path in drained:
         try:
             os.remove(path)
@@ -70,7 +71,6 @@ def record(store: Store, report: Report | None, *, tell: bool = False) -> list[E
             pass  # another writer got there first
     if report is not None and behind:
         spool(store, report)
-    return untold
 
 
 def catch_up(store: Store) -> None:
@@ -98,6 +98,7 @@ def spool(store: Store, report: Report) -> None:
     fields = {
         **vars(report),
         "entries": [vars(entry) for entry in report.entries],
+        "signals": [vars(signal) for signal in report.signals],
         "delivery": report.delivery and vars(report.delivery),
     }
     name = f"{clock.now():.6f}-{os.urandom(4).hex()}.json"
@@ -140,6 +141,7 @@ def _read_spooled(path: str) -> Report:
     with open(path, "rb") as file:
         fields = jsontext.loads(file.read().decode())
     fields["entries"] = [Entry(**entry) for entry in fields["entries"]]
+    fields["signals"] = [Signal(**signal) for signal in fields["signals"]]
     fields["delivery"] = fields["delivery"] and Delivery(**fields["delivery"])
     return Report(**fields)
 
@@ -149,6 +151,9 @@ def _apply(store: Store, report: Report) -> None:
     for entry in report.entries:
         entry.agent, entry.session, entry.time = report.agent, session, report.time
         feed.append(store, entry)
+    for signal in report.signals:
+        signal.session, signal.time = session or 0, report.time
+        signals.add(store, signal)
     if report.counts:
         store.set_state(report.counts, store.state(report.counts) + 1)
     if report.queues and session:

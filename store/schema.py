@@ -167,6 +167,46 @@ CREATE TABLE archives (
     memories INTEGER NOT NULL,
     path TEXT NOT NULL
 );
+
+CREATE TABLE plans (
+    id INTEGER PRIMARY KEY,
+    checkout TEXT NOT NULL,
+    ended REAL,
+    reason TEXT NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE UNIQUE INDEX plans_live ON plans (checkout) WHERE ended IS NULL;
+CREATE TABLE directives (
+    slug TEXT PRIMARY KEY,
+    quote TEXT NOT NULL,
+    demand TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    status TEXT NOT NULL,
+    times INTEGER NOT NULL,
+    evidence TEXT NOT NULL,
+    created REAL NOT NULL,
+    updated REAL NOT NULL,
+    touched INTEGER NOT NULL
+);
+CREATE TABLE handoffs (
+    session INTEGER PRIMARY KEY,
+    checkout TEXT NOT NULL,
+    time REAL NOT NULL DEFAULT 0,
+    reason TEXT NOT NULL DEFAULT '',
+    refusals INTEGER NOT NULL DEFAULT 0,
+    refused_for TEXT NOT NULL DEFAULT '',
+    advised TEXT NOT NULL DEFAULT '',
+    todos TEXT NOT NULL DEFAULT ''
+);
+CREATE TABLE signals (
+    id INTEGER PRIMARY KEY,
+    key TEXT UNIQUE,
+    time REAL NOT NULL,
+    checkout TEXT NOT NULL,
+    session INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    value BLOB
+);
 """
 
 MIGRATIONS = (("first schema", _FIRST),)

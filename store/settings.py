@@ -14,6 +14,8 @@ from .struct import Struct
 Value = str | int | list[str]
 FILE = "config.toml"
 _CACHE = "config.cache"
+_SENSITIVE = """git push,rm -rf,drop table,drop database,npm publish,cargo publish,twine upload,\
+kubectl apply,terraform apply,ansible-playbook""".split(",")
 
 
 class Key(Struct):
@@ -38,6 +40,13 @@ KEYS = {
     "mode": _choice("Which tools are observed, what comes first", *MODES),
     "announce": _choice("Which announce lines the agent shows you", "full", "batch", "off"),
     "exclude": Key(summary="Folders in which memdeck does nothing", default=[], user_only=True),
+    "enforce": _choice(
+        "On drift, an unrefined plan or an idle directive", "advise", "block", "off"
+    ),
+    "ack": _choice(
+        "Ask a new session to confirm the handoff; auto: if work is open", "auto", "always", "off"
+    ),
+    "sensitive": Key(summary="Commands that count as 20 edits of drift", default=_SENSITIVE),
     "llm.backend": _choice(
         "The model that extracts and consolidates", "none", "claude", "anthropic"
     ),
@@ -71,13 +80,13 @@ class Settings:
     def has_model(self) -> bool:
         return self.values["llm.backend"] != "none"
 
-    def folders(self, name: str) -> list[str]:
-        listed = self.values[name]
-        return listed if isinstance(listed, list) else []
+    def listed(self, name: str) -> list[str]:
+        value = self.values[name]
+        return value if isinstance(value, list) else []
 
     def exclusion(self, path: str) -> str | None:
         """The excluded folder that holds `path`, if any."""
-        for folder in self.folders("exclude"):
+        for folder in self.listed("exclude"):
             if contains(os.path.realpath(os.path.expanduser(folder)), os.path.realpath(path)):
                 return folder
         return None

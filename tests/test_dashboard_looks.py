@@ -8,10 +8,11 @@ import pytest
 from memdeck.hooks.dispatch import dispatch
 from memdeck.store import clock
 from memdeck.tui.app import Dashboard
+from memdeck.views.actions import SCREENS
 from memdeck.views.demo import Demo
 
 SIZES = pytest.mark.parametrize("size", [(110, 30), (80, 24)], ids=["110x30", "80x24"])
-SCREENS = pytest.mark.parametrize("key", "123", ids=["live", "memories", "review"])
+EACH = pytest.mark.parametrize("key", [str(n + 1) for n in range(len(SCREENS))], ids=list(SCREENS))
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +30,7 @@ def fixed(monkeypatch):
 
 
 @SIZES
-@SCREENS
+@EACH
 def test_full(snap_compare, fixed, size, key):
     with Demo() as demo:
         demo.play(lambda payload: dispatch("claude", payload), fixed)
@@ -37,6 +38,6 @@ def test_full(snap_compare, fixed, size, key):
 
 
 @SIZES
-@SCREENS
+@EACH
 def test_empty(snap_compare, project, size, key):
     assert snap_compare(Dashboard(str(project)), press=[key], terminal_size=size)

@@ -218,7 +218,7 @@ def test_a_failure_at_the_end_of_a_session_is_told_in_the_next(impatient, lock):
 
 
 @pytest.mark.parametrize(
-    "moment", ["recorder.feed.take_untold", "os.remove"], ids=["before-commit", "after-commit"]
+    "moment", ["database.Store.__exit__", "os.remove"], ids=["before-commit", "after-commit"]
 )
 def test_a_killed_drain_doubles_nothing(store, impatient, lock, moment):
     for prompt in ("one", "two"):
@@ -227,7 +227,7 @@ def test_a_killed_drain_doubles_nothing(store, impatient, lock, moment):
     code = (
         "import os; from memdeck.store import database, recorder\n"
         f"{moment} = lambda *_: os._exit(9)\n"
-        "recorder.record(database.Store.at('.'), None, tell=True)"
+        "recorder.record(database.Store.at('.'), None)"
     )
     assert subprocess.run([sys.executable, "-I", "-c", code], timeout=60).returncode == 9
     assert len(recorder.spooled(store)) == 2

@@ -25,8 +25,8 @@ def layers(text):
     }
 
 
-def test_with_no_memories_the_agent_is_only_told_how_to_save(project):
-    assert started() == f"<memdeck>\n{wording.HOW_TO_SAVE}\n</memdeck>"
+def test_with_no_memories_the_agent_is_only_told_how_to_save_and_plan(project):
+    assert started() == f"<memdeck>\n{wording.HOW_TO_SAVE}\n{wording.HOW_TO_PLAN}\n</memdeck>"
 
 
 def test_each_memory_is_in_its_layer(store):

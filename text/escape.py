@@ -55,6 +55,12 @@ def shorten(text: str, columns: int) -> str:
     return line.rstrip() + "…"
 
 
+def tokens_in(text: str) -> str:
+    """A rough count, marked as such."""
+    tokens = len(text.encode()) / 4
+    return f"~{tokens / 1000:.1f}k" if tokens >= 1000 else f"~{tokens:.0f}"
+
+
 def count(number: int, noun: str) -> str:
     """`1 memory`, `1,284 memories`."""
     if number != 1:

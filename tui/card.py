@@ -16,6 +16,7 @@ _UNWRAPPED = 500
 class Card(Pane):
     def __init__(self, action: str) -> None:
         super().__init__()
+        self.add_class("card")
         self.action = action
         self._document = Document()
         self._lines: list[Content] = []

@@ -81,6 +81,11 @@ class Page(Widget):
 
         return guarded
 
+    @property
+    def panes(self) -> Sequence[Pane]:
+        """In the order in which tab visits them."""
+        return sorted(self.query(Pane), key=lambda pane: pane.has_class("card"))
+
     def is_on(self, widget: Widget) -> bool:
         """Unlike `has_focus`, this is true as soon as the focus has moved."""
         return self.screen.focused is widget
@@ -90,7 +95,7 @@ class Page(Widget):
 
     def do_next_pane(self, by: int = 1) -> None:
         self.unzoom()
-        panes = [pane for pane in self.query(Pane) if pane.can_focus and pane.region.area]
+        panes = [pane for pane in self.panes if pane.region.area]
         focused = self.screen.focused
         at = panes.index(focused) + by if isinstance(focused, Pane) and focused in panes else 0
         self.focus_on(panes[at % len(panes)] if panes else self.main)

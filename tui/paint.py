@@ -60,7 +60,12 @@ def safe(text: str, role: Role) -> str:
 
 def content(line: Line) -> Content:
     """Never parsed as markup, and with no control character."""
-    return Content.assemble(*((safe(text, role), STYLES[role]) for text, role in line))
+    parts = []
+    for at, (text, role) in enumerate(line):
+        if role == "added" and at and line[at - 1][1] == "removed":
+            parts.append((" ", ""))
+        parts.append((safe(text, role), STYLES[role]))
+    return Content.assemble(*parts)
 
 
 def lay_out(document: Document, width: int) -> list[Content]:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 LIVE = "live"
 MEMORIES = "memories"
 REVIEW = "review"
-SCREENS = {LIVE: "Live", MEMORIES: "Memories", REVIEW: "Review"}
+PLAN = "plan"
+CONTEXT = "context"
+SCREENS = {screen: screen.title() for screen in (LIVE, MEMORIES, REVIEW, PLAN, CONTEXT)}
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,26 @@ _ALL = tuple(SCREENS)
 _LISTS = (MEMORIES, REVIEW)
 _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
     "Curate": [
-        ("new", "n", "remember", "Write a memory, starting from the selected event", _ALL),
-        ("edit", "e", "edit", "Edit the memory", _ALL),
+        ("new", "n", "new", "Write a memory; on Plan, a directive", _ALL),
+        ("edit", "e", "edit", "Edit the memory or the directive", _ALL),
         ("edit_outside", "E", "$EDITOR", "Edit the memory in $EDITOR", _ALL),
         ("pin", "p", "pin", "Pin or unpin: pinned memories open every session", _ALL),
         ("raise", "+ =", "raise", "Raise the importance", _ALL),
         ("lower", "-", "lower", "Lower the importance", _ALL),
-        ("archive", "x", "archive", "Archive: the agent no longer gets it", _ALL),
+        (
+            "archive",
+            "x",
+            "archive",
+            "Archive it; on Plan, clear the plan or close a directive",
+            _ALL,
+        ),
         ("restore", "X", "restore", "Restore an archived memory", _ALL),
         ("merge", "m", "merge", "Merge the marked memories into one", _LISTS),
         ("accept", "a", "accept", "Accept it, renew it, or keep both of a pair", _LISTS),
         ("keep_older", "<", "keep older", "Of a flagged pair, keep the older", _LISTS),
         ("keep_newer", ">", "keep newer", "Of a flagged pair, keep the newer", _LISTS),
+        ("status", "t", "status", "Set the status of a step or a directive", (PLAN,)),
+        ("verdict", "V", "check", "Record a plan check, with its verdict", (PLAN,)),
     ],
     "Run": [
         ("consolidate", "c", "consolidate", "Consolidate, after a preview", _ALL),
@@ -63,7 +73,14 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("undo_log", "", "", "Undo log: pick any step", _ALL),
     ],
     "Find": [
-        ("search", "/", "search", "Search or filter the list", (LIVE, MEMORIES)),
+        ("search", "/", "search", "Search or filter the list", (LIVE, MEMORIES, CONTEXT)),
+        (
+            "as_session",
+            "A",
+            "as session",
+            "Try the prompt as the selected session, or afresh",
+            (CONTEXT,),
+        ),
         ("sort", ".", "sort", "Change the order", (MEMORIES,)),
         ("archived", "", "", "Show the archived memories", _ALL),
         ("follow", "f", "follow", "Follow new events", (LIVE,)),
@@ -85,8 +102,8 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("open", "enter", "open", "Open the selected row", _ALL),
         ("origin", "o", "origin", "Show where the memory came from", _LISTS),
         ("back", "escape", "back", "Go back, or clear the marks or the filter", _ALL),
-        ("next_tab", "]", "tabs", "Next tab", _LISTS),
-        ("previous_tab", "[", "", "Previous tab", _LISTS),
+        ("next_tab", "]", "tabs", "Next tab", (*_LISTS, PLAN)),
+        ("previous_tab", "[", "", "Previous tab", (*_LISTS, PLAN)),
         ("next_pane", "tab", "pane", "Next pane", _ALL),
         ("previous_pane", "shift+tab", "", "Previous pane", _ALL),
         ("zoom", "z", "zoom", "Zoom the pane, or back", _ALL),

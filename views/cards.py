@@ -10,6 +10,7 @@ from ..store import clock, sessions
 from ..store.database import Store
 from ..text.escape import count
 from .actions import key
+from .plan import drift_card, drift_in_a_line
 from .styled import Document, Line, gauge, sparkline
 
 
@@ -68,10 +69,11 @@ def in_a_line(store: Store) -> Line:
         ("backlog ", "dim"),
         (f"{behind.memories:,}/{DUE_AT}", "warn" if behind.memories >= DUE_AT else ""),
         (f"   {stage}…" if stage else "", "accent"),
+        *drift_in_a_line(store),
         (f"   {spent} today" if today.calls or store.settings.has_model else "   no model", ""),
     ]
     return [*line, (f"   {count(live, 'live session')}", "dim")]
 
 
-CARDS = {backlog_card: "consolidate", spend_card: "model"}
+CARDS = {backlog_card: "consolidate", drift_card: "show_plan", spend_card: "model"}
 """Each card, with the action that opening it runs."""

@@ -8,13 +8,15 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from ..plan import signals
 from ..store import feed, journal, memories, recorder, sessions
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.journal import Logged
 from ..store.project import NoProjectError
 from ..text.escape import count
-from .actions import REVIEW
+from .actions import PLAN, REVIEW
+from .plan import needs_attention
 from .projects import known_projects
 from .review import count_waiting
 from .styled import Line
@@ -84,6 +86,7 @@ class Deck:
         changed, self._stamp = stamp != self._stamp, stamp
         if self.spooled and not self.problem:
             self.work(recorder.catch_up)
+            self.work(signals.catch_up)
         return changed
 
     def fail(self, error: Exception) -> None:
@@ -143,8 +146,10 @@ class Deck:
         return parts
 
     def badges(self) -> dict[str, str]:
-        waiting = 0 if self.problem else count_waiting(self.store)
-        return {REVIEW: f"·{waiting:,}" if waiting else ""}
+        if self.problem:
+            return {}
+        waiting = count_waiting(self.store)
+        return {REVIEW: f"·{waiting:,}" if waiting else "", PLAN: "!" * needs_attention(self.store)}
 
     def consolidate(self, store: Store, *, deep: bool) -> None:
         from ..consolidate.job import request

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from ..plan import directives
 from ..store import clock
 from ..store.database import Store
 from ..store.drafts import Draft
@@ -86,6 +87,9 @@ class Demo:
                     with Step(store, label=None) as step:
                         step.change(memory, pinned=pinned, reviewed=days > 7)
                         step.summary = f"Reviewed #{memory.id}"
+            for fields in map(dict, _SCRIPT["directives"]):
+                with _days_ago(1):
+                    directives.add(store, fields.pop("slug"), fields, times=fields.pop("times"))
         store.close()
 
 
@@ -110,6 +114,8 @@ def _payload(event: dict[str, Any]) -> dict[str, Any]:
         return {"hook_event_name": "SessionStart", "source": "startup"}
     if "end" in event:
         return {"hook_event_name": "SessionEnd"}
+    if "said" in event:
+        return {"hook_event_name": "Stop", "last_assistant_message": event["said"]}
     if "prompt" in event:
         return {"hook_event_name": "UserPromptSubmit", "prompt": event["prompt"]}
     return {

@@ -109,7 +109,9 @@ def _feed_row(store: Store, run: list[Entry], words: str) -> Row:
     return [
         [(clock.local(entry.time, "%H:%M:%S" if _is_today(entry.time) else "%d %b"), "dim")],
         [(entry.agent or "you", "dim")],
-        [("▸", "dim"), (f" {entry.label}", role)] if announced else [(entry.label, role)],
+        [("▸", "dim"), (f" {entry.label.split()[0]}", role)]
+        if announced
+        else [(entry.label, role)],
         state,
         highlight(_reads(run) if len(run) > 1 else shorten(entry.summary, 300), words, text_role)
         if entry.label not in ("remember", "recall")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..consolidate import engine, health, ledger
 from ..consolidate.backlog import backlog
+from ..plan import documents, handoff
 from ..store import clock, feed, memories, overview, recorder, sessions, stats, tasks
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
@@ -35,6 +36,7 @@ def places(store: Store) -> dict[str, str]:
         "database": store.path,
         "settings": os.path.join(home(), FILE),
         "local_settings": os.path.join(store.folder, FILE),
+        **{name: documents.path(store, name) for name in (documents.PROGRESS, documents.PLAN)},
         "MEMORY.md": overview.path(store),
         "ledger": ledger.path(),
         "log": log_path(),
@@ -116,6 +118,10 @@ def _database(store: Store) -> Iterator[Check]:
     yield _ok("database", f"{count(memories.count_active(store), 'memory')} in {store.path}")
     for session in sessions.latest(store, 1):
         yield _ok("hooks", f"last heard from {session.agent} {clock.age(session.seen)} ago")
+    own = handoff.latest(store)
+    yield _ok(
+        "handoff", f"left by {own.session.agent} {clock.age(own.time)} ago" if own else "none yet"
+    )
     behind = backlog(store)
     yield _ok(
         "backlog",

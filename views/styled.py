@@ -62,10 +62,13 @@ def plain(line: Iterable[Span]) -> str:
     return "".join(text for text, _ in line)
 
 
-def gauge(value: int, full: int, cells: int = 10) -> Line:
-    filled = min(cells, -(-value * cells // full))
-    role: Role = "warn" if value >= full else "accent"
-    return [("━" * filled, role), ("─" * (cells - filled), "dim"), (f" {value:,}/{full:,}", "")]
+def bar(value: int, full: int, role: Role = "accent", cells: int = 10) -> Line:
+    filled = min(cells, -(-value * cells // max(1, full)))
+    return [("━" * filled, role), ("─" * (cells - filled), "dim")]
+
+
+def gauge(value: int, full: int) -> Line:
+    return [*bar(value, full, "warn" if value >= full else "accent"), (f" {value:,}/{full:,}", "")]
 
 
 def sparkline(values: Sequence[int]) -> str:
@@ -129,7 +132,7 @@ def diff(old: str, new: str) -> Line:
         if tag not in ("equal", "end") or (same.isspace() and went and came):
             went, came = went + "".join(before[a:b]), came + same
             continue
-        spans: Line = [(went, "removed"), (" " * bool(went and came), ""), (came, "added")]
+        spans: Line = [(went, "removed"), (came, "added")]
         line += [span for span in (*spans, (same, "")) if span[0]]
         went = came = ""
     return line

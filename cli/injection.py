@@ -1,0 +1,86 @@
+"""What the agent was told, and whether it made use of that."""
+
+from __future__ import annotations
+
+import gc
+
+import click
+
+from ..store import clock, deliveries, sessions
+from ..text.escape import count, visible
+from .common import LIMIT, Call, command, field_lines
+
+
+@command("inject-show")
+@click.option("--templates", is_flag=True, help="List every text that the agent can see instead.")
+def inject_show(call: Call, templates: bool) -> None:
+    """Show exactly what the last session start injected."""
+    if templates:
+        from ..recall.wording import templates as listed
+
+        rows = [{"name": name, "size": len(text), "text": text} for name, text in listed().items()]
+        call.show(
+            rows,
+            (
+                f"{click.style(name, bold=True)} ({len(text)} characters)\n{text}\n"
+                for name, text in listed().items()
+            ),
+        )
+        return
+    sent = deliveries.last_start(call.store)
+    if sent is None:
+        call.show({}, [], otherwise="No session start is on record here.")
+        return
+    session = sessions.get(call.store, sent.session)
+    about = {
+        "agent": session.agent,
+        "session": session.name,
+        "time": clock.iso(sent.time),
+        "size": len(sent.text),
+    }
+    fields = [*about.items()]
+    for layer in sent.layers:
+        ids = "".join(f" #{number}" for number in layer["ids"])
+        cut = f"; {layer['cut']:,} cut" if layer["cut"] else ""
+        fields += [(layer["name"], f"{count(layer['size'], 'character')}{ids}{cut}")] * bool(
+            layer["size"] or cut
+        )
+    call.show(
+        {**about, "text": sent.text, "layers": sent.layers},
+        [visible(sent.text), "", *field_lines(fields)],
+    )
+
+
+@command("inject-usage")
+@click.option(
+    "--window", type=LIMIT, default=200, metavar="N", help="Observations to look at (200)."
+)
+@click.option("--judge", is_flag=True, help="Have the model rate each delivered memory: one call.")
+def inject_usage(call: Call, window: int, judge: bool) -> None:
+    """Report the evidence that injected text is used."""
+    from ..recall.usage import measure
+
+    usage = measure(call.store, window)
+    session = usage.session and usage.session.name
+    within = f"in session {session}" if session else "in no session"
+    reads = ", ".join(f"{name} {number}" for name, number in usage.reads.items())
+    delivered = f"{len(usage.at_start)} at session start, {len(usage.recalled)} by recall"
+    data = {**vars(usage), "session": session}
+    fields = [
+        ("reads", f"{reads} (among the last {count(usage.window, 'observation')})"),
+        ("ack", f"{usage.ack}: {usage.ack_reason} ({within})"),
+        ("delivered", f"{delivered} ({within})"),
+    ]
+    if judge:
+        from ..consolidate import use
+
+        gc.enable()
+        ratings, why_not = use.judge(call.store, usage)
+        data |= {
+            "judged": [{"id": n, "verdict": v} for n, v in ratings.items()],
+            "judge_error": why_not or None,
+        }
+        for verdict in ("used", "unused", "unknown"):
+            fields.append((verdict, " ".join(f"#{n}" for n, v in ratings.items() if v == verdict)))
+        fields.append(("not judged", why_not))
+    call.show(data, field_lines(fields))

@@ -1,0 +1,109 @@
+"""What an event means for the plan and the handoff, and what the agent is then told of them."""
+
+from __future__ import annotations
+
+from ..agents import event as events
+from ..agents.event import Reply
+from ..store import deliveries, feed, sessions, signals
+from ..store.signals import Signal
+from ..text.redact import excerpt
+from .observe import identifier, key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..agents.event import Event, ToolCall
+    from ..store.database import Store
+    from ..store.recorder import Report
+
+_LONGEST_PLAN = 100_000
+_HANDOFF_REASONS = {
+    events.STOP: "after a turn",
+    events.BEFORE_COMPACTION: "before compaction",
+    events.SESSION_END: "at its end",
+}
+
+
+def signals_of(store: Store, event: Event) -> Iterator[Signal]:
+    if event.kind == events.STOP and not event.continuing:
+        turn = identifier(f"{event.session} {event.turn} {len(event.said)}") if event.turn else None
+        yield Signal(kind=signals.TURN_ENDS, key=turn)
+    if event.kind in _HANDOFF_REASONS:
+        yield Signal(kind=signals.HANDOFF, value=_HANDOFF_REASONS[event.kind])
+    for call in event.calls:
+        if call.ran and (signal := _of_call(store, event, call)):
+            signal.key = key(identifier(event.session), call)
+            yield signal
+
+
+def _of_call(store: Store, event: Event, call: ToolCall) -> Signal | None:
+    if call.kind == events.SHELL:
+        from ..plan import sensitive
+
+        command = sensitive.found_in(call.subject, store.settings.listed("sensitive"))
+        value = {"weight": sensitive.COUNTS_AS, "command": command}
+        return Signal(kind=signals.EDIT, value=value) if command else None
+    if call.failed:
+        return None
+    if call.kind == events.EDIT:
+        return Signal(kind=signals.EDIT, value={"weight": 1, "command": ""})
+    if raw := excerpt(call.plan, _LONGEST_PLAN).strip("\ufeff").strip():
+        return Signal(kind=signals.PLAN, value=raw)
+    if call.todos is None or (event.subagent and call.todos_whole):  # a subagent's list is its own
+        return None
+    items = [
+        {name: " ".join(excerpt(text, 300).split()) for name, text in todo.items()}
+        for todo in call.todos[:200]
+    ]
+    return Signal(kind=signals.TODOS, value={"items": items, "whole": call.todos_whole})
+
+
+def follow_up(store: Store, event: Event, report: Report) -> Reply:
+    """The reply is returned only after the commit: a refusal whose count is lost is not given."""
+    reply = Reply()
+    if signals.waiting(store) or signals.plan_is_in_use(store):
+        from ..plan.signals import catch_up, lift_cover
+
+        with store:
+            catch_up(store)
+            if event.kind == events.PROMPT and event.prompt:
+                lift_cover(store)
+            session = sessions.number(store, report.agent, report.session)
+            if session and not event.subagent and store.settings["inject"] == "on":
+                _enforce(store, event, report, reply, session)
+            if event.kind == events.STOP and not reply.refusal:
+                lift_cover(store)
+    return reply
+
+
+def _enforce(store: Store, event: Event, report: Report, reply: Reply, session: int) -> None:
+    from ..plan import enforcement
+
+    refusing = (
+        event.kind == events.STOP and event.can_refuse and enforcement.level(store) == "block"
+    )
+    at_prompt = event.kind == events.PROMPT
+    if refusing:
+        due, left = enforcement.take_refusal(store, session, continuing=event.continuing)
+    elif at_prompt or event.kind == events.TOOLS:
+        due = enforcement.take_advice(
+            store, session, can_refuse=event.can_refuse, at_prompt=at_prompt
+        )
+    else:
+        return
+    if not due:
+        return
+    from ..recall import reminders
+
+    text = reminders.refusal(due, left) if refusing else reminders.advice(due)
+    if refusing:
+        reply.refusal = text
+    else:
+        reply.context = text
+    occasion = deliveries.REFUSAL if refusing else deliveries.ADVICE
+    deliveries.add(store, deliveries.Delivery.plain(occasion, text), session, report.time)
+    about = ", ".join(c.directive.slug if c.directive else c.kind for c in due)
+    entry = feed.Entry(kind=feed.ANNOUNCE, label=occasion, text=about, output=text, untold=True)
+    entry.agent, entry.session = report.agent, session
+    feed.append(store, entry)

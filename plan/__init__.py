@@ -1,0 +1,1 @@
+"""The plan, its drift, directives and the handoff."""

@@ -1,0 +1,195 @@
+"""Changing the live plan. Each function is one transaction, and a refusal changes nothing."""
+
+from __future__ import annotations
+
+from ..store import clock, feed
+from ..store.errors import MemdeckError
+from ..store.journal import YOU, Author
+from ..store.memories import USER
+from ..store.struct import Struct
+from ..text.redact import excerpt
+from . import directives, documents, plans
+from .plans import DONE, IN_PROGRESS, Plan, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..store.database import Store
+    from .handoff import Todo
+
+VERDICTS = ("on-track", "drifting", "replan-needed")
+CAPTURED = "plan captured"
+SYNCED = "plan synced"
+
+
+class Outcome(Struct):
+    summary: str
+    plan: Plan | None
+    warnings: Sequence[str] = ()
+
+
+def capture(store: Store, raw: str, author: Author = YOU) -> Outcome:
+    """Take a plan as it was written. A list is structured at once, if the gate lets it through."""
+    from . import gate, reading
+
+    raw = reading.clean_raw(raw)
+    structured = reading.from_text(raw)
+    with store:
+        old = plans.live(store)
+        if old and old.raw == raw and (old.unrefined or old.unfinished):
+            return Outcome(summary="That plan is captured already", plan=old)
+        gaps = gate.gaps(old, structured, ()) if old and structured else []
+        if structured and not gaps:
+            structured.raw = raw
+            return _replace(store, old, structured, author)
+        plan = Plan(**vars(old)) if old else Plan()
+        plan.id, plan.raw, plan.unrefined, plan.captured = 0, raw, True, clock.now()
+        if old:
+            _end(store, old, "recaptured")
+        return _commit(store, plan, author, CAPTURED, "needs refinement", gaps)
+
+
+def set_refined(store: Store, data: object, author: Author = YOU) -> Outcome:
+    from . import gate, reading
+
+    plan, dispositions, faults = reading.from_json(data)
+
+    def refuse_gaps() -> Plan | None:
+        old = plans.live(store)
+        gaps = gate.gaps(old, plan, dispositions) if old else []
+        if faults or gaps:
+            raise reading.RefusedPlanError(
+                faults + gaps, gate.REMEDY if gaps else "Correct the JSON."
+            )
+        return old
+
+    refuse_gaps()  # before the transaction, which would create a store
+    with store:
+        old = refuse_gaps()
+        plan.raw = old.raw if old and old.unrefined else ""
+        notes = "; ".join(f'{d.action} "{d.old_title}": {d.reason}' for d in dispositions)
+        return _replace(store, old, plan, author, notes)
+
+
+def set_step(store: Store, number: int, status: str, author: Author = YOU) -> Outcome:
+    known = plans.status_named(status)
+    if known is None:
+        raise MemdeckError(
+            f"{status[:40]!r} is not a status.", f"Use one of: {', '.join(plans.STATUSES)}."
+        )
+    plans.require(store)
+    with store:
+        plan = plans.require(store)
+        step = next((step for step in plan.steps if step.id == number), None)
+        if step is None:
+            ids = ", ".join(str(step.id) for step in plan.steps)
+            remedy = f"Its steps are {ids}." if ids else "It has none until it is refined."
+            raise MemdeckError(f"The plan has no step {number}.", remedy)
+        return _commit(store, plan, author, SYNCED, _advance(store, [(step, known)]))
+
+
+def sync(store: Store, todos: Sequence[Todo], updated: Sequence[Todo], author: Author) -> None:
+    """Give each step the status of the todo that matches it, among those just updated."""
+    from .titles import assign
+
+    plan = plans.live(store)
+    if plan is None or plan.unrefined:
+        return
+    wordings = [[todo.title, todo.detail] if todo.detail else [todo.title] for todo in todos]
+    paired = assign(wordings, [step.title for step in plan.steps])
+    plan.unmatched = len(todos) - len(paired)
+    changes = [
+        (step, todo.status)
+        for todo, step in ((todos[at], plan.steps[to]) for at, to in sorted(paired.items()))
+        if todo in updated
+        and step.status not in (DONE, todo.status)
+        # A todo cannot say "blocked", so its "pending" does not lift that.
+        and (step.status, todo.status) != (plans.BLOCKED, plans.PENDING)
+    ]
+    if changes:
+        _commit(store, plan, author, SYNCED, _advance(store, changes))
+    else:
+        plans.save(store, plan)
+
+
+def record_check(store: Store, verdict: str = "", author: Author = YOU) -> Outcome:
+    if verdict and verdict not in VERDICTS:
+        raise MemdeckError(
+            f"{verdict[:40]!r} is not a verdict.", f"Use one of: {', '.join(VERDICTS)}."
+        )
+    plans.require(store)
+    with store:
+        plan = plans.require(store)
+        plan.turns, plan.edits, plan.sensitive, plan.edited_this_turn = 0, 0, (), False
+        plan.checked, plan.verdict, plan.covered = clock.now(), verdict, True
+        return _commit(store, plan, author, SYNCED, f"checked{verdict and ': '}{verdict}")
+
+
+def replan(store: Store, author: Author = YOU) -> Outcome:
+    plans.require(store)
+    with store:
+        plan = plans.require(store)
+        plan.raw = plan.raw or documents.outline(plan)
+        plan.unrefined, plan.captured = True, clock.now()
+        return _commit(store, plan, author, CAPTURED, "needs refinement again")
+
+
+def clear(store: Store, reason: str = "", author: Author = YOU) -> Outcome:
+    reason = " ".join(excerpt(reason, 1_000).split())
+    if plans.live(store) is None:
+        return Outcome(summary="There was no plan", plan=None)
+    with store:
+        plan = plans.require(store)
+        if plan.unfinished and not reason:
+            steps = "; ".join(f"{step.id}. {step.title}" for step in plan.unfinished)
+            raise MemdeckError(
+                f"The plan has unfinished steps: {steps}", "Give the reason for dropping them."
+            )
+        _end(store, plan, f"cleared{reason and ': '}{reason}")
+        _announce(store, author, SYNCED, "cleared")
+        store.after_commit.add(documents.remove_plan)
+    return Outcome(summary="Plan cleared", plan=None)
+
+
+def _replace(
+    store: Store, old: Plan | None, plan: Plan, author: Author, notes: str = ""
+) -> Outcome:
+    from .gate import lost_criteria
+
+    warnings = [*lost_criteria(old, plan), *directives.citing_steps(store)] if old else []
+    if old:
+        _end(store, old, ("refined" if old.unrefined else "replaced") + f"{notes and ': '}{notes}")
+    plan.captured = clock.now()
+    steps = f"{len(plan.steps)} step{'s' * (len(plan.steps) != 1)}"
+    return _commit(store, plan, author, CAPTURED, f"{steps}: {plan.goal}", warnings)
+
+
+def _end(store: Store, plan: Plan, reason: str) -> None:
+    plan.ended, plan.reason = clock.now(), reason
+    plans.save(store, plan)
+    documents.write_history(store, plan)
+
+
+def _advance(store: Store, changes: Sequence[tuple[Step, str]]) -> str:
+    for step, status in changes:
+        if status != step.status and status in (IN_PROGRESS, DONE):
+            directives.advance(store, step.title)
+        step.status = status
+    return ", ".join(f"step {step.id} {status.replace('_', ' ')}" for step, status in changes)
+
+
+def _commit(
+    store: Store, plan: Plan, author: Author, label: str, text: str, warnings: Sequence[str] = ()
+) -> Outcome:
+    plan.updated = clock.now()
+    plans.save(store, plan)
+    _announce(store, author, label, text)
+    store.after_commit.add(documents.write_plan)
+    return Outcome(summary=f"{label.capitalize()}: {text}", plan=plan, warnings=warnings)
+
+
+def _announce(store: Store, author: Author, label: str, text: str) -> None:
+    entry = feed.Entry(kind=feed.ANNOUNCE, label=label, text=text, untold=author.origin != USER)
+    entry.agent, entry.session = author.agent, author.session
+    feed.append(store, entry)

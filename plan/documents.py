@@ -1,0 +1,170 @@
+"""`PLAN.md`, `PROGRESS.md` and the files of past plans. Each is generated whole."""
+
+from __future__ import annotations
+
+import os
+
+from ..store import clock, memories, sessions
+from ..store.files import make_folder, replace_file
+from ..text.escape import inert, shorten, visible
+from . import directives, handoff, plans
+from .plans import BOXES, DUE_AFTER_EDITS, DUE_AFTER_TURNS, Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ..store.database import Store
+
+PLAN = "PLAN.md"
+PROGRESS = "PROGRESS.md"
+_RAW = ".plan_raw.md"
+
+
+def path(store: Store, name: str) -> str:
+    """The main checkout's files lie beside the database, and a worktree's in its own folder."""
+    if not store.checkout_key:
+        return os.path.join(store.folder, name)
+    from zlib import crc32
+
+    own = f"{os.path.basename(store.checkout_key)[:40]}-{crc32(store.checkout_key.encode()):08x}"
+    return os.path.join(store.folder, "worktrees", own, name)
+
+
+def step_line(step: plans.Step) -> str:
+    notes = f" ({step.notes})" if step.notes else ""
+    return inert(f"- {BOXES[step.status]} {step.id}. {step.title}{notes}")
+
+
+def outline(plan: Plan) -> str:
+    return "\n".join([f"# {plan.goal}", "", *map(step_line, plan.steps)])
+
+
+def counters(plan: Plan) -> str:
+    last = f"{clock.local(plan.checked)} {plan.verdict}".strip() if plan.checked else "none yet"
+    return (
+        f"{plan.turns}/{DUE_AFTER_TURNS} turns, {plan.edits}/{DUE_AFTER_EDITS} edits"
+        + f" ({inert(', '.join(plan.sensitive))})" * bool(plan.sensitive)
+        + ("; a check is due" if plan.due else "")
+        + f"; last check: {last}"
+    )
+
+
+def directive_line(directive: directives.Directive) -> str:
+    blocked = " [b]" if directive.status == directives.BLOCKED else ""
+    return inert(
+        f"- {directive.slug} [{directive.kind} ×{directive.times}]{blocked} {directive.text}"
+    )
+
+
+def plan_text(store: Store) -> str:
+    plan = plans.live(store)
+    listed = directives.listed(store, *directives.OPEN)
+    sections = _plan_sections(plan) if plan else {"No plan": ["There is no live plan here."]}
+    return _markdown("Plan", {**sections, "Directives": map(directive_line, listed)})
+
+
+def _plan_sections(plan: Plan) -> dict[str, Iterable[str]]:
+    stale = " (stale: the raw plan above is newer)" if plan.unrefined else ""
+    quoted = (
+        f"> {' ' * (len(line) - len(line.lstrip()))}{inert(line)}"
+        for line in visible(plan.raw).splitlines()
+    )
+    return {
+        "Raw plan, which needs refinement": quoted if plan.unrefined else (),
+        f"Goal{stale}": [inert(plan.goal)],
+        "Success criteria": (f"- {inert(criterion)}" for criterion in plan.success_criteria),
+        f"Steps: {plan.progress}": map(step_line, plan.steps),
+        "Context": [inert(plan.context)],
+        "Drift": [counters(plan)] * bool(plan.steps),
+    }
+
+
+def progress_text(store: Store, session: int | None = None) -> str:
+    recent = handoff.latest_sessions(store, 6)
+    session = session or next(iter(recent), None)
+    critical = [m for m in memories.critical(store, 40) if m.importance == 5][:10]
+    sections: dict[str, Iterable[str]] = {}
+    if session:
+        own = handoff.of_session(store, session)
+        sections["Session"] = [
+            _session_line(own.session, own.time) + f", {own.reason}" * bool(own.reason),
+            *(_other_session(store, other) for other in recent if other != session),
+        ]
+        sections["Current request"] = [inert(own.request)]
+        sections["Status"] = (
+            f"- {name}: {inert('; '.join(titles))}" for name, titles in own.status.items()
+        )
+        sections["Open todos"] = (
+            f"- {BOXES[todo.status]} {inert(todo.title)}" for todo in own.open_todos
+        )
+    if plan := plans.live(store):
+        lead = (
+            "A new plan awaits refinement."
+            if plan.unrefined
+            else f"{inert(plan.goal)}: {plan.progress}"
+        )
+        sections["Plan"] = [lead, *map(step_line, plan.unfinished[:12])]
+    sections["Critical context"] = (f"- #{m.id} {inert(shorten(m.text, 600))}" for m in critical)
+    if session:
+        touched = {
+            name: handoff.files_touched(store, session, label)
+            for name, label in (("Read", "read"), ("Edited", "edit"))
+        }
+        sections["Files touched"] = (
+            f"- {name}: {inert(', '.join(paths))}" for name, paths in touched.items() if paths
+        )
+        sections["Transcript"] = [inert(own.session.transcript)]
+    return _markdown("Progress", sections)
+
+
+def _session_line(session: sessions.Session, time: float) -> str:
+    branch = f" on {session.branch}" if session.branch else ""
+    return inert(f"{session.agent} {session.name}{branch}, {clock.local(time, '%Y-%m-%d %H:%M')}")
+
+
+def _other_session(store: Store, number: int) -> str:
+    session = sessions.get(store, number)
+    request = inert(shorten(handoff.current_request(store, number), 80))
+    when = "Also open" if session.live else "Earlier"
+    return f"- {when}: {_session_line(session, session.seen)}: {request}"
+
+
+def _markdown(title: str, sections: dict[str, Iterable[str]]) -> str:
+    lines = [f"# {title}", "", "Generated by memdeck; edits are lost."]
+    for name, body in sections.items():
+        if kept := ["\\" * line.startswith("#") + line for line in body if line]:
+            lines += ["", f"## {name}", "", *kept]
+    return "\n".join(lines) + "\n"
+
+
+def write_plan(store: Store) -> str:
+    plan = plans.live(store)
+    if plan and plan.raw:
+        _write(store, _RAW, plan.raw + "\n")
+    return _write(store, PLAN, plan_text(store))
+
+
+def write_progress(store: Store, session: int | None = None) -> str:
+    return _write(store, PROGRESS, progress_text(store, session))
+
+
+def write_history(store: Store, plan: Plan) -> None:
+    ended = plan.ended or 0
+    sections = {"Ended": [f"{clock.iso(ended)}: {inert(plan.reason)}"], **_plan_sections(plan)}
+    name = os.path.join(".plan_history", f"{clock.local(ended, '%Y%m%d-%H%M%S')}-{plan.id}.md")
+    _write(store, name, _markdown("Past plan", sections))
+
+
+def remove_plan(store: Store) -> None:
+    for name in (PLAN, _RAW):
+        if os.path.exists(path(store, name)):
+            os.remove(path(store, name))
+
+
+def _write(store: Store, name: str, text: str) -> str:
+    """Asking creates nothing: with no store there is no file either."""
+    if os.path.exists(store.path):
+        make_folder(os.path.dirname(path(store, name)))
+        replace_file(path(store, name), text.encode(errors="replace"))
+    return text

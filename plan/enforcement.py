@@ -1,0 +1,92 @@
+"""The conditions that call for action, and whether to advise of them or refuse to stop."""
+
+from __future__ import annotations
+
+import os
+
+from ..store.struct import Struct
+from . import directives, handoff, plans
+from .directives import Directive
+from .plans import Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..store.database import Store
+
+UNREFINED, DRIFT, IDLE, RESTATE = "unrefined", "drift", "idle", "restate"
+BUDGET = 3
+
+
+class Condition(Struct):
+    kind: str
+    key: str
+    """Stays the same for as long as the same matter is open."""
+    plan: Plan | None = None
+    directive: Directive | None = None
+
+
+def level(store: Store) -> str:
+    chosen = os.environ.get("MEMDECK_ENFORCE", "").strip().lower()
+    return chosen if chosen in ("advise", "block", "off") else store.settings["enforce"]
+
+
+def conditions(store: Store) -> list[Condition]:
+    found = []
+    plan = plans.live(store)
+    if plan and plan.unrefined:
+        found.append(Condition(kind=UNREFINED, key=f"unrefined {plan.captured}", plan=plan))
+    elif plan and plan.due:
+        found.append(Condition(kind=DRIFT, key=f"drift {plan.id} {plan.checked}", plan=plan))
+    for directive in directives.listed(store, directives.ACTIVE):
+        if directive.is_idle:
+            # One that can never be finished is restated each time it has been idle that long.
+            again = 0 if directive.can_finish else directive.idle // directives.IDLE_AFTER
+            key = f"idle {directive.slug} {directives.turn(store) - directive.idle} {again}"
+            found.append(
+                Condition(
+                    kind=IDLE if directive.can_finish else RESTATE, key=key, directive=directive
+                )
+            )
+    return found
+
+
+def take_advice(
+    store: Store, session: int, *, can_refuse: bool, at_prompt: bool
+) -> list[Condition]:
+    """The conditions that this session is to be told of now, each once."""
+    chosen = level(store)
+    current = [] if chosen == "off" else conditions(store)
+    if not current:
+        return []
+    told = handoff.field(store, session, "advised").splitlines()
+    due = [condition for condition in current if condition.key not in told]
+    if chosen == "block" and can_refuse:
+        spent = at_prompt and _refusals(store, session, current) > BUDGET
+        due = [condition for condition in due if condition.kind == RESTATE or spent]
+    if due:
+        still = (c.key for c in current if c.key in told or c in due)
+        handoff.update(store, session, advised="\n".join(still))
+    return due
+
+
+def take_refusal(store: Store, session: int, *, continuing: bool) -> tuple[list[Condition], int]:
+    """The conditions for which to refuse this stop, and how many refusals are left after it."""
+    current = [condition for condition in conditions(store) if condition.kind != RESTATE]
+    if not current:
+        if handoff.field(store, session, "refused_for"):
+            handoff.update(store, session, refused_for="", refusals=0)
+        return [], BUDGET
+    if continuing:
+        return [], 0
+    used = _refusals(store, session, current) + 1
+    handoff.update(store, session, refused_for=_matter(current), refusals=used)
+    return (current if used <= BUDGET else []), BUDGET - used
+
+
+def _refusals(store: Store, session: int, current: list[Condition]) -> int:
+    same = handoff.field(store, session, "refused_for") == _matter(current)
+    return int(handoff.field(store, session, "refusals") or 0) if same else 0
+
+
+def _matter(current: list[Condition]) -> str:
+    return "\n".join(sorted(condition.key for condition in current if condition.kind != RESTATE))

@@ -1,0 +1,56 @@
+"""The carryover gate: a new plan must account for each unfinished step of the old one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..text.words import content_terms
+from .plans import Plan
+from .reading import Disposition
+from .titles import assign, likeness
+
+REMEDY = (
+    "Keep each such step, unfinished and under its title, or add to dispositions"
+    ' {"old_title", "action": done, dropped, merged or carried, "reason"}.'
+)
+
+
+def gaps(old: Plan, new: Plan, dispositions: Sequence[Disposition]) -> list[str]:
+    """One step or disposition answers for one old step."""
+    owed, offered = old.unfinished, new.unfinished
+    kept = assign([[step.title] for step in owed], [step.title for step in offered])
+    spare = [step for at, step in enumerate(offered) if at not in kept.values()]
+    rest = [step for at, step in enumerate(owed) if at not in kept]
+    answered = assign([[step.title] for step in rest], [d.old_title for d in dispositions])
+    found = []
+    for at, step in enumerate(rest):
+        if at not in answered:
+            found.append(f'The unfinished step "{step.title}" is not accounted for.')
+        elif dispositions[answered[at]].action == "carried":
+            reason = dispositions[answered[at]].reason
+            cover = next(
+                (own for own in spare if _covers(own.title, own.notes, step.title, reason)), None
+            )
+            if cover is None:
+                found.append(
+                    f'"{step.title}" is said to be carried, but no unfinished step covers it.'
+                )
+            else:
+                spare.remove(cover)
+    return found
+
+
+def lost_criteria(old: Plan, new: Plan) -> list[str]:
+    """A finished plan's criteria have been met, not lost."""
+    return [
+        f'The success criterion "{criterion}" is not in the new plan.'
+        for criterion in (old.success_criteria if old.unfinished else ())
+        if not any(likeness(criterion, other) for other in new.success_criteria)
+    ]
+
+
+def _covers(title: str, notes: str, old_title: str, reason: str) -> bool:
+    """A reworded step: the reason or its notes name the link, or it has all the old words."""
+    if title.lower() in reason.lower() or old_title.lower() in notes.lower():
+        return True
+    return content_terms(old_title).keys() <= content_terms(f"{title} {notes}").keys()

@@ -1,0 +1,148 @@
+"""The handoff: where one session's work stands, for itself after compaction or for the next."""
+
+from __future__ import annotations
+
+from ..store import clock, feed, sessions
+from ..store.sessions import Session
+from ..store.struct import Struct
+from ..text import jsontext
+from . import plans
+from .plans import Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..store.database import Store
+
+_ASSENT = frozenset(
+    """ok okay k y yes yep yeah sure no nope go on ahead for it do that this continue resume keep
+    going proceed carry please pls thanks thank you thx good great nice perfect cool fine lgtm
+    looks sounds right and then next now try again retry done""".split()
+)
+_CJK_ASSENT = frozenset("好的嗯行可以是对继续接着做干吧了啊谢请はい続けてお願しますありがとう")
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,!?;:'\"。，！？、~…👍", " "))
+LONGEST_REQUEST = 500
+MOST_TODOS = 50
+_MOST_FILES = 30
+
+
+class Todo(Struct):
+    id: str
+    title: str
+    status: str
+    detail: str = ""
+
+    @property
+    def finished(self) -> bool:
+        return self.status in (plans.DONE, plans.SKIPPED)
+
+
+class Handoff(Struct):
+    session: Session
+    time: float
+    reason: str
+    request: str
+    todos: list[Todo]
+    plan: Plan | None
+
+    @property
+    def open_todos(self) -> list[Todo]:
+        return [todo for todo in self.todos if not todo.finished][:MOST_TODOS]
+
+    @property
+    def status(self) -> dict[str, list[str]]:
+        """Done, in flight and blocked, from the todos and the plan's steps."""
+        steps = self.plan.steps if self.plan and not self.plan.unrefined else ()
+        items = {item.title: item.status for item in self.todos} | {
+            s.title: s.status for s in steps
+        }
+        named = {"Done": plans.DONE, "In flight": plans.IN_PROGRESS, "Blocked": plans.BLOCKED}
+        groups = {
+            label: [t for t, own in items.items() if own == status]
+            for label, status in named.items()
+        }
+        return {label: titles for label, titles in groups.items() if titles}
+
+
+def of_session(store: Store, session: int) -> Handoff:
+    time, reason = next(
+        iter(store.rows("SELECT time, reason FROM handoffs WHERE session = ?", (session,))), (0, "")
+    )
+    own = sessions.get(store, session)
+    return Handoff(
+        session=own,
+        time=time or own.seen,
+        reason=reason,
+        request=current_request(store, session),
+        todos=todos(store, session),
+        plan=plans.live(store),
+    )
+
+
+def latest_sessions(store: Store, limit: int) -> list[int]:
+    """This checkout's sessions that have left a handoff, the latest first."""
+    return store.column(
+        "SELECT session FROM handoffs WHERE checkout = ? AND time ORDER BY time DESC LIMIT ?",
+        (store.checkout_key, limit),
+    )
+
+
+def latest(store: Store) -> Handoff | None:
+    return next((of_session(store, session) for session in latest_sessions(store, 1)), None)
+
+
+def leave(store: Store, session: int, reason: str, time: float | None = None) -> bool:
+    """Mark a session's handoff as the latest, unless the session has nothing to hand off."""
+    if not (current_request(store, session) or todos(store, session)):
+        return False
+    update(store, session, time=time or clock.now(), reason=reason)
+    return True
+
+
+def current_request(store: Store, session: int) -> str:
+    prompts = store.db.execute(
+        "SELECT text FROM feed WHERE session = ? AND kind = ? ORDER BY id DESC LIMIT 50",
+        (session, feed.PROMPT),
+    )
+    request = next((str(text) for (text,) in prompts if is_request(str(text))), "")
+    prompts.close(True)
+    return request if len(request) <= LONGEST_REQUEST else request[: LONGEST_REQUEST - 1] + "…"
+
+
+def is_request(prompt: str) -> bool:
+    first = prompt.split(None, 1)[0] if prompt.strip() else "/"
+    if first.startswith("/") and "/" not in first[1:]:  # a slash command, not a path
+        return False
+    words = prompt[:200].lower().translate(_PUNCTUATION).split()
+    return not all(word in _ASSENT or _CJK_ASSENT.issuperset(word) for word in words)
+
+
+def files_touched(store: Store, session: int, label: str) -> list[str]:
+    return store.column(
+        """SELECT text FROM (SELECT * FROM feed WHERE session = ? ORDER BY id DESC LIMIT 1000)
+        WHERE kind = ? AND label = ? AND NOT failed GROUP BY text ORDER BY max(id) DESC LIMIT ?""",
+        (session, feed.OBSERVATION, label, _MOST_FILES),
+    )
+
+
+def todos(store: Store, session: int) -> list[Todo]:
+    stored = field(store, session, "todos")
+    return [Todo(**todo) for todo in jsontext.loads(stored)] if stored else []
+
+
+def set_todos(store: Store, session: int, listed: Sequence[Todo]) -> None:
+    update(store, session, todos=jsontext.dumps([vars(todo) for todo in listed]))
+
+
+def field(store: Store, session: int, name: str) -> str:
+    return str(store.value(f"SELECT {name} FROM handoffs WHERE session = ?", (session,)) or "")
+
+
+def update(store: Store, session: int, **fields: object) -> None:
+    store.rows(
+        f"INSERT INTO handoffs (session, checkout, {', '.join(fields)})"
+        f" VALUES (?, ?{', ?' * len(fields)})"
+        f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in fields)}",
+        (session, store.checkout_key, *fields.values()),
+    )

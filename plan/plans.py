@@ -1,0 +1,150 @@
+"""What a plan is, and where it is kept: one live plan for each checkout, and those before it."""
+
+from __future__ import annotations
+
+from ..store import clock
+from ..store.errors import MemdeckError
+from ..store.struct import Struct
+from ..text import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from ..store.database import Store
+
+PENDING, IN_PROGRESS, BLOCKED, DONE, SKIPPED = STATUSES = (
+    "pending",
+    "in_progress",
+    "blocked",
+    "done",
+    "skipped",
+)
+BOXES = {PENDING: "[ ]", IN_PROGRESS: "[~]", BLOCKED: "[!]", DONE: "[x]", SKIPPED: "[-]"}
+_SPELLINGS = {"todo": PENDING, "wip": IN_PROGRESS, "doing": IN_PROGRESS, "complete": DONE}
+_SPELLINGS |= {"completed": DONE, "cancelled": SKIPPED, "canceled": SKIPPED}
+DUE_AFTER_TURNS = 8
+DUE_AFTER_EDITS = 12
+
+
+class Step(Struct):
+    id: int
+    title: str
+    status: str = PENDING
+    notes: str = ""
+
+    @property
+    def finished(self) -> bool:
+        return self.status in (DONE, SKIPPED)
+
+
+class Plan(Struct):
+    goal: str = ""
+    steps: Sequence[Step] = ()
+    success_criteria: Sequence[str] = ()
+    context: str = ""
+    refined_by: str = ""
+    raw: str = ""
+    unrefined: bool = False
+    """The raw text is newer than the steps, which are stale until it is refined."""
+    captured: float = 0.0
+    updated: float = 0.0
+    turns: int = 0
+    edits: int = 0
+    sensitive: Sequence[str] = ()
+    """The commands among those edits that counted for many."""
+    edited_this_turn: bool = False
+    covered: bool = False
+    """A check was recorded in the turn under way."""
+    checked: float | None = None
+    verdict: str = ""
+    unmatched: int = 0
+    """Todos of the last update that matched no step."""
+    id: int = 0
+    ended: float | None = None
+    reason: str = ""
+
+    @property
+    def unfinished(self) -> list[Step]:
+        return [step for step in self.steps if not step.finished]
+
+    @property
+    def active(self) -> Step | None:
+        ordered = (
+            step
+            for status in (IN_PROGRESS, PENDING)
+            for step in self.steps
+            if step.status == status
+        )
+        return next(ordered, None)
+
+    @property
+    def progress(self) -> str:
+        return f"{len(self.steps) - len(self.unfinished)} of {len(self.steps)} done"
+
+    @property
+    def due(self) -> bool:
+        drifted = self.turns >= DUE_AFTER_TURNS or self.edits >= DUE_AFTER_EDITS
+        return drifted and bool(self.unfinished) and not (self.unrefined or self.covered)
+
+    def as_json(self) -> dict[str, Any]:
+        plain = ("goal", "context", "refined_by", "raw", "turns", "edits", "verdict", "unmatched")
+        times = ("captured", "updated", "checked", "ended")
+        return {
+            **{name: getattr(self, name) for name in plain},
+            **{name: (time := getattr(self, name)) and clock.iso(time) for name in times},
+            "success_criteria": list(self.success_criteria),
+            "steps": [vars(step) for step in self.steps],
+            "done": len(self.steps) - len(self.unfinished),
+            "total": len(self.steps),
+            "active_step": self.active and self.active.id,
+            "needs_refinement": self.unrefined,
+            "sensitive": list(self.sensitive),
+            "check_due": self.due,
+        }
+
+
+def status_named(word: object) -> str | None:
+    spelled = str(word).strip().lower().replace("-", "_").replace(" ", "_")
+    return spelled if spelled in STATUSES else _SPELLINGS.get(spelled)
+
+
+def live(store: Store) -> Plan | None:
+    return next(iter(_select(store, "ended IS NULL", 1)), None)
+
+
+def require(store: Store) -> Plan:
+    plan = live(store)
+    if plan is None:
+        raise MemdeckError("There is no plan here.", "Leave plan mode, or use `memdeck plan-set`.")
+    return plan
+
+
+def past(store: Store, limit: int) -> list[Plan]:
+    return _select(store, "ended IS NOT NULL", limit)
+
+
+def save(store: Store, plan: Plan) -> None:
+    body = {
+        name: value for name, value in vars(plan).items() if name not in ("id", "ended", "reason")
+    }
+    body["steps"] = [vars(step) for step in plan.steps]
+    store.rows(
+        "REPLACE INTO plans VALUES (?, ?, ?, ?, ?)",
+        (plan.id or None, store.checkout_key, plan.ended, plan.reason, jsontext.dumps(body)),
+    )
+    plan.id = store.db.last_insert_rowid()
+
+
+def _select(store: Store, condition: str, limit: int) -> list[Plan]:
+    found = []
+    for number, ended, reason, body in store.rows(
+        f"SELECT id, ended, reason, body FROM plans WHERE checkout = ? AND {condition}"
+        " ORDER BY id DESC LIMIT ?",
+        (store.checkout_key, limit),
+    ):
+        fields = jsontext.loads(body)
+        fields["steps"] = [Step(**step) for step in fields["steps"]]
+        found.append(Plan(**fields, id=number, ended=ended, reason=reason))
+    return found

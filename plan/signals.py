@@ -1,0 +1,104 @@
+"""Applying what hooks have seen to the plan and the handoff.
+
+A hook leaves a signal in the store with the rest of its report, so one that was spooled is applied
+later, once, and in its turn.
+"""
+
+from __future__ import annotations
+
+from ..store import signals
+from ..store.signals import Signal
+from . import handoff, plans
+from .handoff import Todo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..store.database import Store
+    from ..store.journal import Author
+
+
+def catch_up(store: Store) -> None:
+    if signals.waiting(store):
+        with store:
+            for signal in signals.take(store):
+                _APPLY[signal.kind](store, signal)
+
+
+def _count_edit(store: Store, signal: Signal) -> None:
+    if (plan := plans.live(store)) and plan.steps:
+        plan.edits += signal.value["weight"]
+        plan.edited_this_turn = True
+        plan.sensitive = [*plan.sensitive, *filter(None, [signal.value["command"]])][-10:]
+        plans.save(store, plan)
+
+
+def lift_cover(store: Store) -> None:
+    """A check covers only the turn in which it was recorded."""
+    if (plan := plans.live(store)) and plan.covered:
+        plan.covered = False
+        plans.save(store, plan)
+
+
+def _end_turn(store: Store, signal: Signal) -> None:
+    from . import documents
+
+    store.set_state("turn", store.state("turn") + 1)
+    if plan := plans.live(store):
+        plan.turns += plan.edited_this_turn and not plan.covered
+        plan.edited_this_turn = False
+        plans.save(store, plan)
+        store.after_commit.add(documents.write_plan)
+
+
+def _leave_handoff(store: Store, signal: Signal) -> None:
+    from . import documents
+
+    if handoff.leave(store, signal.session, signal.value, signal.time):
+        store.after_commit.add(documents.write_progress)
+
+
+def _capture(store: Store, signal: Signal) -> None:
+    from . import anchor
+
+    anchor.capture(store, signal.value, _author(store, signal))
+
+
+def _update_todos(store: Store, signal: Signal) -> None:
+    """A signal holds the whole list, or changes to the items that it names."""
+    from . import anchor
+
+    known = {} if signal.value["whole"] else {t.id: t for t in handoff.todos(store, signal.session)}
+    updated = []
+    for item in signal.value["items"]:
+        todo = known.setdefault(
+            item["id"], Todo(id=item["id"], title="", status=plans.PENDING, detail="")
+        )
+        todo.title, todo.detail = item["title"] or todo.title, item["detail"] or todo.detail
+        todo.status = plans.status_named(item["status"]) or todo.status
+        if item["status"] == "deleted" or not todo.title:
+            del known[todo.id]
+        else:
+            updated.append(todo)
+    todos = list(known.values())[-200:]
+    handoff.set_todos(store, signal.session, todos)
+    handoff.leave(store, signal.session, "during a turn", signal.time)
+    anchor.sync(store, todos, updated, _author(store, signal))
+
+
+def _author(store: Store, signal: Signal) -> Author:
+    from ..store import sessions
+    from ..store.journal import Author
+    from ..store.memories import AGENT
+
+    return Author(
+        origin=AGENT, agent=sessions.get(store, signal.session).agent, session=signal.session
+    )
+
+
+_APPLY = {
+    signals.EDIT: _count_edit,
+    signals.TURN_ENDS: _end_turn,
+    signals.HANDOFF: _leave_handoff,
+    signals.PLAN: _capture,
+    signals.TODOS: _update_todos,
+}

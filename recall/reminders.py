@@ -1,0 +1,82 @@
+"""The plan, the directives and the handoff, as the agent is told of them."""
+
+from __future__ import annotations
+
+from ..plan import plans
+from ..plan.enforcement import DRIFT, IDLE, UNREFINED, Condition
+from ..store import clock
+from ..text.escape import inert, shorten
+from . import wording
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..plan.handoff import Handoff
+    from ..plan.plans import Plan
+
+_MOST_CONDITIONS = 6
+
+
+def advice(conditions: Sequence[Condition]) -> str:
+    return wording.frame(*map(_condition, conditions[:_MOST_CONDITIONS]))
+
+
+def refusal(conditions: Sequence[Condition], left: int) -> str:
+    lines = map(_condition, conditions[:_MOST_CONDITIONS])
+    return wording.frame(wording.REFUSAL, *lines, wording.REFUSALS_LEFT.format(left=left))
+
+
+def _condition(condition: Condition) -> str:
+    plan, directive = condition.plan, condition.directive
+    if condition.kind == UNREFINED:
+        return wording.UNREFINED
+    if condition.kind == DRIFT and plan:
+        counted = inert(
+            ", ".join([f"{plan.turns} turns", f"{plan.edits} edits", *plan.sensitive[-3:]])
+        )
+        return wording.DRIFT.format(
+            counted=counted, step=_short(plan.active.title if plan.active else "")
+        )
+    assert directive is not None
+    template = wording.IDLE if condition.kind == IDLE else wording.RESTATED
+    return template.format(
+        slug=inert(directive.slug), turns=directive.idle, demand=_short(directive.text, 400)
+    )
+
+
+def handoff_lines(own: Handoff | None, plan: Plan | None, *, compacted: bool) -> list[str]:
+    """The most needed first, since the last may not fit."""
+    from ..plan.documents import step_line
+
+    lines = []
+    if own and not compacted:
+        branch = f" on branch {inert(own.session.branch)}" if own.session.branch else ""
+        lines.append(
+            wording.LEFT_BY.format(agent=own.session.agent, age=clock.age(own.time), branch=branch)
+        )
+    if own and own.request:
+        lines.append(f"{'Current' if compacted else 'Last'} request: {inert(own.request)}")
+    if plan and plan.unrefined:
+        lines.append(f"{wording.UNREFINED} It begins: {_short(plan.raw, 400)}")
+    elif plan and plan.unfinished:
+        lines.append(f"Plan, {plan.progress}: {_short(plan.goal)}. {wording.TICK_STEPS}")
+        lines += [shorten(step_line(step), 200) for step in plan.unfinished]
+    if own and own.open_todos:
+        lines.append("Open todos:")
+        lines += [f"- {plans.BOXES[todo.status]} {_short(todo.title)}" for todo in own.open_todos]
+    if own and (done := own.status.get("Done")):
+        lines.append(f"Done: {_short('; '.join(done[-8:]), 400)}")
+    return lines
+
+
+def resume_line(own: Handoff | None, plan: Plan | None) -> str:
+    active = plan.active if plan and not plan.unrefined else None
+    first = next(iter(own.open_todos), None) if own else None
+    if task := first or active:
+        return wording.RESUME.format(then=wording.TAKE_UP.format(title=_short(task.title)))
+    return wording.RESUME.format(then=wording.SUM_UP)
+
+
+def _short(text: str, columns: int = 160) -> str:
+    return inert(shorten(text, columns))

@@ -1,0 +1,87 @@
+"""Evidence that what was injected is used: reads of our files, the ack, and what was delivered."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+
+from ..store import deliveries, feed, sessions
+from ..store.database import Store
+from ..store.sessions import Session
+from . import wording
+
+_STATED = re.compile(
+    rf"^[ \t*_]*{re.escape(wording.ACK_MARK)}[ \t*_]*(?![ \t*_]*<)\S", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Usage:
+    window: int
+    """The observations that the reads were counted among."""
+    reads: dict[str, int]
+    ack: str
+    ack_reason: str
+    session: Session | None
+    """The one that got the last injection, to which the ack and the deliveries refer."""
+    at_start: list[int]
+    recalled: list[int]
+
+
+def measure(store: Store, window: int) -> Usage:
+    latest = "SELECT id FROM feed WHERE kind = ? ORDER BY id DESC LIMIT ?"
+    ids = store.column(latest, (feed.OBSERVATION, window))
+    since = ids[-1] if len(ids) == window else 0
+    entries = feed.select(
+        store, "WHERE id >= ? AND label IN ('read', ?) AND NOT failed", (since, feed.HANDOFF_READ)
+    )
+    names = [os.path.basename(e.text) for e in entries if e.label == "read" and store.owns(e.text)]
+    reads = {name: names.count(name) for name in ("PROGRESS.md", "MEMORY.md")}
+    reads["handoff"] = sum(entry.label == feed.HANDOFF_READ for entry in entries)
+    start = deliveries.last_start(store)
+    if start is None:
+        return Usage(len(ids), reads, "unmeasured", "no injection is on record", None, [], [])
+    session = sessions.get(store, start.session)
+    own = deliveries.latest(store, 500, session.id)
+    shown = {
+        occasion: sorted(
+            {
+                n
+                for sent in own
+                if sent.occasion == occasion
+                for layer in sent.layers
+                for n in layer["ids"]
+            }
+        )
+        for occasion in (deliveries.START, deliveries.PROMPT)
+    }
+    ack = _ack(session, any(wording.ACK in sent.text for sent in own))
+    return Usage(len(ids), reads, *ack, session, shown[deliveries.START], shown[deliveries.PROMPT])
+
+
+def replies(session: Session) -> list[str] | None:
+    """What the agent said in a session, or None without a transcript that can be read."""
+    from ..history.readers import read_file
+
+    if not os.path.isfile(session.transcript):
+        return None
+    events = [
+        (e.kind, e.text)
+        for batch in read_file(session.agent, session.transcript)
+        for e in batch.events
+        if e.kind in ("user", "assistant")
+    ]
+    return [text for kind, text in events if kind == "assistant"] if events else None
+
+
+def _ack(session: Session, asked: bool) -> tuple[str, str]:
+    if not asked:
+        return "unmeasured", "no ack was asked for"
+    said = replies(session)
+    if said is None:
+        return "unmeasured", "the session has no transcript"
+    prose = (re.sub(r"(?s)```.*?```", "", text) for text in said)
+    return (
+        ("yes", "stated in a reply") if any(map(_STATED.search, prose)) else ("no", "in no reply")
+    )

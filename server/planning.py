@@ -1,0 +1,95 @@
+"""The MCP tools for the plan and the directives."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from ..plan import anchor, directives, documents, plans
+from ..recall import wording
+from ..text.escape import inert
+from .caller import Caller
+
+
+def _objects(**properties: tuple[str, ...]) -> WithJsonSchema:
+    """The plan's own reader checks these, and names every fault at once."""
+    fields = {
+        name: {"type": "string", **({"enum": list(words)} if words else {})}
+        for name, words in properties.items()
+    }
+    return WithJsonSchema({"type": "array", "items": {"type": "object", "properties": fields}})
+
+
+def _one_of(*words: str) -> Any:
+    return Field(json_schema_extra={"enum": list(words)})
+
+
+def plan(
+    caller: Caller,
+    action: Literal["show", "set", "step", "check", "clear"] = "show",
+    goal: str = "",
+    steps: Annotated[list[Any], _objects(title=(), status=(), notes=())] = [],  # noqa: B006
+    success_criteria: list[str] = [],  # noqa: B006
+    context: str = "",
+    dispositions: Annotated[
+        list[Any],
+        _objects(old_title=(), action=("done", "dropped", "merged", "carried"), reason=()),
+    ] = [],  # noqa: B006
+    id: int = 0,
+    status: Annotated[str, _one_of(*plans.STATUSES)] = "",
+    verdict: Annotated[str, _one_of(*anchor.VERDICTS)] = "",
+    reason: str = "",
+) -> str:
+    """The plan, which survives compaction. set (goal, steps) before work of several steps; it must
+    keep each unfinished old step or give it a disposition. step (id, status) as each starts and
+    ends. check (verdict) after comparing the work with the plan. clear (reason)."""
+    store, author = caller.store, caller.author
+    if action == "show":
+        return wording.frame(documents.write_plan(store))
+    if action == "set":
+        given = {
+            "goal": goal,
+            "steps": steps,
+            "success_criteria": success_criteria,
+            "context": context,
+        }
+        data = {**given, "dispositions": dispositions, "refined_by": author.agent or "agent"}
+        outcome = anchor.set_refined(store, data, author)
+    elif action == "step":
+        outcome = anchor.set_step(store, id, status, author)
+    elif action == "check":
+        outcome = anchor.record_check(store, verdict, author)
+    else:
+        outcome = anchor.clear(store, reason, author)
+    left = map(documents.step_line, outcome.plan.unfinished if outcome.plan else ())
+    return "\n".join([*map(inert, (outcome.summary, *outcome.warnings)), *left])
+
+
+def directive(
+    caller: Caller,
+    action: Literal["list", "add", "edit", "close"] = "list",
+    slug: str = "",
+    quote: Annotated[str, Field(description="The user's own words")] = "",
+    demand: str = "",
+    kind: Annotated[str, _one_of(*directives.KINDS)] = "",
+    status: Annotated[str, _one_of(*directives.OPEN, *directives.CLOSED)] = "",
+    evidence: Annotated[str, Field(description="A commit, file:line or check's name")] = "",
+) -> str:
+    """What the user wants beyond the current plan; shown at every session start. add each time the
+    user states one (the same slug counts a repeat). edit corrects or blocks. close needs
+    evidence."""
+    store, agent = caller.store, caller.author.agent or "agent"
+    fields = {"quote": quote or None, "demand": demand or None, "kind": kind or None}
+    if action == "list":
+        found = directives.listed(store, *([status] if status else directives.OPEN))
+        return (
+            wording.frame(*map(documents.directive_line, found)) if found else wording.NO_DIRECTIVES
+        )
+    if action == "add":
+        one = directives.add(store, slug, fields, agent=agent)
+    elif action == "edit":
+        one = directives.edit(store, slug, {**fields, "status": status or None}, agent)
+    else:
+        one = directives.close(store, slug, evidence, status or directives.CLOSED[0], agent)
+    return "\n".join(
+        [f"{documents.directive_line(one)[2:]} ({one.status})", *map(inert, one.warnings)]
+    )

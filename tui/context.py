@@ -1,0 +1,109 @@
+"""The Context screen."""
+
+from __future__ import annotations
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from ..store import deliveries
+from ..store.deliveries import Delivery
+from ..store.errors import MemdeckError
+from ..views import context as view
+from ..views import welcome
+from ..views.actions import CONTEXT
+from ..views.styled import Document
+from .page import Page
+from .paged_list import PagedList
+from .pane import DocumentPane
+from .search_line import SearchLine
+
+
+class ContextPage(Page):
+    """The right pane shows the selected delivery, or while there is a prompt to try, its recall."""
+
+    def __init__(self) -> None:
+        super().__init__(id=CONTEXT)
+        self.line = SearchLine(
+            "try a prompt to see what it would recall and why; add #id to ask about one"
+        )
+        self.box = self.line.box
+        self.as_selected = False
+        rows = self.reading(lambda ids: view.rows(self.store, ids))
+        self.main = PagedList("sent", view.COLUMNS, rows, self._moved)
+        self.cost, self.text = DocumentPane("cost"), DocumentPane("text")
+
+    def compose(self) -> ComposeResult:
+        yield self.line
+        with Horizontal(classes="split"):
+            yield Vertical(self.main, self.cost, id="deliveries")
+            yield self.text
+
+    @property
+    def current(self) -> Delivery | None:
+        return deliveries.get(self.store, self.main.key) if self.main.key else None
+
+    @property
+    def trying(self) -> bool:
+        return bool(self.line.box.value.strip()) and not self.deck.problem
+
+    async def reload(self) -> None:
+        problem = self.deck.problem
+        self.main.empty = welcome.problem(problem) if problem else view.nothing()
+        self.main.show(() if problem else deliveries.ids(self.store))
+        self._describe()
+
+    async def search_changed(self) -> None:
+        self._describe(from_top=True)
+
+    def _moved(self) -> None:
+        with self.dashboard.reporting():
+            self._describe(from_top=True)
+
+    def _describe(self, *, from_top: bool = False) -> None:
+        sent = self.current
+        self.cost.show(view.cost(sent) if sent else Document())
+        if self.trying:
+            session = sent.session if sent and self.as_selected else None
+            shown = view.trial(self.store, self.line.box.value, session)
+        else:
+            shown = view.verbatim(sent) if sent else Document()
+        self.text.show(shown, from_top=from_top)
+        self.set_class(self.trying, "-trying")
+        self.main.label([("Sent", "")])
+        for pane in (self.cost, self.text):
+            pane.label([(pane.document.title, "")])
+
+    def hints(self) -> list[str]:
+        return [
+            "search",
+            "open",
+            *(["as_session", "back"] if self.trying else ["copy"]),
+            "next_pane",
+        ]
+
+    def targets(self) -> list[int]:
+        raise MemdeckError("No memory is selected.", "Open a pane's memories with enter.")
+
+    def do_search(self) -> None:
+        self.unzoom()
+        self.focus_on(self.line.box)
+
+    def do_as_session(self) -> None:
+        self.as_selected = not self.as_selected
+        self._describe()
+
+    async def do_open(self) -> None:
+        links = (self.text if self.trying else self.cost).document.links
+        if links and (self.trying or self.is_on(self.cost)):
+            await self.dashboard.open_memories(links)
+        else:
+            self.zoom(self.text)
+
+    def do_back(self) -> None:
+        if not self.leave_pane():
+            self.line.set("")
+            self._describe()
+
+    def do_copy(self) -> None:
+        if sent := self.current:
+            self.copy(sent.text)

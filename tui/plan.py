@@ -1,0 +1,225 @@
+"""The Plan screen."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from ..plan import anchor, directives, plans
+from ..plan.directives import Directive
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..views import plan as view
+from ..views import welcome
+from ..views.actions import PLAN
+from ..views.choices import Choice, matching
+from ..views.plan import CURRENT, TABS, Board
+from ..views.styled import Row, tabs
+from .dialogs import Picker
+from .fields import Ask
+from .page import Page
+from .paged_list import PagedList
+from .pane import DocumentPane
+
+
+class PlanPage(Page):
+    def __init__(self) -> None:
+        super().__init__(id=PLAN)
+        self.board = Board()
+        self.tab = CURRENT
+        self.main = PagedList("steps", view.COLUMNS, self.reading(self._rows), self._describe)
+        self.wishes = PagedList(
+            "directives", view.DIRECTIVE_COLUMNS, self._directive_rows, self._describe
+        )
+        self.wishes.empty = view.no_directives()
+        self.about, self.wish = DocumentPane("about"), DocumentPane("wish")
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(classes="split"):
+            yield Vertical(self.main, self.about, id="plans")
+            yield Vertical(self.wishes, self.wish, id="wishes")
+
+    @property
+    def panes(self) -> list[PagedList | DocumentPane]:
+        return [self.main, self.wishes, self.about, self.wish]
+
+    def _rows(self, items: Sequence[int]) -> list[Row]:
+        return [self.board.row(self.store, self.tab, item) for item in items]
+
+    def _directive_rows(self, places: Sequence[int]) -> list[Row]:
+        return [view.directive_row(self.board.directives[place]) for place in places]
+
+    @property
+    def directive(self) -> Directive | None:
+        return None if self.wishes.key is None else self.board.directives[self.wishes.key]
+
+    @property
+    def on_directives(self) -> bool:
+        return self.is_on(self.wishes) or self.is_on(self.wish)
+
+    async def reload(self) -> None:
+        slug = self.directive and self.directive.slug
+        problem = self.deck.problem
+        self.board = Board() if problem else view.load(self.store)
+        self.main.empty = welcome.problem(problem) if problem else self.board.nothing(self.tab)
+        self.main.show(self.board.items(self.tab))
+        slugs = [directive.slug for directive in self.board.directives]
+        self.wishes.show(range(len(slugs)), at=slugs.index(slug) if slug in slugs else None)
+        self._describe()
+
+    def _describe(self) -> None:
+        plan = self.board.plan
+        with self.dashboard.reporting():
+            if not self.deck.problem:
+                self.about.show(self.board.detail(self.store, self.tab, self.main.key))
+        self.wish.show(view.directive_detail(self.directive))
+        progress = plan.progress if plan and plan.steps and self.tab == CURRENT else ""
+        self.main.label(
+            tabs(dict.fromkeys(TABS, 0), self.tab), [(progress, "dim")] if progress else []
+        )
+        self.wishes.label([("Directives", "")])
+        for pane in (self.about, self.wish):
+            pane.label([(pane.document.title, "")])
+
+    def hints(self) -> list[str]:
+        if self.on_directives:
+            return ["new", "edit", "status", "archive", "next_pane"]
+        if self.tab != CURRENT or not self.board.plan:
+            return ["next_tab", "open", "new", "next_pane"]
+        return ["status", "verdict", "archive", "next_tab", "next_pane", "new"]
+
+    def targets(self) -> list[int]:
+        raise MemdeckError("This screen has no memories.", "")
+
+    async def do_next_tab(self, by: int = 1) -> None:
+        self.tab = TABS[(TABS.index(self.tab) + by) % len(TABS)]
+        self.set_class(self.tab != CURRENT, "-reading")
+        self.main.show((), at=0)
+        self.leave_pane()
+        await self.reload()
+
+    async def do_previous_tab(self) -> None:
+        await self.do_next_tab(-1)
+
+    def do_open(self) -> None:
+        self.zoom(self.wish if self.on_directives else self.about)
+
+    async def do_back(self) -> None:
+        if not self.leave_pane():
+            await self.dashboard.go_back()
+
+    def do_copy(self) -> None:
+        self.copy((self.wish if self.on_directives else self.about).document.plain)
+
+    async def do_status(self) -> None:
+        if self.on_directives:
+            await self._choose(
+                self._selected().slug, (*directives.OPEN, *directives.CLOSED), self._set_directive
+            )
+            return
+        step = self.board.steps.get(self.main.key or 0) if self.tab == CURRENT else None
+        if step is None:
+            raise MemdeckError("No step is selected.", "")
+        await self._choose(
+            step.title,
+            sorted(
+                plans.STATUSES, key=lambda status: (status == step.status, status != plans.DONE)
+            ),
+            lambda status: self._run(lambda store: anchor.set_step(store, step.id, status).summary),
+        )
+
+    async def do_verdict(self) -> None:
+        plans.require(self.store)
+        await self._choose(
+            "Having compared the work with the plan",
+            anchor.VERDICTS,
+            lambda verdict: self._run(lambda store: anchor.record_check(store, verdict).summary),
+        )
+
+    async def do_archive(self) -> None:
+        if self.on_directives:
+            await self._set_directive(directives.CLOSED[0])
+            return
+        plans.require(self.store)
+        fields = {"reason": ("", "needed while steps are unfinished")}
+        await self.app.push_screen(
+            Ask(
+                "Clear the plan",
+                fields,
+                lambda store, given: anchor.clear(store, given["reason"]).summary,
+            )
+        )
+
+    async def do_new(self) -> None:
+        def add(store: Store, given: dict[str, str]) -> str:
+            fields = {name: given[name] or None for name in ("demand", "quote", "kind")}
+            return _said(
+                directives.add(store, given["slug"] or directives.slug_for(given["demand"]), fields)
+            )
+
+        fields = {
+            **_fields(Directive(slug="", created=0)),
+            "slug": ("", "made from the demand if left empty"),
+        }
+        await self.app.push_screen(Ask("New directive", fields, add))
+
+    async def do_edit(self) -> None:
+        directive = self._selected()
+        await self.app.push_screen(
+            Ask(
+                f"Edit {directive.slug}",
+                _fields(directive),
+                lambda store, given: _said(directives.edit(store, directive.slug, {**given})),
+            )
+        )
+
+    def _selected(self) -> Directive:
+        if self.directive is None or not self.on_directives:
+            raise MemdeckError("No directive is selected.", "Move to that pane with tab.")
+        return self.directive
+
+    async def _set_directive(self, status: str) -> None:
+        slug = self._selected().slug
+        if status in directives.OPEN:
+            await self._run(lambda store: _said(directives.edit(store, slug, {"status": status})))
+            return
+        await self.app.push_screen(
+            Ask(
+                f"Close {slug} as {status}",
+                {"evidence": ("", "a commit, a file:line or a check's name")},
+                lambda store, given: _said(
+                    directives.close(store, slug, given["evidence"], status)
+                ),
+            )
+        )
+
+    async def _choose(
+        self, title: str, words: Iterable[str], then: Callable[[str], Awaitable[None]]
+    ) -> None:
+        listed = [
+            Choice("word", word, [(plans.BOXES.get(word, ""), "key")], [(word, "")])
+            for word in words
+        ]
+        picker = Picker(
+            title, lambda typed: matching(listed, typed), lambda choice: then(choice.value)
+        )
+        await self.app.push_screen(picker)
+
+    async def _run(self, action: Callable[[Store], str]) -> None:
+        said = await self.dashboard.work(action)
+        await self.dashboard.refresh_all()
+        self.dashboard.say(said)
+
+
+def _fields(directive: Directive) -> dict[str, tuple[str, str]]:
+    return {
+        "demand": (directive.demand, "what you want"),
+        "kind": (directive.kind, ", ".join(directives.KINDS)),
+        "quote": (directive.quote, "your own words, if they differ"),
+    }
+
+
+def _said(directive: Directive) -> str:
+    return " ".join([f"{directive.slug} is {directive.status}.", *directive.warnings])

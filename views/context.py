@@ -1,0 +1,143 @@
+"""The Context screen: what each session was told, and what a prompt would recall and why."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..recall import prompt as recall
+from ..recall.ranking import THRESHOLD
+from ..recall.start import MOST_CHARACTERS
+from ..store import clock, deliveries, memories, sessions
+from ..store.database import Store
+from ..store.deliveries import Delivery
+from ..text.common import is_stop_word
+from ..text.escape import shorten, tokens_in
+from ..text.words import content_terms, split
+from .actions import key
+from .styled import Column, Document, Line, Row, bar
+
+COLUMNS = (
+    Column("time", 6),
+    Column("agent", 6, needs=50),
+    Column("occasion"),
+    Column("size", 6, right=True),
+)
+_ASKED = re.compile(r"(?<!\S)#(\d{1,15})\b")
+
+
+def rows(store: Store, ids: Sequence[int]) -> list[Row]:
+    return [_row(store, sent) if (sent := deliveries.get(store, number)) else [] for number in ids]
+
+
+def _row(store: Store, sent: Delivery) -> Row:
+    session = sessions.get(store, sent.session)
+    about = (
+        " ".join(f"#{n}" for n in sent.shown)
+        if sent.occasion == deliveries.PROMPT
+        else session.title
+    )
+    return [
+        [
+            (
+                clock.local(sent.time, "%H:%M" if clock.now() - sent.time < clock.DAY else "%d %b"),
+                "dim",
+            )
+        ],
+        [(session.agent, "dim")],
+        [
+            (sent.occasion, "accent" if sent.occasion == deliveries.START else "info"),
+            (f"  {about}", "dim"),
+        ],
+        [(tokens_in(sent.text), "dim")],
+    ]
+
+
+def nothing() -> Document:
+    return (
+        Document()
+        .say("Nothing has been sent to an agent yet.", "dim")
+        .gap()
+        .offer(key("search"), "try a prompt")
+    )
+
+
+def cost(sent: Delivery) -> Document:
+    """The size of each layer."""
+    limit = f"/{MOST_CHARACTERS:,}" if sent.occasion == deliveries.START else ""
+    title = f"{len(sent.text):,}{limit} characters, {tokens_in(sent.text)} tokens"
+    document = Document(title, links=[number for layer in sent.layers for number in layer["ids"]])
+    largest = max((layer["size"] for layer in sent.layers), default=0)
+    for layer in sent.layers:
+        if layer["size"] or layer["cut"]:
+            cut = f"  {layer['cut']:,} cut" if layer["cut"] else ""
+            document.add(
+                *bar(layer["size"], largest),
+                (f" {layer['size']:>6,}", ""),
+                (cut, "warn"),
+                label=layer["name"],
+            )
+    return document
+
+
+def verbatim(sent: Delivery) -> Document:
+    return Document(f"Sent at {sent.occasion}, {clock.local(sent.time, '%d %b %H:%M:%S')}").say(
+        sent.text
+    )
+
+
+def trial(store: Store, typed: str, session: int | None) -> Document:
+    """The prompt hook's own recall, as a fresh session or as a recorded one. Nothing is stored."""
+    text = recall.searchable(_ASKED.sub("", typed))
+    own = sessions.get(store, session)
+    candidates = recall.consider(store, text, sessions.in_view(store, own.agent, own.name))
+    sent = sum(candidate.sent for candidate in candidates)
+    who = f"{own.agent} session {own.name[:8]}" if own.id else "a fresh session"
+    document = Document(f"As {who}: {sent} of {recall.MOST_MEMORIES} slots")
+    document.links = [candidate.memory.id for candidate in candidates]
+    words = list(dict.fromkeys(content_terms(text).values()))
+    document.say(", ".join(words[:20]) or "none", label="terms")
+    if ignored := list(dict.fromkeys(filter(is_stop_word, split(text)))):
+        document.say(", ".join(ignored[:20]), "dim", label="ignored")
+    document.gap()
+    for number in map(int, _ASKED.findall(typed)):
+        if number not in document.links:
+            document.say(_why_absent(store, number, words), "warn", label=f"✗ #{number}")
+    if not candidates:
+        document.say(
+            "Recall needs two content words." if len(words) < 2 else "No memory shares a word.",
+            "dim",
+        )
+    below = next((c for c in candidates if c.match.score < THRESHOLD), None)
+    for candidate in candidates:
+        if candidate is below:
+            document.say(f"{THRESHOLD:.2f}  threshold", "dim", label="───────")
+        _describe(document, candidate)
+    return document
+
+
+def _describe(document: Document, candidate: recall.Candidate) -> None:
+    memory, match = candidate.memory, candidate.match
+    size = f", {tokens_in(candidate.line)} tokens" if candidate.sent else ""
+    why: Line = [
+        (f"{candidate.reason}{size}", "good" if candidate.sent else "warn"),
+        (f": {', '.join(match.words[:6])}", "dim"),
+    ]
+    document.add(
+        (f"{match.score:.2f}  ", "strong"),
+        *why,
+        label=f"{'✓' if candidate.sent else '✗'} #{memory.id}",
+    )
+    document.say(shorten(memory.text, 90), "" if candidate.sent else "dim", label=" ")
+
+
+def _why_absent(store: Store, number: int, words: list[str]) -> str:
+    for memory in memories.by_ids(store, [number]):
+        if not memory.active:
+            return f"archived: {memory.fate}" if not memory.pending else memory.reason
+        own = content_terms(" ".join([memory.text, *memory.cues]))
+        shared = [word for term, word in content_terms(" ".join(words)).items() if term in own]
+        if shared:
+            return f"weak match: it shares only {', '.join(shared)}"
+        return "it shares no word with this prompt; a cue in these words would find it"
+    return "not a memory of this project"
