@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from .claude import EVENTS
@@ -14,6 +15,8 @@ from .description import (
     Description,
     Entry,
     Fault,
+    Part,
+    Plugin,
     Sample,
 )
 from .payload import field
@@ -28,6 +31,13 @@ _NAME = "memdeck"
 _RULE = "mcp__memdeck"  # every tool of the server
 _ALLOW = ("permissions", "allow")
 _SERVER = ("mcpServers", _NAME)
+_PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+_PARTS = {
+    "the skill": "skills/memdeck-memory/SKILL.md",
+    "the /memdeck command": "commands/memdeck.md",
+    "the subagent plan-refiner": "agents/plan-refiner.md",
+    "the subagent plan-guardian": "agents/plan-guardian.md",
+}
 
 
 def describe() -> Description:
@@ -37,12 +47,13 @@ def describe() -> Description:
     state = os.path.join(folder, ".config.json")  # an older name, which wins where it exists
     if not os.path.exists(state):
         state = os.path.join(folder if chosen else user, ".claude.json")
+    root = os.path.join(folder, _NAME)
     return Description(
         name="claude",
         title="Claude Code",
         program="claude",
         folder=folder,
-        gets="session start, prompt recall, observations and MCP tools",
+        gets="session start, prompt recall, observations, MCP tools, a skill and /memdeck",
         events=EVENTS,
         files=(
             _settings(os.path.join(folder, "settings.json")),
@@ -52,8 +63,50 @@ def describe() -> Description:
             _settings(os.path.join(".claude", name))
             for name in ("settings.json", "settings.local.json")
         ],
+        parts=[
+            *(
+                Part(title=title, path=os.path.join(folder, *source.split("/")), source=source)
+                for title, source in _PARTS.items()
+            ),
+            Part(title="the script of /memdeck", path=os.path.join(root, "scripts", _NAME)),
+        ],
+        variables={_PLUGIN_ROOT: root},
+        plugin=lambda: _plugin(folder),
         payload=_payload,
     )
+
+
+def _plugin(folder: str) -> Plugin | None:
+    """The plugin, if the user's settings enable it, from whichever marketplace."""
+    enabled = _object(_load(folder, "settings.json"), "enabledPlugins")
+    name = next((n for n, on in enabled.items() if on and n.partition("@")[0] == _NAME), None)
+    if name is None:
+        return None
+    installs = _array(_load(folder, "plugins", "installed_plugins.json").get("plugins"), name)
+    entries: list[Entry] = []
+    if root := next((field(each, "installPath") for each in installs), ""):
+        entries += _find_hooks(_object(_load(root, "hooks", "hooks.json"), "hooks"))
+        entries += _find_server(_load(root, ".mcp.json"))
+    for entry in entries:
+        entry.command = [word.replace(_PLUGIN_ROOT, root) for word in entry.command]
+    data = os.path.join(folder, "plugins", "data", "memdeck-memdeck")
+    return Plugin(
+        name=name,
+        entries=entries,
+        built=os.path.join(data, "bin", _NAME),
+        failure=os.path.join(data, "failed.log"),
+        reinstall=f"Run `claude plugin uninstall {name}`, then `claude plugin install {name}`.",
+    )
+
+
+def _load(*path: str) -> dict[str, Any]:
+    """Nothing, for a file that Claude Code cannot use either."""
+    try:
+        with open(os.path.join(*path), "rb") as file:
+            value = json.load(file)
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def _settings(path: str) -> ConfigFile:

@@ -59,6 +59,28 @@ class ConfigFile(Struct):
     """Whether the agent accepts comments in the file."""
 
 
+class Part(Struct):
+    """A whole file that `install` writes."""
+
+    title: str
+    path: str
+    source: str = ""
+    """Its place in `plugin/`. With none, it is the script through which the others run memdeck."""
+
+
+class Plugin(Struct):
+    """memdeck as one of the agent's own plugins, which the user has switched on."""
+
+    name: str
+    entries: Sequence[Entry]
+    """Its hooks and server. There are none if its files are gone."""
+    built: str
+    """The program that it builds with uv when there is no memdeck on PATH."""
+    failure: str
+    """The log that is there if that build failed."""
+    reinstall: str
+
+
 class Sample(Struct):
     """What `doctor` wants a made-up payload to say."""
 
@@ -80,6 +102,10 @@ class Description(Struct):
     files: Sequence[ConfigFile]
     overrides: Sequence[ConfigFile] = ()
     """Files of a project, by relative path, that can switch off what the user's files wire."""
+    parts: Sequence[Part] = ()
+    variables: Mapping[str, str] = {}
+    """The folder that stands in the parts for each variable that only a plugin has."""
+    plugin: Callable[[], Plugin | None] | None = None
     payload: Callable[[Sample], dict[str, Any]]
 
 

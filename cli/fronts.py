@@ -35,9 +35,10 @@ def demo() -> None:
 
 @click.command()
 @click.option("--agent", default="", metavar="NAME", help="The agent that starts the server.")
+@click.option("--idle", is_flag=True, hidden=True, help="Offer no tools, as another server does.")
 @home_option
 @project_option
-def mcp(agent: str, home: str | None, project: str | None) -> None:
+def mcp(agent: str, idle: bool, home: str | None, project: str | None) -> None:
     """Serve the MCP tools on stdin and stdout."""
     call = Call(project, as_json=False)
     directory = call.directory if call.project else None
@@ -46,7 +47,7 @@ def mcp(agent: str, home: str | None, project: str | None) -> None:
     if home:
         os.environ["MEMDECK_HOME"] = home
     gc.enable()
-    serve(agent, directory)
+    serve(agent, directory, idle=idle)
 
 
 @click.command()

@@ -24,8 +24,8 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 def install(call: Call, agents: tuple[str, ...], dry_run: bool, model: str | None) -> None:
     """Wire agents to memdeck, for you, in every project.
 
-    Adds hooks, the MCP server and permission for its tools, beside your own entries. With no
-    AGENT, wires every agent that is found.
+    Adds hooks, the MCP server and permission for its tools, a skill, /memdeck and two subagents,
+    beside your own. With no AGENT, wires every agent that is found.
     """
     from ..consolidate.backends import advice
     from ..store import config

@@ -172,7 +172,7 @@ def test_install_drops_repeated_and_retired_hooks_and_keeps_added_keys(settings)
     install(["claude"])
     data = read(settings)
     stop = data["hooks"]["Stop"]
-    data["hooks"]["PreCompact"] = json.loads(json.dumps(stop))
+    data["hooks"]["Notification"] = json.loads(json.dumps(stop))
     stop += json.loads(json.dumps(stop))
     stop[0]["hooks"][0]["statusMessage"] = "remembering"
     write(settings, data)
@@ -288,10 +288,11 @@ def test_what_is_created_is_private(state, home):
     assert [stat.S_IMODE(path.stat().st_mode) for path in (state, home)] == [0o600, 0o700]
 
 
-def test_claude_config_dir_holds_both_files(user, monkeypatch):
+def test_claude_config_dir_holds_every_file(user, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(user / "work"))
     install(["claude"])
-    assert sorted(os.listdir(user / "work")) == [".claude.json", "settings.json"]
+    made = [".claude.json", "agents", "commands", "memdeck", "settings.json", "skills"]
+    assert sorted(os.listdir(user / "work")) == made
     assert not list(user.glob(".claude*"))
 
 
@@ -365,10 +366,10 @@ def test_a_dry_run_says_what_would_change(user, settings):
     assert "Would update" in memdeck("install", "--dry-run").stdout
     assert tree(user) == before
     (agent,) = ask("install")["agents"]
-    assert [file["action"] for file in agent["files"]] == ["update", "create"]
+    assert [file["action"] for file in agent["files"]] == ["update", *["create"] * 6]
     wired = tree(user)
     (agent,) = ask("uninstall", "--dry-run")["agents"]
-    assert [file["action"] for file in agent["files"]] == ["update", "delete"]
+    assert [file["action"] for file in agent["files"]] == ["update", *["delete"] * 6]
     assert tree(user) == wired
 
 

@@ -28,14 +28,21 @@ def hook_command(agent: str, home: str | None = None) -> list[str]:
 
 
 def server_command(agent: str, home: str | None = None) -> list[str]:
-    return [sys.executable, "-I", "-m", _CLI, "mcp", "--agent", agent, *_home_option(home)]
+    return [*cli_command(), "mcp", "--agent", agent, *_home_option(home)]
+
+
+def cli_command() -> list[str]:
+    return [sys.executable, "-I", "-m", _CLI]
+
+
+def moved_home() -> str:
+    """The home, if variables have moved it: an agent may not pass those on."""
+    return "" if files.home() == files.default_home() else files.home()
 
 
 def _home_option(home: str | None) -> list[str]:
-    """An agent may not pass on the variables that moved the home."""
-    if home is None and files.home() == files.default_home():
-        return []
-    return ["--home", home or files.home()]
+    home = home or moved_home()
+    return ["--home", home] if home else []
 
 
 def is_ours(command: Sequence[str]) -> bool:

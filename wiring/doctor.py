@@ -15,7 +15,7 @@ from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.files import home
 from . import changes, commands, configs
-from .survey import examine, is_found, run_install
+from .survey import Wiring, examine, is_found, plugin_program, run_install
 from .trial import Trial, TrialError
 
 OK = "ok"
@@ -39,12 +39,14 @@ def diagnose(directory: str) -> list[Finding]:
     for agent in map(describe, AGENTS):
         wiring = examine(agent)
         faults = wiring.faults
-        if wiring.running:
+        if wiring.running or wiring.plugin:
             faults += [*_home_faults(agent, wiring.running), *_overrides(agent, directory)]
         findings += (_finding(agent, fault) for fault in faults)
+        findings += _try_plugin(agent, wiring)
         if wiring.running:
-            findings += _try_out(agent, wiring.running)
-        elif not faults:
+            remedy = f"{run_install(agent)} If that does not help: {commands.REINSTALL}"
+            findings += _try_out(agent, wiring.running, remedy)
+        elif not (faults or wiring.plugin):
             unwired.append(agent)
     state = WARN if findings else FAIL  # with no findings, nothing at all is wired
     for agent in unwired:
@@ -82,7 +84,7 @@ def _finding(agent: Description, fault: Fault) -> Finding:
 
 
 def _home_faults(agent: Description, running: Sequence[Entry]) -> Iterator[Fault]:
-    wired = commands.home_of(running[0].command)
+    wired = commands.home_of(running[0].command) if running else home()
     if not changes.can_write(os.path.join(wired, "any file")):
         yield Fault(
             cause=f"The home {wired} cannot be written, so nothing is remembered.",
@@ -111,19 +113,33 @@ def _overrides(agent: Description, directory: str) -> Iterator[Fault]:
             yield Fault(cause=fault.cause, remedy=fault.remedy, fatal=False)
 
 
-def _try_out(agent: Description, running: Sequence[Entry]) -> list[Finding]:
+def _try_plugin(agent: Description, wiring: Wiring) -> Iterator[Finding]:
+    plugin = wiring.plugin
+    if plugin and not wiring.by_plugin:
+        detail = f"{plugin.name} stands down, as `memdeck install` has wired {agent.title}"
+        yield Finding(agent=agent.name, name="plugin", state=OK, detail=detail)
+    elif plugin and plugin.entries and (program := plugin_program(plugin)):
+        detail = f"{plugin.name} runs {program}"
+        yield Finding(agent=agent.name, name="plugin", state=OK, detail=detail)
+        remedy = f"Reinstall {program}, or the plugin. {plugin.reinstall}"
+        folder = os.path.dirname(os.path.abspath(program))
+        yield from _try_out(agent, plugin.entries, remedy, folder)
+
+
+def _try_out(
+    agent: Description, running: Sequence[Entry], remedy: str, programs: str = ""
+) -> list[Finding]:
     runnable = [entry for entry in running if shutil.which(entry.command[0])]  # others have a fault
     hooks = [entry for entry in runnable if entry.role == HOOK and entry.name in agent.events]
     with tempfile.TemporaryDirectory(prefix="memdeck-", ignore_cleanup_errors=True) as folder:
-        trial = Trial(agent, folder)
-        servers = [_try(agent, e, trial.run_server) for e in runnable if e.role == SERVER]
-        return servers + [_try(agent, entry, trial.run_hook) for entry in hooks]
+        trial = Trial(agent, folder, programs)
+        servers = [_try(agent, e, trial.run_server, remedy) for e in runnable if e.role == SERVER]
+        return servers + [_try(agent, entry, trial.run_hook, remedy) for entry in hooks]
 
 
-def _try(agent: Description, entry: Entry, run: Callable[[Entry], str]) -> Finding:
+def _try(agent: Description, entry: Entry, run: Callable[[Entry], str], remedy: str) -> Finding:
     name = entry.name if entry.role == HOOK else entry.role
     try:
         return Finding(agent=agent.name, name=name, state=OK, detail=run(entry))
     except TrialError as error:
-        remedy = f"{run_install(agent)} If that does not help: {commands.REINSTALL}"
         return Finding(agent=agent.name, name=name, state=FAIL, detail=str(error), remedy=remedy)

@@ -12,11 +12,11 @@ from ..agents.dialects import AGENTS
 from ..store.errors import MemdeckError
 from ..store.files import home
 from ..text.escape import count
-from . import changes, commands, configs, merge, receipts
+from . import changes, commands, configs, merge, parts, receipts
 from .changes import Change
 from .configs import Config
 from .receipts import Receipt
-from .survey import is_found, obstacles
+from .survey import is_found, obstacles, plugin_of
 
 UNCHANGED = "unchanged"
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
@@ -92,6 +92,7 @@ def _choose(names: Sequence[str]) -> list[Description]:
 
 def _plan_install(agent: Description, planned: list[Change], dry_run: bool) -> Outcome:
     outcome = Outcome(agent=agent.name, title=agent.title, dry_run=dry_run)
+    for_parts = [folder for part in agent.parts for folder in changes.missing_folders(part.path)]
     for config in map(configs.read, agent.files):
         wanted = configs.wanted_entries(agent, config.file)
         earlier, earlier_paths = _earlier_receipt(config)
@@ -100,12 +101,18 @@ def _plan_install(agent: Description, planned: list[Change], dry_run: bool) -> O
         folders = changes.missing_folders(path) + changes.missing_folders(config.file.path)
         receipt = replace(
             merge.receipt_for(config, wanted, earlier),
-            folders=tuple(dict.fromkeys((*earlier.folders, *folders))),
+            folders=tuple(dict.fromkeys((*earlier.folders, *folders, *for_parts))),
         )
         planned += [_receipt_change(path, receipt), _config_change(config, text)]
         planned += [_receipt_change(other, None) for other in earlier_paths if other != path]
         outcome.files.append(_file_outcome(config, text, _summary(wanted)))
         outcome.steps.extend(f"{fault.cause} {fault.remedy}" for fault in obstacles(agent, config))
+    for copy in map(parts.read, agent.parts):
+        _plan_part(copy, parts.wanted(agent, copy.part), planned, outcome)
+    if plugin := plugin_of(agent):
+        outcome.steps.append(
+            f"The plugin {plugin.name} now stands down, so nothing runs twice. You can remove it."
+        )
     if reason := commands.fragility():
         outcome.steps.append(f"{reason} {commands.REINSTALL}")
     if outcome.changed:
@@ -127,9 +134,27 @@ def _plan_uninstall(
         outcome.files.append(
             _file_outcome(config, text, "`install` made it" if added and text is None else detail)
         )
+    for copy in map(parts.read, agent.parts):
+        if copy.content or copy.foreign:
+            _plan_part(copy, None, planned, outcome)
+    if plugin := plugin_of(agent):
+        outcome.steps.append(f"The plugin {plugin.name} is still on, and runs memdeck by itself.")
     if outcome.changed:
         outcome.steps.append(f"Restart any {agent.title} session that is open. Memories are kept.")
     return outcome
+
+
+def _plan_part(
+    copy: parts.Copy, after: bytes | None, planned: list[Change], outcome: Outcome
+) -> None:
+    path = copy.part.path
+    if copy.foreign:
+        detail = f"it is your own, in place of {copy.part.title}"
+        outcome.files.append(FileOutcome(path=path, action=UNCHANGED, detail=detail))
+        return
+    planned.append(Change(path=path, before=copy.content, after=after))
+    action = _action(copy.content, after)
+    outcome.files.append(FileOutcome(path=path, action=action, detail=copy.part.title))
 
 
 def _earlier_receipt(config: Config) -> tuple[Receipt, list[str]]:
@@ -159,11 +184,13 @@ def _receipt_change(path: str, receipt: Receipt | None) -> Change:
 
 
 def _file_outcome(config: Config, text: str | None, detail: str) -> FileOutcome:
-    if text == config.text:
-        action = UNCHANGED
-    else:
-        action = "create" if config.text is None else "delete" if text is None else "update"
-    return FileOutcome(path=config.file.path, action=action, detail=detail)
+    return FileOutcome(path=config.file.path, action=_action(config.text, text), detail=detail)
+
+
+def _action(before: str | bytes | None, after: str | bytes | None) -> str:
+    if before == after:
+        return UNCHANGED
+    return "create" if before is None else "delete" if after is None else "update"
 
 
 def _summary(entries: Sequence[Entry]) -> str:

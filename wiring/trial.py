@@ -28,7 +28,8 @@ class TrialError(Exception):
 class Trial:
     """A user with one project and an empty store, all inside one folder."""
 
-    def __init__(self, agent: Description, folder: str) -> None:
+    def __init__(self, agent: Description, folder: str, programs: str = "") -> None:
+        """`programs` is a folder to put before the bare PATH."""
         self.agent = agent
         self.folder = Path(folder)
         self.home = self.folder / "home"
@@ -36,7 +37,7 @@ class Trial:
         self.project.mkdir()
         self.environment = {
             **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
-            "PATH": os.defpath,
+            "PATH": os.pathsep.join(filter(None, (programs, os.defpath))),
             "HOME": folder,
             "USERPROFILE": folder,
             "MEMDECK_HOME": str(self.home),
