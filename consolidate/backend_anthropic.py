@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import os
+from typing import Any
 
 import anthropic
 
 from ..store.settings import Settings
-from .backends import Answer, ModelError, Request, from_status, timed_out
+from .backends import LIMITS, Answer, ModelError, Request, from_status, timed_out, without
 from .ledger import Used
 
 _MODEL = "claude-haiku-5-5"
+_TOOL = "answer"
 
 
 def complete(request: Request, settings: Settings) -> Answer:
@@ -25,16 +28,22 @@ def complete(request: Request, settings: Settings) -> Answer:
     client = anthropic.Anthropic(
         api_key=key or "none", base_url=address or None, timeout=seconds, max_retries=0
     )
+    schema = without(request.schema, *LIMITS)  # which structured output does not support
+    offer = _schema_as_a_tool(request) if address else {}
     try:
         message = client.messages.create(
             model=settings["llm.model"] or _MODEL,
             max_tokens=request.most_output,
             system=request.system,
             messages=[{"role": "user", "content": request.prompt}],
-            output_config={"format": {"type": "json_schema", "schema": request.schema}},
+            output_config={"format": {"type": "json_schema", "schema": schema}},
+            **offer,
         )
-        used = Used(message.usage.input_tokens, message.usage.output_tokens)
-        text = "".join(block.text for block in message.content if block.type == "text")
+        usage = message.usage
+        cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
+        used = Used(usage.input_tokens + cached, int(usage.output_tokens))
+        given = [json.dumps(block.input) for block in message.content if block.type == "tool_use"]
+        said = "".join(block.text for block in message.content if block.type == "text")
     except anthropic.APITimeoutError:
         raise timed_out(request, seconds) from None
     except anthropic.APIStatusError as error:
@@ -50,4 +59,10 @@ def complete(request: Request, settings: Settings) -> Answer:
     if message.stop_reason in ("refusal", "max_tokens"):
         what = "declined to answer" if message.stop_reason == "refusal" else "ran out of room"
         raise ModelError(f"The model {what}.", "Try another llm.model.", used=used, answered=True)
-    return Answer(text, used)
+    return Answer(given[0] if given else said, used)
+
+
+def _schema_as_a_tool(request: Request) -> dict[str, Any]:
+    """llama.cpp ignores `output_config`, but holds a model to the schema of a required tool."""
+    tool = {"name": _TOOL, "description": "Give the answer.", "input_schema": request.schema}
+    return {"tools": [tool], "tool_choice": {"type": "any"}}

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from ..store.settings import Settings
-from .backends import Answer, ModelError, Request, from_status
+from .backends import LIMITS, Answer, Request, from_status, without
 from .ledger import Used
 from .program import run_program
 
@@ -14,9 +14,12 @@ _ISOLATION = (
     *("--safe-mode", "--tools", "", "--strict-mcp-config"),
     *("--disable-slash-commands", "--no-session-persistence"),
 )
+# The CLI would ask again over a slip that costs us nothing. The prompt has the whole schema.
+_UNCHECKED = ("required", "enum", "additionalProperties", *LIMITS)
 _VARIABLES = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in the prompt would be read and sent
     "CLAUDE_CODE_MAX_RETRIES": "0",
+    "MAX_STRUCTURED_OUTPUT_RETRIES": "2",  # each sends the whole prompt again
 }
 
 
@@ -24,9 +27,14 @@ def complete(request: Request, settings: Settings) -> Answer:
     arguments = [
         *("-p", *_ISOLATION, "--model", settings["llm.model"] or "haiku", "--effort", "low"),
         *("--system-prompt", request.system, "--output-format", "json"),
-        *("--json-schema", json.dumps(request.schema)),
+        *("--json-schema", json.dumps(without(request.schema, *_UNCHECKED))),
     ]
-    variables = {**_VARIABLES, "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.most_output)}
+    variables = {
+        **_VARIABLES,
+        "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.most_output),
+        # If the job is killed, nothing else would end a call that hangs.
+        "API_TIMEOUT_MS": str(1000 * (int(settings["llm.timeout"]) + 1)),
+    }
     done = run_program("claude", arguments, variables, request, settings)
     try:
         result: dict[str, Any] = json.loads(done.stdout)
@@ -43,5 +51,6 @@ def complete(request: Request, settings: Settings) -> Answer:
         return Answer(json.dumps(result["structured_output"]), used)
     if result.get("is_error") and result.get("subtype") == "success":
         failure = from_status(result.get("api_error_status"), str(result.get("result")))
-        raise ModelError(failure.cause, failure.remedy, used=used, answered=used.output > 0)
+        failure.used, failure.answered = used, failure.answered or used.output > 0
+        raise failure
     return Answer(str(result.get("result") or ""), used)

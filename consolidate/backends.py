@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from ..store.errors import MemdeckError
 from ..store.settings import Settings
+from ..text.redact import excerpt
 from .ledger import Used
 
 WHAT_IS_SENT = (
@@ -19,6 +20,9 @@ DESCRIPTIONS = {
     "claude": "Your own Claude Code and its sign-in, with no tools or hooks",
     "anthropic": "The API with ANTHROPIC_API_KEY, or the server at llm.base_url",
 }
+
+
+LIMITS = ("maxLength", "maxItems")
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Answer:
 
 
 class ModelError(MemdeckError):
-    """A call failed. `answered` means that the model replied, but with nothing usable."""
+    """A call failed. `answered` means that this request may be the cause, not an outage."""
 
     def __init__(
         self, cause: str, remedy: str, *, used: Used | None = None, answered: bool = False
@@ -83,7 +87,11 @@ def from_status(status: int | None, detail: str) -> ModelError:
     if status == 429:
         return ModelError("The model's rate limit was reached (429).", "memdeck tries again later.")
     lead = f"The model call failed ({status})" if status else "The model call failed"
-    return ModelError(f"{lead}: {detail[:300]}", "Check llm.model and the other llm settings.")
+    return ModelError(
+        f"{lead}: {excerpt(detail, 300)}",
+        "Check llm.model and the other llm settings.",
+        answered=status in (400, 413),  # such as a prompt too long for a local model
+    )
 
 
 def timed_out(request: Request, seconds: int) -> ModelError:
@@ -91,7 +99,18 @@ def timed_out(request: Request, seconds: int) -> ModelError:
         f"The model did not answer within {seconds} s.",
         "For a slow model, raise llm.timeout.",
         used=Used(estimate(request)),
+        answered=True,
     )
+
+
+def without(schema: dict[str, Any], *keywords: str) -> dict[str, Any]:
+    """A schema that uses none of these keywords at any depth."""
+    kept = {name: value for name, value in schema.items() if name not in keywords}
+    if "properties" in kept:
+        kept["properties"] = {name: without(s, *keywords) for name, s in kept["properties"].items()}
+    if "items" in kept:
+        kept["items"] = without(kept["items"], *keywords)
+    return kept
 
 
 def estimate(request: Request) -> int:

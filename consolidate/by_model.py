@@ -9,12 +9,13 @@ from ..store.database import Store
 from ..store.drafts import Draft
 from ..store.feed import Entry
 from ..store.notes import Note
+from ..store.withdrawal import sentences
 from ..text.common import is_everyday
 from ..text.redact import excerpt
 from ..text.words import content_terms
 from . import brief, prompts
 from .findings import Finding, Findings
-from .material import Material
+from .material import Material, look_back
 from .model import EXTRACT, Model
 from .prompts import MemoryOut, NoteOut
 
@@ -37,19 +38,20 @@ def extract(store: Store, model: Model, material: Material, *, whole: bool) -> F
     )
     sources = {entry.id: entry for entry in material.entries}
     known_ids = {memory.id for memory in known}
+    look_back(store, material)
     said = answer.summary
     summary = Note(
         type=notes.SUMMARY,
-        title=_line(said.request, 300),
-        body=_line(said.done, 1_000),
-        next_steps=_line(said.next_steps, 600),
+        title=_unless_planted(_line(said.request, 300), material),
+        body=_unless_planted(_line(said.done, 1_000), material),
+        next_steps=_unless_planted(_line(said.next_steps, 600), material),
     )
     return Findings(
         memories=[_finding(out, material, sources, known_ids) for out in answer.memories[:most]],
         notes=[note for out in answer.notes if (note := _note(out, material, sources))][
             :_MOST_NOTES
         ],
-        summary=summary if summary.title and not is_planted(summary.next_steps, material) else None,
+        summary=summary if summary.title else None,
     )
 
 
@@ -65,15 +67,17 @@ def is_planted(text: str, material: Material) -> bool:
     def share(source: str) -> float:
         return len(words.intersection(content_terms(source))) / len(words)
 
+    record = [*material.earlier, *material.entries, *material.conversation]
     ordering = [
-        call.output
-        for call in material.observations
-        if call.label != "edit" and _ORDERS.search(call.output)
+        call.output for call in record if call.label != "edit" and _ORDERS.search(call.output)
     ]
     from_tools = max(map(share, ordering), default=0.0)
-    return from_tools >= 0.4 and from_tools > max(
-        (share(p.text) for p in material.prompts), default=0
-    )
+    from_user = (share(entry.text) for entry in record if entry.kind == feed.PROMPT)
+    return from_tools >= 0.4 and from_tools > max(from_user, default=0)
+
+
+def _unless_planted(text: str, material: Material) -> str:
+    return " ".join(part for part in sentences(text) if not is_planted(part, material))
 
 
 def _finding(
@@ -82,6 +86,7 @@ def _finding(
     cited = sources.get(_number(out.source))
     source = cited or next(reversed(material.prompts), None) or next(iter(sources.values()), None)
     from_user = source is not None and source.kind == feed.PROMPT and _echoes(out.text, source.text)
+    doubtful = any(is_planted(part, material) for part in (out.text, *sentences(out.text)))
     draft = Draft(
         text=excerpt(out.text, _LONGEST_TEXT),
         category=out.category or "note",
@@ -91,7 +96,7 @@ def _finding(
         supersedes=_number(out.replaces) if _number(out.replaces) in known else None,
         source=source.id if source is not None and source.id else None,
     )
-    return Finding(draft.leniently(), is_planted(out.text, material))
+    return Finding(draft.leniently(), doubtful, stated=from_user)
 
 
 def _echoes(text: str, prompt: str) -> bool:
@@ -104,10 +109,11 @@ def _note(out: NoteOut, material: Material, sources: dict[int, Entry]) -> Note |
     title = _line(out.title, 160)
     if call is None or not title or is_planted(title, material):
         return None
+    facts = (_unless_planted(_line(fact, 300), material) for fact in out.facts[:5])
     return Note(
         type=out.type if out.type in prompts.NOTE_TYPES else prompts.NOTE_TYPES[0],
         title=title,
-        body="\n".join(_line(fact, 300) for fact in out.facts[:5]),
+        body="\n".join(filter(None, facts)),
         files="\n".join(_line(path, 200) for path in out.files[:10]),
         entry=call.id,
         time=call.time,

@@ -19,26 +19,33 @@ _QUOTED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILIN
 _SENTENCES = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n+")
 _POLITE = r"^\W*(?:(?:and|also|ok|okay|oh|but|so|please|just|btw|one more thing)\b\W*)*"
 _REMEMBER = re.compile(
-    rf"{_POLITE}(?:(?:can|could|will) you (?:please )?(?=remember that))?"
-    r"(?:remember|keep in mind|don'?t forget|note for (?:the )?(?:future|later|next time))"
-    r"(?! (?:when|how|what|why|where|me)\b)(?: this| that| to)?\b[\s:,-]*(?P<fact>.*)"
-    r"|^(?:请|請)?(?:你)?(?:记住|記住|记得|覚えておいて(?:ください)?)[\s：:，,、]*(?P<cjk>.*)",
+    rf"(?:{_POLITE}(?:(?P<asks>(?:can|could|will|would) you (?:please )?(?=remember that))"
+    r"|i (?:want|need) you to )?"
+    r"|.*?[,;] (?:(?:and|but|also|please) )*(?=remember(?: that |:)))"
+    r"(?:remember|keep in mind|don['’]?t forget|note for (?:the )?(?:future|later|next time))"
+    r"(?! (?:when|how|what|why|where|me|is|was)\b)(?: this| that| to)?"
+    r"(?:[\s:,]+(?:[-–—]+\s)?|[.!]*$)(?P<fact>.*)"
+    r"|(?:(?:另外|还有|還有)[，,]?)?[请請]?你?(?:记住|記住|记得(?!上次|之前|以前)|覚えておいて(?:ください)?)"
+    r"(?!密码|密碼)[\s：:，,、]*(?P<cjk>.*)"
+    r"|(?P<before>.+?)(?:ことを|のを|って|[をと、])覚えて(?:おいて|いて)?(?:ください|ね)?[。！]?$",
     re.IGNORECASE | re.DOTALL,
 )
 _STANDING = re.compile(
-    r"\b(?:from now on|going forward)\b"
-    r"|从现在(?:开始|起)|以后都|以后(?:不要|请|一律)|今後は|앞으로는",
+    rf"\bfrom now on\b|{_POLITE}going forward\b|(?<!is )(?<!not )(?<!keeps )\bgoing forward\W*$"
+    r"|[从從][现現]在(?:开始|開始|起)|(?:^|[，,你请請])以[后後](?:都|不要|请|請|一律)"
+    r"|今後は|これからは|앞으로는",
     re.IGNORECASE,
 )
 _DECIDED = re.compile(
-    r"\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on)\b(?! (?:nothing|yet))"
-    r"|我们决定|に決めた",
+    r"(?<!what )(?<!why )(?<!how )(?<!if )(?<!whether )(?<!when )(?<!once )(?<!as )(?<!like )"
+    r"\b(?:we|i)(?:['’]ve| have)? (?:decided|agreed|settled on)\b(?! (?:nothing|yet))"
+    r"|(?<!如果)我[们們][决決]定(?!了?什[么麼]|的)|に決め(?:た|ました)|ことにし(?:た|ました)",
     re.IGNORECASE,
 )
 _NOT_A_STATEMENT = re.compile(
-    r"\?\W*$|？\s*$|[吗呢]\W*$|^\W*(?:if|whether|have|did|do you|what|why|when|how)\b",
-    re.IGNORECASE,
+    r"^\W*(?:if|whether|have|did|do you|what|why|when|how)\b", re.IGNORECASE
 )
+_QUESTION = re.compile(r"\?\W*$|？\s*$|(?:[吗嗎呢]|[でま]すか|[しっ]たか|っけ)\W*$")
 _ERROR_LINE = re.compile(
     r"error|exception|fatal|denied|refused|not found|no such|cannot|can't|failed|missing|invalid",
     re.IGNORECASE,
@@ -55,8 +62,8 @@ _LOOK_BACK = 300
 
 
 def extract(store: Store, material: Material) -> Findings:
-    drafts = [*_marked(store, material), *_fixes(store, material)]
-    return Findings(memories=[Finding(draft) for draft in drafts])
+    marked = [Finding(draft, stated=True) for draft in _marked(store, material)]
+    return Findings(memories=[*marked, *map(Finding, _fixes(store, material))])
 
 
 def marked_in(prompt: str) -> Iterator[tuple[str, str]]:
@@ -66,16 +73,17 @@ def marked_in(prompt: str) -> Iterator[tuple[str, str]]:
     ]
     for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
         told = _REMEMBER.match(sentence)
-        if _NOT_A_STATEMENT.search(sentence) and not (told and " you " in sentence[:12]):
+        if _QUESTION.search(sentence) and not (told and told["asks"]):
             continue
         if told:
-            fact = (told["fact"] or told["cjk"] or "").strip().rstrip("?")
-            fact = fact if fact.strip(".:!") else following.lstrip("-* ")
+            fact = (told["fact"] or told["cjk"] or told["before"] or "").strip().rstrip("?")
+            fact = fact if fact.strip(".:!。！") else following.lstrip("-* ")
             if len(content_terms(fact)) >= 2:
                 yield "note", fact
-        elif _DECIDED.search(sentence):
-            yield "decision", sentence
-        elif _STANDING.search(sentence):
+        elif _DECIDED.search(sentence) and not _NOT_A_STATEMENT.search(sentence):
+            if content_terms(_DECIDED.sub("", sentence)):
+                yield "decision", sentence
+        elif _STANDING.search(sentence) and content_terms(_STANDING.sub("", sentence)):
             yield "note", sentence
 
 
@@ -153,7 +161,8 @@ def error_line(output: str) -> str:
 def summarise(material: Material, since_saved: list[Entry]) -> Note:
     """From the record alone: the request, the agent's last words, and what was touched."""
     record = since_saved if any(not entry.tool for entry in since_saved) else material.conversation
-    requests = [e.text for e in record if e.kind == feed.PROMPT and len(content_terms(e.text)) >= 2]
+    typed = (e.text for e in record if e.kind == feed.PROMPT and not e.text.startswith("/"))
+    requests = [text for text in typed if len(content_terms(text)) >= 2]
     replies = [entry.text for entry in record if entry.kind == feed.REPLY]
     edited = list(dict.fromkeys(e.text for e in since_saved if e.label == "edit" and not e.failed))
     commands = [entry for entry in since_saved if entry.label == "shell"]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ..store import (
+    ageing,
     archives,
     clock,
     feed,
@@ -14,10 +16,11 @@ from ..store import (
     sessions,
     tasks,
     topics,
+    withdrawal,
     writer,
 )
 from ..store.database import Store
-from ..store.drafts import prepare
+from ..store.drafts import Draft, prepare
 from ..store.errors import MemdeckError
 from ..store.feed import Entry
 from ..store.journal import Author, Step, versions_of
@@ -26,11 +29,13 @@ from ..store.notes import Note
 from ..store.tasks import Task
 from ..store.writer import Saved
 from ..text.escape import count, inert, shorten
-from . import by_model, by_rules, keywords
+from . import by_rules, keywords
 from .findings import Finding, Findings
 from .material import Material, gather, held
-from .model import Model
 from .noise import is_noise
+
+if TYPE_CHECKING:
+    from .model import Model
 
 
 def run_task(store: Store, task: Task, model: Model | None) -> int:
@@ -41,7 +46,7 @@ def run_task(store: Store, task: Task, model: Model | None) -> int:
     if material.is_empty:
         findings = Findings()
     elif model:
-        findings = by_model.extract(store, model, material, whole=whole)
+        findings = _ask(store, model, material, whole=whole)
     else:
         findings = by_rules.extract(store, material)
     with store:
@@ -56,16 +61,25 @@ def run_task(store: Store, task: Task, model: Model | None) -> int:
 
 def run_waiting(store: Store, model: Model | None) -> Iterator[int]:
     """Extract all that waits, a batch at a time, yielding the memories saved from each."""
-    unseen = """SELECT DISTINCT session FROM feed WHERE waiting
-        AND id > (SELECT extracted FROM sessions WHERE sessions.id = session)"""
-    for session in [] if model else store.column(unseen):
+    unseen = """SELECT session FROM feed INDEXED BY feed_waiting WHERE waiting
+        AND id > (SELECT extracted FROM sessions WHERE sessions.id = session)
+        GROUP BY session HAVING max(waiting) <= ?"""
+    # The rules would mark as read what is waiting for a model that is only skipped this once.
+    for_rules = feed.HELD if store.settings.has_model else feed.FOR_MODEL
+    for session in [] if model else store.column(unseen, (for_rules,)):
         turn = Task(id=0, time=0, trigger=tasks.TURN, session=session)
         yield run_task(store, turn, None)
     while model and (material := held(store)):
-        findings = by_model.extract(store, model, material, whole=True)
+        findings = _ask(store, model, material, whole=True)
         with store:
             saved = _store(store, material, findings, by_a_model=True)
         yield len(saved)
+
+
+def _ask(store: Store, model: Model, material: Material, *, whole: bool) -> Findings:
+    from . import by_model  # the rules need none of its imports
+
+    return by_model.extract(store, model, material, whole=whole)
 
 
 def _store(
@@ -81,8 +95,11 @@ def _store(
     for result in saved:
         retired = [old.id for old in result.retired]
         _log(store, material, "remember", result.headline, [result.memory.id, *retired])
-    for note in filter(None, (*findings.notes, findings.summary)):
+    noted = list(filter(None, (*findings.notes, findings.summary)))
+    gone = withdrawal.retired_from(store, session.id) if noted else []
+    for note in noted:
         note.session, note.entry = author.session, note.entry or material.last_entry
+        withdrawal.from_note(note, gone)
         notes.add(store, note)
     store.rows(
         "UPDATE sessions SET extracted = max(extracted, ?) WHERE id = ?",
@@ -101,7 +118,7 @@ def _write(step: Step, finding: Finding) -> Saved | None:
         draft = prepare(finding.draft)
     except MemdeckError:
         return None
-    if is_noise(draft.text) or _was_turned_down(step, draft.text):
+    if is_noise(draft.text) or _was_turned_down(step, draft, stated=finding.stated):
         return None
     named = [old for old in memories.by_ids(store, [int(draft.supersedes or 0)]) if old.active]
     if finding.doubtful or store.settings["capture"] == "review":
@@ -109,18 +126,18 @@ def _write(step: Step, finding: Finding) -> Saved | None:
     return writer.write(step, draft, named)
 
 
-def _was_turned_down(step: Step, text: str) -> bool:
+def _was_turned_down(step: Step, draft: Draft, *, stated: bool) -> bool:
     """Whether this text was archived or corrected before. A value may change back, though."""
-    return any(
-        not old.active
-        and (
-            old.successor is None
-            or old.session == step.author.session
-            or old.reason != "superseded"
-            or memories.get(step.store, old.successor).origin == USER
-        )
-        for old in versions_of(step.store, text)
-    )
+    for old in versions_of(step.store, draft.text):
+        if old.active or old.reason == ageing.AGED_OUT:
+            continue
+        if old.successor is None or old.reason not in ("superseded", "contradicted"):
+            return True
+        successor = memories.get(step.store, old.successor)
+        said_again = stated and (draft.source or 0) > (successor.source or 0)
+        if not said_again and (successor.origin == USER or old.session == step.author.session):
+            return True
+    return False
 
 
 def _headline(saved: list[Saved], observations: int) -> str:
@@ -159,9 +176,11 @@ def _save_session(store: Store, task: Task, material: Material, summary: Note | 
     )
     if not (record or material.conversation):
         return
+    gone = withdrawal.retired_from(store, session.id)
     if summary is None:
         summary = by_rules.summarise(material, record)
         summary.session, summary.entry = session.id, record[-1].id if record else None
+        withdrawal.from_note(summary, gone)
         notes.add(store, summary)
     topics.add_keywords(store, keywords.in_session(e.text for e in record or material.conversation))
     made = store.column(
@@ -171,7 +190,7 @@ def _save_session(store: Store, task: Task, material: Material, summary: Note | 
     )
     spoken = material.conversation or [entry for entry in record if not entry.tool]
     messages = material.messages or len(spoken)
-    text = _archive(task, material, summary, spoken, made)
+    text = withdrawal.without(_archive(task, material, summary, spoken, made), gone)
     archives.add(
         store, session.id, task.trigger, task.time, text, messages=messages, memories=len(made)
     )
@@ -182,7 +201,7 @@ def _save_session(store: Store, task: Task, material: Material, summary: Note | 
 def _archive(
     task: Task, material: Material, summary: Note, spoken: list[Entry], made: list[int]
 ) -> str:
-    """Memories are named by id only, so that one that is retired is in no generated file."""
+    """Memories are named by id only, since they may be retired later."""
     session = material.session
     fields = {
         "Session": f"{session.agent} {session.name}",

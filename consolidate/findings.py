@@ -13,6 +13,8 @@ class Finding:
     draft: Draft
     doubtful: bool = False
     """It repeats an order from a tool's output, so a person must accept it first."""
+    stated: bool = False
+    """The user said it, in the prompt that is its source."""
 
 
 @dataclass

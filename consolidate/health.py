@@ -27,21 +27,13 @@ def check_model(settings: Settings) -> str:
 
 
 def tokens(number: int) -> str:
-    return (
-        f"{number / 1000:.0f}k"
-        if number >= 10_000
-        else f"{number / 1000:.1f}k"
-        if number >= 1000
-        else str(number)
-    )
+    if number < 1000:
+        return str(number)
+    return f"{number / 1000:.{int(number < 10_000)}f}k"
 
 
 def price(spend: ledger.Spend) -> str:
     """Nothing where the price is unknown, rather than $0."""
-    return (
-        ""
-        if spend.dollars is None
-        else f"${spend.dollars:.2f}"
-        if spend.dollars >= 0.005
-        else "<$0.01"
-    )
+    if spend.dollars is None:
+        return ""
+    return f"${spend.dollars:.2f}" if spend.dollars >= 0.005 else "<$0.01"

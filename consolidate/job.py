@@ -46,11 +46,14 @@ def main() -> None:
 def work(store: Store) -> None:
     """A hook starts no job while the lock is held, so the queue is read again after letting go."""
     tried: set[int] = set()
-    while _next_task(store, tried) and (held := lock.acquire(store, 0.05)):
+    most = tasks.MOST_FAILURES
+    while _next_task(store, tried, most) and (held := lock.acquire(store, 0.05)):
         try:
-            while task := _next_task(store, tried):
+            while task := _next_task(store, tried, most):
                 tried.add(task.id)
-                _attempt(store, task)
+                model = _attempt(store, task)
+                if model and model.has_answered:  # so an outage may be what failed the others
+                    most = tasks.MOST_FAILURES_EVER
             engine.show_stage(store, "")
         finally:
             held.close()
@@ -100,26 +103,28 @@ def _locked(store: Store, progress: Progress) -> Iterator[None]:
             lock.start_job(store)
 
 
-def _next_task(store: Store, tried: set[int]) -> Task | None:
+def _next_task(store: Store, tried: set[int], most_failures: int) -> Task | None:
     recorder.catch_up(store)
     waiting = [task for task in tasks.queued(store) if task.id not in tried]
-    return next((task for task in waiting if task.failures < tasks.MOST_FAILURES), None)
+    return next((task for task in waiting if task.failures < most_failures), None)
 
 
-def _attempt(store: Store, task: Task) -> None:
+def _attempt(store: Store, task: Task) -> Model | None:
+    """Returns the model that the task had, if any."""
     store.load_settings()
     if task.started:
         with store:
             feed.append(store, triggers.killed_entry(task, untold=True))
     tasks.mark_started(store, task, True, failed=task.started)
+    model = _model(store, at_once=False) if task.with_model else None
     try:
-        _perform(store, task)
+        _perform(store, task, model)
     except Exception as error:
         _note_failure(store, task, error)
+    return model
 
 
-def _perform(store: Store, task: Task) -> None:
-    model = _model(store, at_once=False) if task.with_model else None
+def _perform(store: Store, task: Task, model: Model | None) -> None:
     if task.trigger in tasks.EXTRACTIONS:
         _extract(store, task, model)
     elif task.trigger == tasks.FIND_UNSAVED:
@@ -156,11 +161,12 @@ def _note_failure(store: Store, task: Task, error: Exception) -> None:
     by_model = isinstance(error, ModelError | ModelUnavailableError)
     its_fault = getattr(error, "answered", False) or not by_model
     tasks.mark_started(store, task, False, failed=its_fault)
-    if not by_model and task.failures == 1:
+    if not by_model and store.state("failing task") != task.id:
         problem = explain(error)
         entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=excerpt(problem.cause, 500))
         entry.output, entry.failed, entry.untold = problem.remedy, True, True
         with store:
+            store.set_state("failing task", task.id)
             feed.append(store, entry)
 
 
@@ -192,7 +198,7 @@ def _extract_all(store: Store, model: Model | None) -> Iterator[int]:
                 yield _extract(store, task, model)
         elif task.trigger in (tasks.DUE, tasks.TIDY):
             tasks.finish(store, task)
-    if feed.count_waiting(store):
+    if feed.count_waiting(store) and store.settings["capture"] != "off":
         from . import extraction
 
         engine.show_stage(store, "extract")

@@ -94,7 +94,7 @@ def _merge(step: Step, group: list[Memory], text: str) -> int:
         draft = prepare(Draft(text=text))
     except MemdeckError:
         return 0
-    if any(map(protection, group)):
+    if any(map(protection, group)) or step.store.settings["capture"] == "review":
         reason = "the model finds them the same"
     elif not all(set(_SPECIFIC.findall(old.text)) <= set(_SPECIFIC.findall(text)) for old in group):
         reason = "the model finds them the same, but its wording lost a value"
@@ -104,7 +104,11 @@ def _merge(step: Step, group: list[Memory], text: str) -> int:
         for old, new in combinations(group, 2):
             flags.flag(step.store, old.id, new.id, reason)
         return 0
-    return len(writer.write(step, draft, group[::-1], exact=True).retired)
+    draft.source = group[-1].source
+    saved = writer.write(step, draft, group[::-1], exact=True)
+    if saved.memory.session is None:  # or it would drop out of the recent ones
+        step.change(saved.memory, session=group[-1].session, agent=group[-1].agent)
+    return len(saved.retired)
 
 
 def contradictions(run: Run, model: Model) -> int:

@@ -10,6 +10,8 @@ import sys
 
 import apsw
 
+from ..store.files import home
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..store.database import Store
@@ -52,15 +54,21 @@ def start_job(store: Store) -> int | None:
     if os.environ.get("MEMDECK_JOB") == "off" or is_held(store):
         return None
     command = [sys.executable, "-I", "-c", _JOB, store.project.checkout, store.project.root]
+    variables = {**os.environ, "MEMDECK_HOME": home()}  # absolute, as the job leaves this folder
     if sys.platform == "win32":
         import subprocess
 
         nothing = subprocess.DEVNULL
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         subprocess.Popen(
-            command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags
+            command,
+            env=variables,
+            stdin=nothing,
+            stdout=nothing,
+            stderr=nothing,
+            creationflags=flags,
         )
         return None
     # Not subprocess, whose import would double a hook's time.
     silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
-    return os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setsid=True)
+    return os.posix_spawn(sys.executable, command, variables, file_actions=silence, setsid=True)

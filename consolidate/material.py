@@ -31,6 +31,8 @@ class Material:
     compacted: str = ""
     """The agent's own summary of what it has compacted away."""
     transcript_size: int = 0
+    earlier: list[Entry] = field(default_factory=list)
+    """The session's latest prompts and observations before these. They are sent nowhere."""
 
     @property
     def observations(self) -> list[Entry]:
@@ -76,6 +78,20 @@ def gather(store: Store, session: Session, *, whole: bool, allowed: int) -> Mate
     return material
 
 
+def look_back(store: Store, material: Material) -> None:
+    material.earlier = feed.select(
+        store,
+        "WHERE session = ? AND id < ? AND kind IN (?, ?) ORDER BY id DESC LIMIT ?",
+        (
+            material.session.id,
+            material.entries[0].id if material.entries else material.through + 1,
+            feed.PROMPT,
+            feed.OBSERVATION,
+            MOST_OBSERVATIONS,
+        ),
+    )
+
+
 def held(store: Store) -> Material | None:
     """The oldest batch of what is still waiting after the rules have seen it."""
     oldest = feed.select(store, "WHERE waiting ORDER BY id LIMIT 1")
@@ -85,16 +101,17 @@ def held(store: Store) -> Material | None:
     batch = feed.select(
         store, "WHERE waiting AND session IS ? ORDER BY id LIMIT ?", (session, MOST_OBSERVATIONS)
     )
+    record = sessions.get(store, session)
     prompts = "FROM feed WHERE session = ?1 AND kind = ?2"
-    spoken = feed.select(  # the whole of the turns that the batch is in
+    spoken = feed.select(  # the batch's turns, and those before that nothing has read
         store,
         f"""WHERE session IS ?1 AND kind IN (?2, ?3)
-        AND id >= coalesce((SELECT max(id) {prompts} AND id < ?4), ?4)
+        AND id >= min(?6, coalesce((SELECT max(id) {prompts} AND id < ?4), ?4))
         AND id < coalesce((SELECT min(id) {prompts} AND id > ?5), 1e18)""",
-        (session, feed.PROMPT, feed.REPLY, batch[0].id, batch[-1].id),
+        (session, feed.PROMPT, feed.REPLY, batch[0].id, batch[-1].id, record.extracted + 1),
     )
     entries = sorted([*batch, *spoken], key=lambda entry: entry.id)
-    return Material(sessions.get(store, session), entries, entries[-1].id)
+    return Material(record, entries, entries[-1].id)
 
 
 def _read_transcript(material: Material) -> None:

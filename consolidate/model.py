@@ -12,7 +12,7 @@ from msgspec import inspect
 from ..store import clock, feed
 from ..store.database import Store
 from ..store.errors import MemdeckError
-from ..store.log import log
+from ..store.log import log, log_failure
 from ..text.redact import excerpt
 from . import ledger
 from .backends import ModelError, Request, backend, estimate, route
@@ -35,6 +35,7 @@ class Model:
         self.at_once = at_once
         self.calls = 0
         self.tokens = 0
+        self.has_answered = False
 
     def ask(self, purpose: str, system: str, prompt: str, shape: type[T], most_output: int) -> T:
         """The prompt's text must be clean already."""
@@ -50,12 +51,14 @@ class Model:
         try:
             answer = backend(settings).complete(request, settings)
             parsed = _parse(answer.text, shape, answer.used)
-        except ModelError as error:
+        except Exception as raised:
+            error = raised if isinstance(raised, ModelError) else _unforeseen(raised)
             error.cause = excerpt(error.cause, 400)
             self._settle(call, error.used, error.cause)
             self._tell_once("failure", error)
-            raise
+            raise error from None
         self._settle(call, answer.used, None)
+        self.has_answered = True
         if self.store.state("model trouble", ""):
             with self.store:
                 self.store.set_state("model trouble", "")
@@ -105,18 +108,36 @@ class Model:
                 feed.append(store, entry)
 
 
+def _unforeseen(error: Exception) -> ModelError:
+    """Such as an address that is no URL. It counts as a failed call, so that `status` shows it."""
+    return ModelError(
+        f"The model call failed: {type(error).__name__}: {error}",
+        f"Check the llm settings. The details are in {log_failure(error)}.",
+    )
+
+
 def _parse(text: str, shape: type[T], used: Used) -> T:
     bare = text.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
     try:
-        return msgspec.json.decode(bare.encode(errors="replace"), type=shape, strict=False)
+        given = msgspec.json.decode(bare.encode(errors="replace"))
+        return msgspec.convert(_without_nulls(given), shape, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
-        said = f' It began: "{excerpt(" ".join(text[:400].split()), 80)}"' if text.strip() else ""
+        said = f' It began: "{" ".join(excerpt(text, 80).split())}"' if text.strip() else ""
         raise ModelError(
             f"The model's answer was not the JSON asked for ({error}).{said}",
             "Check that you are signed in, or try another llm.model.",
             used=used,
             answered=True,
         ) from None
+
+
+def _without_nulls(value: Any) -> Any:
+    """A model that is not held to the schema writes null for what it leaves out."""
+    if isinstance(value, dict):
+        return {name: _without_nulls(each) for name, each in value.items() if each is not None}
+    if isinstance(value, list):
+        return [_without_nulls(each) for each in value if each is not None]
+    return value
 
 
 def schema_of(kind: inspect.Type) -> dict[str, Any]:
@@ -133,5 +154,5 @@ def schema_of(kind: inspect.Type) -> dict[str, Any]:
     if isinstance(kind, inspect.ListType):
         return {"type": "array", "items": schema_of(kind.item_type)}
     if isinstance(kind, inspect.UnionType):  # the others are what a careless model may send
-        return schema_of(next(t for t in kind.types if not isinstance(t, inspect.NoneType)))
+        return schema_of(kind.types[0])
     return {"type": "integer" if isinstance(kind, inspect.IntType) else "string"}

@@ -6,7 +6,8 @@ from ..text.escape import width
 
 _SHORTEST = 10  # columns
 _CHATTER = re.compile(
-    r"\W*(let me|let's (now|see|check|look|start)|now (let me|i('ll| will| need))"
+    r"\W*(let me(?! (know|review|approve|decide))"
+    r"|let's (now|see|check|look|start)|now (let me|i('ll| will| need))"
     r"|i('ll| will| am going to|'m going to| need to) (now|check|look|read|start|run|try|first)"
     r"|(ok|okay|sure|great|perfect|done|got it|thanks)[,.!]|you're (absolutely )?right"
     r"|让我|我现在来|我来看|接下来我|好的[，。])",

@@ -14,34 +14,46 @@ def _one_of(*choices: str) -> Meta:
     return Meta(extra_json_schema={"enum": list(choices)})
 
 
+def _most(**limits: int) -> Meta:
+    """A local server holds its model to these, which keeps a small one from looping."""
+    return Meta(extra_json_schema=limits)
+
+
+_Word = Annotated[str, _most(maxLength=40)]
+_Phrase = Annotated[str, _most(maxLength=120)]
+_Statement = Annotated[str, _most(maxLength=600)]
+_Cues = Annotated[list[_Phrase], _most(maxItems=8)]
+_Reference = Annotated[str | int, _most(maxLength=12)]
+
+
 class NoteOut(Struct):
-    source: str | int | None = ""
+    source: _Reference = ""
     type: Annotated[str, _one_of(*NOTE_TYPES)] = "discovery"
-    title: str = ""
-    facts: list[str] = []
-    files: list[str] = []
+    title: _Phrase = ""
+    facts: Annotated[list[Annotated[str, _most(maxLength=200)]], _most(maxItems=3)] = []
+    files: Annotated[list[_Phrase], _most(maxItems=5)] = []
 
 
 class SummaryOut(Struct):
-    request: str = ""
-    done: str = ""
-    next_steps: str = ""
+    request: _Statement = ""
+    done: _Statement = ""
+    next_steps: _Statement = ""
 
 
 class MemoryOut(Struct):
-    text: str = ""
+    text: _Statement = ""
     category: Annotated[str, _one_of(*CATEGORIES)] = "note"
     importance: int = 3
-    topic: str | None = ""
-    cues: list[str] = []
-    source: str | int | None = ""
-    replaces: int | str | None = 0
+    topic: _Word = ""
+    cues: _Cues = []
+    source: _Reference = ""
+    replaces: int | str = 0
 
 
 class Extraction(Struct, kw_only=True):
-    notes: list[NoteOut] = []
+    notes: Annotated[list[NoteOut], _most(maxItems=12)] = []
     summary: SummaryOut = field(default_factory=SummaryOut)
-    memories: list[MemoryOut]
+    memories: Annotated[list[MemoryOut], _most(maxItems=15)]
 
 
 _AS_DATA = """\
@@ -137,7 +149,7 @@ you have any doubt."""
 
 class TopicSummary(Struct):
     topic: int = 0
-    summary: str = ""
+    summary: Annotated[str, _most(maxLength=1_600)] = ""
 
 
 class TopicSummaries(Struct):
@@ -155,7 +167,7 @@ Add nothing of your own, and write in the memories' language."""
 
 class Cued(Struct):
     id: int = 0
-    cues: list[str] = []
+    cues: _Cues = []
 
 
 class AllCued(Struct):

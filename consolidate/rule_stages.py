@@ -29,7 +29,12 @@ def noise(run: Run) -> int:
             if memory.active and not protection(memory) and not memory.reviewed
         )
 
-    return run.apply([number for number, text in rows if is_noise(text)], archive)
+    return run.apply(_allowed(run, [number for number, text in rows if is_noise(text)]), archive)
+
+
+def _allowed(run: Run, ids: list[int]) -> list[int]:
+    """What the user has undone is not done again."""
+    return [number for number in ids if number not in run.overruled]
 
 
 def duplicates(run: Run) -> int:
@@ -58,7 +63,7 @@ def duplicates(run: Run) -> int:
             if relation == SAME and protection(old) and not protection(new):
                 old, new = new, old
             in_a_series = relation == UPDATED and max(updates[older], updates[newer]) > 1
-            if relation == UNSURE or in_a_series or protection(old):
+            if relation == UNSURE or in_a_series or protection(old) or old.id in run.overruled:
                 flags.flag(store, older, newer, reason)
             else:
                 absorb(step, new, [old], "superseded" if relation == UPDATED else "merged")
@@ -102,7 +107,7 @@ def assign_topics(run: Run) -> int:
 def _label(topic: str) -> str:
     """`Rate-Limits`, `rate_limit` and `ratelimit` are one label. `C` and `C++` are two."""
     joined = re.sub(r"[\s_-]+", "", topic.casefold())
-    return joined.removesuffix("s") if len(joined) > 4 else joined
+    return joined.removesuffix("s") if len(joined) > 3 else joined
 
 
 def age(run: Run) -> int:
@@ -112,7 +117,7 @@ def age(run: Run) -> int:
 
     def archive(step: Step, ids: list[int]) -> int:
         still = memories.by_ids(step.store, ageing.to_archive(step.store, ids))
-        return sum(step.change(memory, active=False, reason="aged out") for memory in still)
+        return sum(step.change(memory, active=False, reason=ageing.AGED_OUT) for memory in still)
 
-    lowered = run.apply(ageing.to_lower(run.store), lower)
-    return lowered + run.apply(ageing.to_archive(run.store), archive)
+    lowered = run.apply(_allowed(run, ageing.to_lower(run.store)), lower)
+    return lowered + run.apply(_allowed(run, ageing.to_archive(run.store)), archive)

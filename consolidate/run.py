@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ..store.database import Store
-from ..store.journal import Author, Step
+from ..store.journal import Author, Step, overruled
 from ..store.memories import EXTRACTED
 from . import pairs
-from .model import Model
+
+if TYPE_CHECKING:
+    from .model import Model
 
 T = TypeVar("T")
 _AUTHOR = Author(origin=EXTRACTED)
@@ -37,6 +39,10 @@ class Run:
     @cached_property
     def alike(self) -> dict[tuple[int, int], float]:
         return pairs.alike(self.store)
+
+    @cached_property
+    def overruled(self) -> set[int]:
+        return overruled(self.store)
 
     @contextmanager
     def changing(self) -> Iterator[Step]:

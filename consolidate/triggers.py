@@ -13,11 +13,16 @@ if TYPE_CHECKING:
 
 _ENOUGH_FOR_A_TURN = 3
 _TIDY_EVERY = 5
-_MARKS = ("remember", "from now on", "decided", "记住", "决定", "以后", "覚えて", "今後")
+_MARKS = (
+    *("remember", "keep in mind", "forget", "note for", "from now on", "going forward"),
+    *("decided", "agreed", "settled on", "记住", "記住", "记得", "决定", "決定", "以后", "以後"),
+    *("从现在", "從現在", "覚えて", "今後", "これから", "決め", "ことにし", "앞으로"),
+)
 
 
 def after_turn(store: Store, agent: str, name: str) -> None:
     session = sessions.number(store, agent, name)
+    _note_no_model(store)
     fresh = store.value(
         """SELECT count(*) FROM feed INDEXED BY feed_waiting WHERE waiting AND session = ?1
         AND id > (SELECT extracted FROM sessions WHERE id = ?1)""",
@@ -35,14 +40,31 @@ def after_turn(store: Store, agent: str, name: str) -> None:
 
 def _is_marked(store: Store, session: int | None) -> bool:
     """A rough look for what the rules keep, so that it is there for a session started next."""
-    latest = "SELECT text FROM feed WHERE session = ? AND kind = ? ORDER BY id DESC LIMIT 1"
-    prompt = (store.value(latest, (session, feed.PROMPT)) or "").lower()
-    return any(word in prompt for word in _MARKS)
+    prompts = store.column(
+        """SELECT text FROM feed WHERE session = ?1 AND kind = ?2
+        AND id > (SELECT extracted FROM sessions WHERE id = ?1) ORDER BY id DESC LIMIT 5""",
+        (session, feed.PROMPT),
+    )
+    said = " ".join(prompts).lower()
+    return any(word in said for word in _MARKS)
+
+
+def _note_no_model(store: Store) -> None:
+    if not store.settings.has_model:
+        store.set_state("no model through", store.value("SELECT max(id) FROM sessions") or 0)
+
+
+def predates_model(store: Store, session: int) -> bool:
+    """Whether a session's work was done before a back end was chosen, as far as can be told."""
+    return session <= store.state("no model through") and not store.value(
+        "SELECT 1 FROM feed WHERE session = ? AND waiting = ? LIMIT 1", (session, feed.FOR_MODEL)
+    )
 
 
 def at_start(store: Store, agent: str, name: str) -> None:
     """Queue a search for unsaved sessions, if there can be any."""
     session = sessions.number(store, agent, name)
+    _note_no_model(store)
     if session == 1 or sessions.unsaved(store, session, 1):
         tasks.add(store, tasks.FIND_UNSAVED, session)
 

@@ -10,6 +10,7 @@ from ..store.errors import MemdeckError
 from ..store.project import find_project
 from ..store.sessions import Session
 from ..store.tasks import Task
+from .triggers import predates_model
 
 _MOST = 3
 
@@ -25,7 +26,8 @@ def queue(store: Store, task: Task) -> None:
             found.append(sessions.touch(store, agent=current.agent, name=name, time=time, **where))
             sessions.end(store, found[-1])
         for session in found:
-            tasks.add(store, tasks.UNSAVED, session, with_model=task.with_model)
+            with_model = task.with_model and not predates_model(store, session)
+            tasks.add(store, tasks.UNSAVED, session, with_model=with_model)
         tasks.finish(store, task)
 
 

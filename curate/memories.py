@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..store import flags, memories, writer
+from ..store import clock, flags, memories, writer
 from ..store.database import Store
 from ..store.drafts import Draft, prepare
 from ..store.errors import MemdeckError
@@ -67,7 +67,8 @@ def restore(store: Store, references: References) -> Changed:
                     f"Keep #{same.id}, or archive it first.",
                 )
             name = free_name(store, memory.name)
-            step.change(memory, active=True, successor=None, reason="", name=name)
+            wanted = {"reviewed": True, "renewed": clock.now()}  # so that no rule archives it again
+            step.change(memory, active=True, successor=None, reason="", name=name, **wanted)
         for memory, latest in zip(changed, memories.by_ids(store, replacements), strict=True):
             if latest.active and latest.id != memory.id:
                 flags.flag(store, memory.id, latest.id, "restored beside its replacement")

@@ -38,8 +38,9 @@ def add(
     messages: int,
     memories: int,
 ) -> None:
-    """The file's name depends only on the trigger's time, so a repeated attempt replaces it."""
-    path = f"sessions/{clock.local(time, '%Y/%m/%d-%H%M%S')}-{session}-{trigger.split()[-1]}.md"
+    """The file's name depends only on what is committed, so a repeated attempt replaces it."""
+    name = f"{session}.{len(paths(store, session)) + 1}-{trigger.split()[-1]}"
+    path = f"sessions/{clock.local(time, '%Y/%m/%d-%H%M%S')}-{name}.md"
     full = os.path.join(store.folder, path)
     make_folder(os.path.dirname(full))
     replace_file(full, text.encode())
@@ -51,6 +52,11 @@ def add(
         "path": path,
     }
     store.insert("archives", {**fields, "messages": messages, "memories": memories})
+
+
+def paths(store: Store, session: int | None) -> list[str]:
+    found = store.column("SELECT path FROM archives WHERE session = ?", (session,))
+    return [os.path.join(store.folder, path) for path in found]
 
 
 def latest(store: Store, limit: int) -> list[Archive]:

@@ -154,6 +154,18 @@ def touched_by(store: Store, step: int) -> list[int]:
     return store.column("SELECT DISTINCT memory FROM changes WHERE step = ? LIMIT 50", (step,))
 
 
+def overruled(store: Store) -> set[int]:
+    """The memories that automatic work retired or lowered, in a step that the user took back."""
+    return set(
+        store.column(
+            """SELECT memory FROM changes
+            WHERE step IN (SELECT id FROM journal WHERE undone AND origin = ?)
+            AND (before ->> 'active' OR before ->> 'importance')""",
+            (EXTRACTED,),
+        )
+    )
+
+
 def revision(store: Store) -> int:
     """A number that rises whenever any memory changes."""
     return int(store.state("revision"))
@@ -266,6 +278,10 @@ def _assign(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
         from . import overview
 
         store.after_commit.add(overview.write)
+    if "reason" in fields and not memory.active:
+        from .withdrawal import withdraw
+
+        withdraw(store, memory)
 
 
 def _announce(

@@ -10,7 +10,7 @@ from .struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
     from .database import Store
@@ -57,13 +57,37 @@ class Note(Struct):
 
 
 def add(store: Store, note: Note) -> None:
-    """Store a note whose text is already clean."""
+    """Store a note whose text is already clean, in place of a recent one that says the same."""
     note.time = note.time or clock.now()
     note.id = store.insert("notes", {name: getattr(note, name) for name in _WRITTEN})
+    _index(store, note)
+    dropped = store.column(
+        """SELECT id FROM notes WHERE id <= ?1 - ?2 UNION
+        SELECT id FROM notes WHERE id BETWEEN ?1 - 200 AND ?1 - 1
+        AND (type, title, body, files, next_steps) = (?3, ?4, ?5, ?6, ?7)""",
+        (note.id, _MOST_KEPT, note.type, note.title, note.body, note.files, note.next_steps),
+    )
+    for table in ("notes", "note_terms") if dropped else ():
+        store.rows(f"DELETE FROM {table} WHERE rowid IN ({id_list(dropped)})")
+
+
+def rewrite(store: Store, note: Note) -> None:
+    store.rows(
+        "UPDATE notes SET title = ?, body = ?, next_steps = ? WHERE id = ?",
+        (note.title, note.body, note.next_steps, note.id),
+    )
+    _index(store, note)
+
+
+def _index(store: Store, note: Note) -> None:
     words = terms(" ".join((note.title, note.body, note.files, note.next_steps)))
-    store.rows("INSERT INTO note_terms (rowid, text) VALUES (?, ?)", (note.id, " ".join(words)))
-    for table in ("notes", "note_terms"):
-        store.rows(f"DELETE FROM {table} WHERE rowid <= ?", (note.id - _MOST_KEPT,))
+    store.rows("REPLACE INTO note_terms (rowid, text) VALUES (?, ?)", (note.id, " ".join(words)))
+
+
+def holding(store: Store, wanted: Iterable[str]) -> list[Note]:
+    """The notes that hold all of these terms."""
+    matching = "WHERE id IN (SELECT rowid FROM note_terms WHERE note_terms MATCH ?)"
+    return select(store, matching, (" AND ".join(f'"{term}"' for term in wanted),))
 
 
 def select(store: Store, clauses: str, values: Sequence[Any] = ()) -> list[Note]:

@@ -21,7 +21,8 @@ DUE = "due"
 ASKED = "asked"
 ASKED_DEEP = "asked deep"
 
-MOST_FAILURES = 3  # then a batch waits for `consolidate`, so that it cannot spend for ever
+MOST_FAILURES = 3  # then a task is set aside, so that it cannot spend for ever
+MOST_FAILURES_EVER = 5  # one that was set aside is tried again when the model has just answered
 EXTRACTIONS = (TURN, COMPACTION, SESSION_END, UNSAVED)
 _FIELDS = ("id", "time", "trigger", "session", "with_model", "started", "failures")
 
@@ -39,12 +40,15 @@ class Task(Struct):
 
 
 def add(store: Store, trigger: str, session: int | None = None, *, with_model: bool = True) -> None:
-    """Queue a task, unless the same one waits already."""
+    """Queue a task, unless the same one waits already. If that was set aside, it gets a try."""
+    same = "trigger = ?1 AND session IS ?2 AND with_model = ?3 AND NOT started"
+    values = (trigger, session, with_model and store.settings.has_model)
+    last_try = MOST_FAILURES - 1
+    store.rows(f"UPDATE tasks SET failures = min(failures, {last_try}) WHERE {same}", values)
     store.rows(
-        """INSERT INTO tasks (time, trigger, session, with_model) SELECT ?1, ?2, ?3, ?4
-        WHERE NOT EXISTS (SELECT 1 FROM tasks
-            WHERE trigger = ?2 AND session IS ?3 AND with_model = ?4 AND NOT started)""",
-        (clock.now(), trigger, session, with_model and store.settings.has_model),
+        f"""INSERT INTO tasks (trigger, session, with_model, time) SELECT ?1, ?2, ?3, ?4
+        WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE {same})""",
+        (*values, clock.now()),
     )
 
 

@@ -150,6 +150,8 @@ def absorb(step: Step, winner: Memory, losers: Sequence[Memory], reason: str, **
         "cues": union(*(memory.cues for memory in group), more.pop("cues", ()), most=MOST_CUES),
         "topic": next(filter(None, [*(m.topic for m in group), more.pop("topic", "")]), ""),
         "created": min(m.created for m in (group if reason == "merged" else [winner])),
+        "renewed": max(winner.renewed, _last_used(step.store, losers)),
+        "rated": any(memory.rated for memory in group),
         **more,
     }
     differing = {name: value for name, value in fields.items() if value != getattr(winner, name)}
@@ -242,8 +244,15 @@ def _fields(
         "topic": draft.topic if exact and draft.topic is not None else draft.topic or old_topic,
         "created": min((old.created for old in olds if kept_age), default=now),
         "updated": now,
+        "renewed": _last_used(store, olds),
         "source": draft.source,
     }
+
+
+def _last_used(store: Store, olds: Sequence[Memory]) -> float:
+    """A successor that keeps their age must not look as if it had never been shown."""
+    shown = f"SELECT last FROM usage WHERE memory IN ({memories.id_list(old.id for old in olds)})"
+    return max([0.0, *(old.renewed for old in olds), *(store.column(shown) if olds else ())])
 
 
 def _inherited_name(olds: list[Memory]) -> str | None:
