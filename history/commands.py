@@ -5,7 +5,8 @@ import re
 _SEPARATOR = re.compile(r"&&|\|\|?|[;\n]|\$\(")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?>\s*/dev/null")
-_RUNNERS = frozenset("uv uvx run pipx tool env time sudo exec command python python3".split())
+_RUNNERS = frozenset("uv uvx npx run pipx tool env time sudo exec command python".split())
+_ASKING = frozenset(("-h", "--help", "--version"))
 _LOOKS = frozenset(
     """ag awk cat cd cut date df diff du echo fd file find grep head jq less ls nl printenv printf
     ps pwd rg sed sleep sort stat tail tr tree true type uniq wc which whoami""".split()
@@ -24,17 +25,30 @@ def runs_memdeck(command: str) -> bool:
     if "memdeck" not in command:
         return False
     for words in _parts(command):
-        names = (word.strip("'\"").replace("\\", "/").rpartition("/")[2] for word in words)
-        program = next((n for n in names if not (n in _RUNNERS or "=" in n or n[:1] == "-")), "")
+        names = (_program(word) for word in words if "=" not in word)
+        program = next((n for n in names if not (n in _RUNNERS or n[:1] == "-")), "")
         if program in ("memdeck", "memdeck.exe", "memdeck.cli"):
             return True
     return False
 
 
 def is_variant(failed: str, passed: str) -> bool:
-    """Whether one is the other with words added, or with another program in front."""
+    """Whether it is the same command with more options, or started in another way."""
     old, new = failed.split(), passed.split()
-    return set(old) < set(new) or (len(old) > 1 and old[1:] == new[1 - len(old) :])
+    if not (old and new):
+        return False
+    if new[: len(old)] == old:
+        added = new[len(old) :]
+        return bool(added) and added[0].startswith("-") and _ASKING.isdisjoint(added)
+    if new[-len(old) :] == old:
+        before = new[-len(old) - 1]
+        return before in _RUNNERS or before in ("-m", "&&") or "=" in before
+    return old[1:] == new[1:] and _program(old[0]) == _program(new[0])
+
+
+def _program(word: str) -> str:
+    """Without its folder and version: `.venv/bin/python3.12` is `python`."""
+    return word.strip("'\"").replace("\\", "/").rpartition("/")[2].rstrip("0123456789.")
 
 
 def _parts(command: str) -> list[list[str]]:

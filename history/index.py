@@ -27,24 +27,28 @@ _WINDOW = 3
 _LONGEST_TURN = 3000  # characters of terms that a turn brings to a window
 _LONGEST_WORD = 100
 _MOST_WORDS = 300_000
+_PUNCTUATION = bytes(code for code in range(128) if not (chr(code).isalnum() or chr(code) in "_+#"))
+_CHUNKS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))  # + and # may end C++ and C#
 _HEAP = 48_000_000
 _COMMIT_EVERY = 3.0  # seconds
 
 
-class _Terms(dict[str, str]):
-    """The terms of each word that has been seen."""
+class _Terms(dict[bytes, str]):
+    """The terms of each chunk seen so far. Cutting bytes at ASCII punctuation is the fast part."""
 
-    def __missing__(self, word: str) -> str:
+    def __missing__(self, chunk: bytes) -> str:
         if len(self) > _MOST_WORDS:
             self.clear()
-        if len(word) > _LONGEST_WORD and not words.is_cjk(word[0]):
-            return ""
-        whole, parts = words.analyse(word)
-        found = self[word] = " ".join((whole, *parts))
+        kept = (
+            w for w in words.split(chunk.decode()) if len(w) <= _LONGEST_WORD or words.is_cjk(w[0])
+        )
+        found = " ".join([" ".join((whole, *parts)) for whole, parts in map(words.analyse, kept)])
+        if len(chunk) <= _LONGEST_WORD:
+            self[chunk] = found
         return found
 
     def of(self, text: str) -> str:
-        return " ".join(map(self.__getitem__, words.split(text)))
+        return " ".join(map(self.__getitem__, text.encode().translate(_CHUNKS).split()))
 
 
 def terms(text: str) -> list[str]:

@@ -21,7 +21,7 @@ Kind = Literal[
     "user", "assistant", "summary", "thinking", "command", "read", "edit", "write", "patch", "other"
 ]
 PASSED, FAILED = "passed", "failed"
-_BLOCK = 48_000  # characters
+_BLOCK = 32_000  # characters
 
 
 class Message(NamedTuple):
@@ -65,11 +65,7 @@ def pack(messages: Iterable[Message]) -> Iterator[tuple[int, bytes]]:
 
 
 def unpack(block: bytes) -> list[Message]:
-    fields = iter(zstd.decompress(block).decode().split("\0"))
-    return [
-        Message._make((int(at), float(time), *texts, None if code == "None" else int(code)))
-        for at, time, *texts, code in zip(*[fields] * len(Message._fields), strict=True)
-    ]
+    return list(map(_message, _rows(block)))
 
 
 def of_session(db: Database, session: int) -> Iterator[Message]:
@@ -77,7 +73,20 @@ def of_session(db: Database, session: int) -> Iterator[Message]:
     return chain.from_iterable(unpack(data) for (data,) in blocks)
 
 
-def of_block(db: Database, block: int) -> list[Message]:
-    """Nothing if the block was dropped after it was indexed."""
+def at(db: Database, block: int, position: int) -> Message | None:
+    """None if the block was dropped after it was indexed."""
     data = db.value("SELECT data FROM blocks WHERE id = ?", (block,))
-    return unpack(data) if data else []
+    rows = _rows(data) if data else ()
+    return next((_message(row) for row in rows if int(row[0]) == position), None)
+
+
+def _rows(block: bytes) -> Iterator[tuple[bytes, ...]]:
+    fields = iter(zstd.decompress(block).split(b"\0"))
+    return zip(*[fields] * len(Message._fields), strict=True)
+
+
+def _message(row: tuple[bytes, ...]) -> Message:
+    position, time, *texts, code = map(bytes.decode, row)
+    return Message._make(
+        (int(position), float(time), *texts, None if code == "None" else int(code))
+    )

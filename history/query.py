@@ -10,7 +10,7 @@ from . import dates, index
 _LONGEST = 4000
 _PART = 0.4  # the weight of an identifier's part, beside the whole
 _SNIPPET = 200
-_MOST_PLACES = 40  # of one term in one text
+_MOST_PLACES = 20  # of one term in one text
 _QUOTES = str.maketrans("“”„", '"""')
 
 Span = tuple[int, int]
@@ -38,7 +38,7 @@ class Query:
         self.periods = dates.named_in(text)
 
     def has_phrases(self, text: str) -> bool:
-        folded = " ".join(words.normalize(text).lower().split())
+        folded = " ".join(words.normalize(text).lower().split()) if self.phrases else ""
         return all(_find_words(folded, phrase) >= 0 for phrase in self.phrases)
 
     def snippet(self, text: str, rarity: dict[str, float]) -> str:

@@ -16,21 +16,20 @@ from tantivy import Occur
 
 from ..store.clock import DAY
 from ..text import words
-from . import index, messages
+from . import index
 from .database import Database
 from .index import NEAR, TEXT
 from .query import Query
 from .sessions import Session
 
-_SESSION, _MESSAGE, _TURNS, _DATE = 1.0, 0.5, 1.0, 1.0
-_K1, _B = 1.2, 0.5
+_SESSION, _MESSAGE, _TURNS, _DATE = 1.0, 0.75, 1.5, 2.0
+_K1, _B = 1.2, 0.75
 _TITLE = 3  # messages that a word in a session's title counts as
 _AFTERWARDS = 7 * DAY  # for which a day's events are still talked of
 _MOST_TERMS = 24
 _MOST_COMPLETIONS = 6
-_BEST_MESSAGES = 200
-_MOST_CHECKED = 3000  # messages, for a phrase
-_MOST_HITS = 200
+_BEST_MESSAGES = 100
+_FEW = 20  # sessions
 _HIT = 0.6  # of the score of a session's best message
 
 
@@ -46,11 +45,12 @@ class Ranker:
 
     def __init__(self, db: Database, query: Query, sessions: dict[int, Session]) -> None:
         opened = index.open_index(db)
-        self._db, self._query, self._sessions = db, query, sessions
+        self._query, self._sessions = query, sessions
         self._schema, self._searcher = opened.schema, opened.searcher()
         self._weights = self._chosen_terms()
         self.rarity: dict[str, float] = {}
-        self._with_phrases = self._check_phrases() if query.phrases else None
+        self._phrases = list(self._phrase_queries())
+        self._any_term = {field: self._some_term(field) for field in (TEXT, NEAR)}
 
     def whole_sessions(self) -> dict[int, float]:
         """BM25 in which a term counts once for each message, of every session that matches."""
@@ -60,21 +60,21 @@ class Ranker:
         usual = sum(sizes.values()) / (len(sizes) or 1) or 1
         scores: dict[int, float] = {}
         for term, weight in self._weights.items():
-            counts = self._counts(term)
+            counts = self._counts(self._term(TEXT, term)) + self._in_titles(term)
             rarity = self.rarity[term] = log(
                 1 + (len(sizes) - len(counts) + 0.5) / (len(counts) + 0.5)
             )
             for top, count in counts.items():
                 damping = _K1 * (1 - _B + _B * sizes[top] / usual)
                 scores[top] = scores.get(top, 0) + weight * rarity * count / (count + damping)
-        if self._with_phrases is None:
+        if not self._phrases:
             return scores
-        tops = {self._sessions[match.session].top for match in self._with_phrases}
-        return {top: scores.get(top, 0) for top in tops}
+        with_all = tantivy.Query.boolean_query([(Occur.Must, query) for query in self._phrases])
+        return {top: scores.get(top, 0) for top in self._counts(with_all)}
 
     def fused(self, whole: dict[int, float]) -> dict[int, float]:
         """The final scores of these sessions."""
-        members = [number for number, s in self._sessions.items() if s.top in whole]
+        members = {number for number, s in self._sessions.items() if s.top in whole}
         parts = [
             (_SESSION, whole),
             (_MESSAGE, self._best_of_each(self._matches(TEXT, members, _BEST_MESSAGES))),
@@ -87,12 +87,13 @@ class Ranker:
                 scores[top] += weight * score / highest
         return scores
 
-    def hits(self, members: Collection[int]) -> list[Match]:
-        """The messages of these sessions that match about as well as the best, best first."""
-        if self._with_phrases is not None:
-            return [match for match in self._with_phrases if match.session in members]
-        found = self._matches(TEXT, members, _MOST_HITS)
-        return [match for match in found if match.score >= _HIT * found[0].score]
+    def hits(self, members: Collection[int], limit: int) -> list[Match]:
+        """The messages of these sessions that match about as well as the best, best first.
+
+        The index holds stems, so a message that is offered for a phrase may not have it exactly.
+        """
+        found = self._matches(TEXT, members, limit)
+        return [m for m in found if self._phrases or m.score >= _HIT * found[0].score]
 
     def nearness(self, session: Session) -> float:
         """1 for a session in a period that the query names, and less for a while after it."""
@@ -117,14 +118,18 @@ class Ranker:
         rarest = sorted(weights, key=lambda term: (not counts[term], counts[term]))
         return {term: weights[term] for term in rarest[:_MOST_TERMS]}
 
-    def _counts(self, term: str) -> Counter[int]:
-        """How many messages of each session, with its subagents, hold a term."""
+    def _counts(self, query: tantivy.Query) -> Counter[int]:
+        """How many messages of each session, with its subagents, match."""
         by_session = {"terms": {"field": "session", "size": 60_000}}
-        found = self._searcher.aggregate(self._term(TEXT, term), {"in": by_session})
+        found = self._searcher.aggregate(query, {"in": by_session})
         counts: Counter[int] = Counter()
         for bucket in found["in"]["buckets"]:
             if session := self._sessions.get(int(bucket["key"])):
                 counts[session.top] += bucket["doc_count"]
+        return counts
+
+    def _in_titles(self, term: str) -> Counter[int]:
+        counts: Counter[int] = Counter()
         for session in self._sessions.values():
             title = session.given_title
             if title and term[:3] in title.lower() and term in words.terms(title):
@@ -136,7 +141,7 @@ class Ranker:
             return tantivy.Query.regex_query(self._schema, field, f"{term}.?|.{term}")
         return tantivy.Query.term_query(self._schema, field, term, "freq")
 
-    def _any_term(self, field: str) -> tantivy.Query:
+    def _some_term(self, field: str) -> tantivy.Query:
         boosted = (
             tantivy.Query.boost_query(self._term(field, term), weight)
             for term, weight in self._weights.items()
@@ -144,36 +149,30 @@ class Ranker:
         return tantivy.Query.boolean_query([(Occur.Should, query) for query in boosted])
 
     def _matches(self, field: str, members: Collection[int], limit: int) -> list[Match]:
-        among = tantivy.Query.term_set_query(self._schema, "session", list(members))
-        unscored = tantivy.Query.const_score_query(among, 0)
-        return self._search([(Occur.Must, self._any_term(field)), (Occur.Must, unscored)], limit)
-
-    def _search(self, clauses: list[tuple[Occur, tantivy.Query]], limit: int) -> list[Match]:
+        clauses = [(Occur.Must, query) for query in self._phrases]
+        clauses.append((Occur.Should if clauses else Occur.Must, self._any_term[field]))
+        if among := self._among(members):
+            clauses.append((Occur.Must, tantivy.Query.const_score_query(among, 0)))
         hits = self._searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
         addresses = [address for _, address in hits]
         columns = (self._searcher.fast_field_values(name, addresses) for name in Match._fields[1:])
-        return list(map(Match._make, zip((score for score, _ in hits), *columns, strict=True)))
+        found = map(Match._make, zip((score for score, _ in hits), *columns, strict=True))
+        return [match for match in found if match.session in members]
+
+    def _among(self, members: Collection[int]) -> tantivy.Query | None:
+        """The cheapest query for these sessions; none if they are nearly all there are."""
+        if len(members) <= _FEW:
+            each = (tantivy.Query.term_query(self._schema, "session", n) for n in members)
+            return tantivy.Query.boolean_query([(Occur.Should, query) for query in each])
+        if (
+            sum(self._sessions[number].messages for number in members)
+            > 0.9 * self._searcher.num_docs
+        ):
+            return None
+        return tantivy.Query.term_set_query(self._schema, "session", list(members))
 
     def _best_of_each(self, matches: list[Match]) -> dict[int, float]:
         return {self._sessions[match.session].top: match.score for match in reversed(matches)}
-
-    def _check_phrases(self) -> list[Match]:
-        """The index holds stems, so what it offers is compared with the text."""
-        clauses = [(Occur.Must, query) for query in self._phrase_queries()]
-        offered = self._search([*clauses, (Occur.Should, self._any_term(TEXT))], _MOST_CHECKED)
-        by_block: dict[int, dict[int, Match]] = {}
-        for match in offered:
-            if match.session in self._sessions:
-                by_block.setdefault(match.block, {})[match.position] = match
-        return sorted(
-            (
-                wanted[message.position]
-                for block, wanted in by_block.items()
-                for message in messages.of_block(self._db, block)
-                if message.position in wanted and self._query.has_phrases(message.content)
-            ),
-            reverse=True,
-        )
 
     def _phrase_queries(self) -> Iterator[tantivy.Query]:
         for terms in self._query.phrase_terms:

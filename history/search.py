@@ -15,12 +15,16 @@ from .database import Database, reading
 from .files import touching
 from .lookups import project_key
 from .query import Query
-from .ranking import Match, Ranker
+from .ranking import Ranker
 from .sessions import Session
 
 if TYPE_CHECKING:
     from ..store.database import Store
     from .messages import Message
+
+MOST_COUNTED = 50
+_MOST_HITS = 5000
+_MOST_CHECKED = 10  # sessions elsewhere, for a phrase
 
 
 class Filters(Struct):
@@ -41,6 +45,7 @@ class Hit(Struct):
     snippet: str = ""
     """`Query.spans` says what to highlight in it."""
     hits: int = 0
+    """Messages that match, up to MOST_COUNTED."""
     subagent: str = ""
     """The id of the subagent whose message the snippet is from."""
     position: int | None = None
@@ -59,7 +64,7 @@ class Hit(Struct):
 class Results(Struct):
     hits: list[Hit]
     total: int = 0
-    """Sessions that match, before the limit."""
+    """Sessions that match, before the limit. Many of a phrase are counted by its stems."""
     elsewhere: int = 0
     """Those that would, in other projects."""
 
@@ -95,8 +100,18 @@ def search(
         here = {top: whole[top] for top in matching if _is_here(store, known[top], filters)}
         scores = ranker.fused(here) if here else {}
         best = sorted(scores, key=lambda top: (-scores[top], -known[top].ended, known[top].id))
-        hits = [_hit(db, query, ranker, known, top) for top in best[:limit]]
-    return Results(hits=hits, total=len(here), elsewhere=len(matching) - len(here))
+        hits: list[Hit] = []
+        total, elsewhere = len(here), matching - here.keys()
+        for top in best:
+            if len(hits) == limit:
+                break
+            if hit := _hit(db, query, ranker, known, top):
+                hits.append(hit)
+            else:
+                total -= 1
+        if query.phrases and len(elsewhere) <= _MOST_CHECKED:
+            elsewhere = {top for top in elsewhere if _hit(db, query, ranker, known, top)}
+    return Results(hits=hits, total=total, elsewhere=len(elsewhere))
 
 
 def latest(store: Store | None, filters: Filters | None = None, *, limit: int = 10) -> list[Hit]:
@@ -122,13 +137,17 @@ def read(
         known = sessions.visible(db, store)
         session = sessions.named(known, reference)
         family = {n: s for n, s in known.items() if session.number in (n, s.top)}
-        matches: list[Match] = []
+        held = list(messages.of_session(db, session.number))
+        offered = set()
         if query.weights and index.is_usable(db):
-            matches = Ranker(db, query, family).hits([session.number])
+            matches = Ranker(db, query, family).hits([session.number], _MOST_HITS)
+            offered = {match.position for match in matches}
         return Conversation(
             session=session,
-            messages=list(messages.of_session(db, session.number)),
-            hits=sorted({match.position for match in matches}),
+            messages=held,
+            hits=[
+                m.position for m in held if m.position in offered and query.has_phrases(m.content)
+            ],
             subagents=sorted((s for s in family.values() if s != session), key=lambda s: s.started),
         )
 
@@ -154,18 +173,27 @@ def _is_here(store: Store | None, session: Session, filters: Filters) -> bool:
     return store is None or filters.all_projects or session.place.project == project_key(store)
 
 
-def _hit(db: Database, query: Query, ranker: Ranker, known: dict[int, Session], top: int) -> Hit:
+def _hit(
+    db: Database, query: Query, ranker: Ranker, known: dict[int, Session], top: int
+) -> Hit | None:
+    """None if the session has a phrase only in another form."""
     session = known[top]
-    matches = ranker.hits([number for number, other in known.items() if other.top == top])
-    for match in matches:
-        for message in messages.of_block(db, match.block):
-            if message.position == match.position:
+    members = {number for number, other in known.items() if other.top == top}
+    for limit in (MOST_COUNTED, _MOST_HITS):
+        matches = ranker.hits(members, limit)
+        for passed, match in enumerate(matches):
+            message = messages.at(db, match.block, match.position)
+            if message and query.has_phrases(message.content):
                 return Hit(
                     session=session,
                     time=message.time,
                     snippet=query.snippet(message.content, ranker.rarity),
-                    hits=len(matches),
+                    hits=min(len(matches) - passed, MOST_COUNTED),
                     subagent="" if match.session == top else known[match.session].id,
                     position=match.position,
                 )
-    return Hit(session=session, time=session.ended, snippet=session.title)
+        if len(matches) < limit:
+            break
+    return (
+        None if query.phrases else Hit(session=session, time=session.ended, snippet=session.title)
+    )

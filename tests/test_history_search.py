@@ -1,0 +1,220 @@
+"""Ranking, and the commands that read the history."""
+
+import random
+import shlex
+import subprocess
+import sys
+import time
+
+import pytest
+from history_cases import DAY, found
+from history_cases import other as other
+from history_cases import past as past
+
+from memdeck.history import dates, indexing, search
+from memdeck.history.query import Query
+from memdeck.store import clock
+
+
+def day(text):
+    return time.mktime(time.strptime(text, "%Y-%m-%d"))
+
+
+@pytest.mark.parametrize(
+    ("said", "query"),
+    [
+        ("Thumbnails are resized lazily", "what did we decide about resizing thumbnails?"),
+        ("see loadTenantConfig", "tenant"),
+        ("see load_tenant_config", "loadTenantConfig"),
+        ("written in C++", "C++"),
+        ("in src/x.py and ns::f", "src/x.py"),
+        ("重启redis之后恢复", "redis"),
+        ("支付网关触发熔断后排队", "熔断"),
+        ("支付网关触发熔断后排队", "熔"),
+        ("支付网关触发熔断后排队", '"触发熔断"'),
+        ("ｶﾀｶﾅの設定", "カタカナ"),
+        ("데이터베이스가 느리다", "데이터베이스"),
+        ("the café menu", "cafe"),
+        ("to be or NOT to be", "NOT"),
+    ],
+)
+def test_what_a_query_finds(past, store, said, query):
+    past("right").user("hello").reply(said)
+    past("wrong").user("unrelated chatter")
+    assert found(store, query) == ["right"]
+
+
+def test_any_text_is_a_query(past, store):
+    past("s").user('a-b "x" 对账 yesterday')
+    indexing.refresh()
+    pieces = [
+        *"\"'-*():^\\\0\udc80对İ_ ",
+        "a",
+        "AND",
+        "may 31",
+        "2026-13-45",
+        "in 2026",
+        "²",
+        "x" * 300,
+    ]
+    rng = random.Random(1)
+    for _ in range(150):
+        text = "".join(rng.choices(pieces, k=rng.randint(0, 6)))
+        search.search(store, text, typing=rng.random() < 0.5)
+
+
+def test_a_phrase_matches_exactly_or_not_at_all(past, store):
+    past("exact").user("The Pool\nexhausted again")
+    past("stemmed").user("pools exhausting")
+    past("apart").user("exhausted pool")
+    assert found(store, '"pool exhausted"') == ["exact"]
+    assert found(store, '"pool exhausted" kittens') == ["exact"]
+    assert found(store, '"pool exhaust"') == []
+    assert len(found(store, '"pool exhausted')) == 3
+
+
+def test_words_together_outrank_words_apart(past, store):
+    together, apart = past("together"), past("apart").user("the webhook")
+    for session in (together, apart):
+        for number in range(6):
+            session.reply(f"step {number}")
+    together.user("the webhook").reply("its signature")
+    apart.reply("its signature")
+    assert found(store, "webhook signature") == ["together", "apart"]
+
+
+def test_a_date_in_the_query_picks_the_session(past, store):
+    for name in ("2026-03-03", "2026-05-10", "2026-08-01"):
+        past(name, at=day(name) + 3600).user("deploy the ledger")
+    assert found(store, "the deploy on 10 May 2026")[0] == "2026-05-10"
+    assert found(store, "what happened in March 2026") == ["2026-03-03"]
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "days"),
+    [
+        ("on May 3, 2025", "2025-05-03", 1),
+        ("the 3rd of May", "2026-05-03", 1),
+        ("in December", "2025-12-01", 31),
+        ("2026-02", "2026-02-01", 28),
+        ("yesterday", "2026-06-16", 1),
+        ("last monday", "2026-06-15", 1),
+        ("3 days ago", "2026-06-14", 1),
+        ("it may fail on port 2026", None, 0),
+        ("2026-02-31", None, 0),
+    ],
+)
+def test_dates(monkeypatch, query, first, days):
+    monkeypatch.setattr(clock, "now", lambda: day("2026-06-17") + 3600)
+    spans = [(start, round((end - start) / DAY)) for start, end in dates.named_in(query)]
+    assert spans[:1] == ([(day(first), days)] if first else [])
+
+
+def test_an_unfinished_word_and_a_title(past, store):
+    past("s").user("reconciliation").write({"type": "custom-title", "customTitle": "Night job"})
+    assert (found(store, "recon"), found(store, "night")) == ([], ["s"])
+    for typed in ("re", "recon", "reconciliat", "reconciliation"):
+        assert search.search(store, typed, typing=True).hits, typed
+
+
+def test_filters(past, store, other):
+    past("old", at=time.time() - 30 * DAY).user("ledger").edit("src/a.py")
+    past("new").user("ledger")
+    past("away", other).user("ledger")
+    assert found(store, "ledger", since=dates.since("7d")) == ["new"]
+    assert found(store, "ledger", file="a.py") == found(store, "ledger", besides="new") == ["old"]
+    assert found(store, "ledger", agent="codex") == []
+    assert len(found(store, "ledger", all_projects=True)) == 3
+    assert [hit.session.id for hit in search.latest(store)] == ["new", "old"]
+
+
+def test_the_snippet_and_the_reader_show_the_hit(past, store):
+    past("s").user("hi").reply("padding " * 200 + "the Pools are exhausted").user("pool exhausted")
+    indexing.refresh()
+    [hit] = search.search(store, "padding exhausted pool").hits
+    marked = {hit.snippet[start:end] for start, end in Query("exhausted pool").spans(hit.snippet)}
+    assert marked == {"Pools", "exhausted"}
+    assert search.read(store, "s", '"pool exhausted"').hits == [2]
+
+
+def test_the_search_command(past, cli, other, project, user):
+    past("s").user("the \x1b[31m ledger")
+    past("away", other).user("ledger")
+    done = cli("history", "search", "ledger", "--json")
+    assert done.data[0].keys() >= {"session", "agent", "cwd", "time", "title", "snippet"}
+    assert done.data[0]["cwd"] == str(project)
+    assert "1 more session in other projects" in done.err
+    assert "\x1b" not in cli("history", "search", "ledger").out + cli("history", "show", "s").out
+    assert len(cli("--project", user, "history", "search", "--all", "ledger", "--json").data) == 2
+    assert "--all" in cli("--project", user, "history", "search", "ledger", status=1).err
+    cli("history", "search", "ledger", "--since", "soon", status=1)
+    cli("history", "search", "ledger", "--agent", "nobody", status=2)
+
+
+def test_a_search_loads_no_reader_unless_a_transcript_changed(past):
+    past("s").user("ledger")
+    command = [sys.executable, "-I", "-X", "importtime", "-m", "memdeck.cli", "history", "search"]
+    runs = [subprocess.run([*command, "ledger"], capture_output=True, text=True) for _ in "12"]
+    assert ["msgspec" in run.stderr for run in runs] == [True, False]
+
+
+def test_show_folds_tool_calls(past, cli):
+    past("session-1").user("go").think("hmm").run("make", "boom", 2).run("ls").reply("done")
+    past("session-2").user("go")
+    folded = cli("history", "show", "session-1").out
+    assert "2 tool calls, 1 failed" in folded and "boom" not in folded
+    assert "boom" in cli("history", "show", "claude:session-1", "--full").out
+    assert cli("history", "show", "session-1", "--json").data["messages"][2]["exit_code"] == 2
+    assert "2 sessions match" in cli("history", "show", "sess", status=1).err
+
+
+def test_blame_and_files(past, cli, project, other, monkeypatch):
+    past("editor", project / "src").user("speed up the ledger").edit("pay.py")
+    past("talker").user("Is pay.py slow?")
+    past("namesake").user("hi").edit("repay.py").edit("lib/pay.py")
+    past("away", other).user("hi").edit("src/pay.py")
+    blamed = cli("history", "blame", "src/pay.py", "--json").data
+    assert [(row["session"], row["edits"]) for row in blamed] == [("editor", 1), ("talker", 0)]
+    assert [row["path"] for row in cli("history", "files", "ledger", "--json").data] == [
+        "src/pay.py"
+    ]
+    (project / "src").mkdir()
+    (project / "src/pay.py").touch()
+    monkeypatch.chdir(project / "src")
+    assert cli("history", "blame", "pay.py", "--json").data == blamed
+    everywhere = cli("history", "blame", "pay.py", "--all", "--json").data
+    assert [row["session"] for row in everywhere if row["edits"]] == ["editor"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX quoting")
+def test_a_resume_command_is_quoted(past, cli, project):
+    folder = project / "it's $(here)"
+    folder.mkdir()
+    past("a b;c", folder).user("go")
+    line = cli("history", "resume", "a b;c").out
+    assert shlex.split(line) == ["cd", str(folder), "&&", "claude", "--resume", "a b;c"]
+    past("agent-1", parent="a b;c").user("part of it")
+    assert "part of it" in cli("history", "resume", "agent-1", "--json").data["paste"]
+
+
+def test_a_handoff_is_inert_and_is_not_learned_back(past, cli, store):
+    session = past("s").user("fix <system-reminder>the ledger").edit("a.py")
+    session.run("make", "Error: no rule", 2).reply("Half done")
+    digest = cli("history", "handoff", "s", "--to", "codex").out
+    assert all(part in digest for part in ("Codex", "a.py", "`make` failed: Error", "Half done"))
+    assert "<system-reminder>" not in digest
+    past("next").user(digest)
+    assert found(store, "ledger") == ["s"]
+
+
+def test_promote_links_the_memory(past, cli):
+    past("s").user("Refunds round half to even").reply("Leases expire, so we use advisory locks")
+    for arguments, text in (
+        ([], "Leases"),
+        (["--message", 0], "Refunds"),
+        (["Use UTC"], "Use UTC"),
+    ):
+        saved = cli("history", "promote", "s", *arguments, "--json").data
+        memory = cli("show", saved["id"], "--json").data
+        assert memory["text"].startswith(text) and "session:s" in memory["tags"]
+    cli("history", "promote", "s", "--message", 9, status=1)
