@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 EVENTS = {
     "SessionStart": event.SESSION_START,
     "UserPromptSubmit": event.PROMPT,
+    "PreToolUse": event.BEFORE_TOOL,
     "PostToolUse": event.TOOLS,
     "PostToolUseFailure": event.TOOLS,
     "PostToolBatch": event.TOOLS,
@@ -56,7 +57,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
     name = field(payload, "hook_event_name")
     if not name:
         raise ValueError("it has no hook_event_name")
-    if name not in EVENTS:
+    tool_kind = _TOOLS.get(field(payload, "tool_name"), ("",))[0]
+    if name not in EVENTS or (name == "PreToolUse" and tool_kind not in (event.EDIT, event.SHELL)):
         return None
     prompt = field(payload, "prompt")
     return Event(
@@ -98,6 +100,8 @@ def _summary(text: str) -> str:
 
 
 def _calls(name: str, payload: dict[str, Any]) -> list[ToolCall]:
+    if name == "PreToolUse":
+        return [_call(payload, None, failed=False, ran=False)]
     if name == "PostToolUse":
         response = payload.get("tool_response")
         return [_with_planning(_call(payload, response, failed=False), response)]

@@ -208,6 +208,7 @@ def _payload(sample: Sample) -> dict[str, Any]:
     own: dict[str, dict[str, Any]] = {
         "SessionStart": {"source": "startup"},
         "UserPromptSubmit": {"prompt": sample.text},
+        "PreToolUse": call,
         "PostToolUse": {**call, "tool_response": {"stdout": "done", "stderr": ""}},
         "PostToolUseFailure": {**call, "error": "Exit code 1"},
         "PostToolBatch": {"tool_calls": [{**call, "tool_response": "Permission denied"}]},

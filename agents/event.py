@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 SESSION_START = "session start"
 PROMPT = "prompt"
+BEFORE_TOOL = "before tool"
 TOOLS = "tools"
 SUBAGENT_START = "subagent start"
 STOP = "stop"

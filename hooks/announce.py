@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 
-from ..store.feed import ERROR
-from ..text.escape import one_line, shorten, width
+from ..store import deliveries
+from ..store.feed import ANNOUNCE, ERROR, Entry
+from ..text.escape import count, one_line, shorten, tokens_in, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ..store.feed import Entry
+    from ..store.deliveries import Delivery
 
 _COLUMNS = 100
 _MOST_LINES = 5
@@ -31,6 +32,35 @@ _CHINESE = {
     "refusal": "拦截",
     "error": "失败",
 }
+
+
+def of_delivery(delivery: Delivery) -> Entry:
+    starting = delivery.occasion in (deliveries.START, deliveries.SUBAGENT)
+    label, text = ("inject", _injected(delivery)) if starting else ("recall", _recalled(delivery))
+    return Entry(kind=ANNOUNCE, label=label, text=text, memories=delivery.shown)
+
+
+def _injected(delivery: Delivery) -> str:
+    given = sum(len(layer["ids"]) for layer in delivery.layers)
+    entries = {layer["name"]: layer.get("entries", 0) for layer in delivery.layers}
+    counts = (
+        (given, "memory"),
+        (entries.get("directives"), "directive"),
+        (entries.get("history"), "past session"),
+    )
+    parts = [count(number, noun) for number, noun in counts if number]
+    parts += ["handoff"] * bool(entries.get("handoff"))
+    if not parts:
+        return "no memories yet, only how to save one"
+    cut = max(layer["cut"] for layer in delivery.layers)
+    parts += [f"{tokens_in(delivery.text)} tokens", *[f"{cut:,} left out"] * bool(cut)]
+    return ", ".join(parts + ["to a subagent"] * (delivery.occasion == deliveries.SUBAGENT))
+
+
+def _recalled(delivery: Delivery) -> str:
+    ids = "".join(f" #{number}" for number in delivery.shown)
+    past = [f"history: {layer['about']}" for layer in delivery.layers if "about" in layer]
+    return ", ".join([count(len(delivery.shown), "memory") + ids] * bool(ids) + past)
 
 
 def lines(entries: Sequence[Entry], level: str) -> list[str]:

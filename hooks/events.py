@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from zlib import crc32
 
 from ..agents import event as events
@@ -9,11 +10,13 @@ from ..agents.event import Event
 from ..store import clock, feed, sessions
 from ..store.deliveries import Delivery
 from ..store.feed import Entry
+from ..store.files import history_path
 from ..store.project import branch
 from ..store.recorder import Report
-from ..text.escape import count, shorten, tokens_in
+from ..text.escape import shorten
 from ..text.frames import without_frames
 from ..text.redact import excerpt
+from . import announce
 from .observe import identifier, observe
 from .planning import signals_of
 
@@ -42,7 +45,7 @@ def describe(store: Store, agent: str, event: Event) -> Report:
         from ..recall.prompt import searchable
 
         event.prompt = searchable(event.prompt)
-    if store.settings["capture"] != "off":
+    if store.settings["capture"] != "off" and event.kind != events.BEFORE_TOOL:
         observed = (observe(store, call, report.session, event.cwd) for call in event.calls)
         report.entries = [entry for entry in observed if entry]
         if event.prompt:
@@ -77,31 +80,49 @@ def answer(store: Store, event: Event, report: Report) -> None:
     """Add to the report what the agent is to be told, and the line that announces it."""
     if store.settings["inject"] == "off":
         return
+    delivery = None
     if event.kind == events.PROMPT and event.prompt:
-        from ..recall.prompt import consider, deliver
+        delivery = _on_prompt(store, event, report)
+    elif event.kind in (events.SESSION_START, events.SUBAGENT_START):
+        delivery = _on_start(store, event, report)
+    elif _asks_history(event) and os.path.exists(history_path()):
+        from . import tools
 
-        if (key := _prompt_key(event)) and feed.by_key(store, key):
-            return
-        in_view = sessions.in_view(store, report.agent, report.session)
-        if delivery := deliver(consider(store, event.prompt, in_view)):
-            ids = " ".join(f"#{number}" for number in delivery.shown)
-            _deliver(report, delivery, "recall", f"{count(len(delivery.shown), 'memory')} {ids}")
-    elif event.kind == events.SESSION_START and event.source == events.RESUMED:
-        from ..recall.start import resumed
+        delivery = tools.recall(store, event, report)
+    if delivery is not None:
+        report.delivery = delivery
+        report.entries = [*report.entries, announce.of_delivery(delivery)]
 
-        if delivery := resumed(store):
-            _deliver(report, delivery, "inject", _contents(delivery))
-    elif event.kind == events.SESSION_START:
-        from ..recall.start import session_start
 
-        session = sessions.number(store, report.agent, report.session)
-        delivery = session_start(store, session, compacted=event.source == events.COMPACTED)
-        _deliver(report, delivery, "inject", _contents(delivery))
-    elif event.kind == events.SUBAGENT_START:
-        from ..recall.start import subagent_start
+def _on_prompt(store: Store, event: Event, report: Report) -> Delivery | None:
+    from ..recall.prompt import MOST_BYTES, consider, deliver
 
-        if delivery := subagent_start(store):
-            _deliver(report, delivery, "inject", f"{_contents(delivery)}, to a subagent")
+    if (key := _prompt_key(event)) and feed.by_key(store, key):
+        return None
+    in_view = sessions.in_view(store, report.agent, report.session)
+    delivery = deliver(consider(store, event.prompt, in_view))
+    if not os.path.exists(history_path()):
+        return delivery
+    from ..recall.past import add_to_prompt
+
+    return add_to_prompt(store, report.agent, report.session, event.prompt, delivery, MOST_BYTES)
+
+
+def _on_start(store: Store, event: Event, report: Report) -> Delivery | None:
+    from ..recall import start
+
+    if event.kind == events.SUBAGENT_START:
+        return start.subagent_start(store)
+    if event.source == events.RESUMED:
+        return start.resumed(store)
+    compacted = event.source == events.COMPACTED
+    return start.session_start(store, report.agent, report.session, compacted=compacted)
+
+
+def _asks_history(event: Event) -> bool:
+    if event.kind == events.BEFORE_TOOL:
+        return bool(event.calls)
+    return any(call.kind == events.SHELL and call.failed and call.ran for call in event.calls[:1])
 
 
 def _prompt_key(event: Event) -> str | None:
@@ -109,23 +130,3 @@ def _prompt_key(event: Event) -> str | None:
     if not event.turn:
         return None
     return identifier(f"{crc32(event.prompt.encode())} {event.turn} {event.session}")
-
-
-def _deliver(report: Report, delivery: Delivery, label: str, text: str) -> None:
-    report.delivery = delivery
-    entry = Entry(kind=feed.ANNOUNCE, label=label, text=text, memories=delivery.shown)
-    report.entries = [*report.entries, entry]
-
-
-def _contents(delivery: Delivery) -> str:
-    given = sum(len(layer["ids"]) for layer in delivery.layers)
-    entries = {layer["name"]: layer.get("entries", 0) for layer in delivery.layers}
-    parts = [count(given, "memory")] * bool(given)
-    parts += [count(entries["directives"], "directive")] if entries.get("directives") else []
-    parts += ["handoff"] * bool(entries.get("handoff"))
-    if not parts:
-        return "no memories yet, only how to save one"
-    cut = max(layer["cut"] for layer in delivery.layers)
-    return f"{', '.join(parts)}, {tokens_in(delivery.text)} tokens" + (
-        f", {cut:,} left out" if cut else ""
-    )

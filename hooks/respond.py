@@ -41,6 +41,8 @@ def respond(agent: str, event: Event) -> Reply:
         answer(store, event, report)
     except Exception as error:
         report.entries = [*report.entries, *_failure(store, error, always=starting)]
+    if event.kind == events.BEFORE_TOOL:  # which leaves a trace only if there is something to say
+        return _record(store, report, None) if report.entries else Reply()
     return _record(store, report, event)
 
 

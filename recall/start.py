@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from ..plan import directives, handoff, plans
-from ..store import clock, deliveries, memories, notes, topics
+from ..store import clock, deliveries, memories, notes, sessions, topics
 from ..store.deliveries import Delivery
+from ..store.files import history_path
 from ..store.memories import Memory
 from ..store.modes import MODES
 from . import reminders, wording
@@ -24,6 +27,7 @@ _SHARES = {
     "critical": 1_500,
     "recent": 2_000,
     "notes": 800,
+    "history": 900,
     "index": 1_500,
     "handoff": 1_500,
 }
@@ -87,23 +91,27 @@ class Layer:
         }
 
 
-def session_start(store: Store, session: int | None = None, *, compacted: bool = False) -> Delivery:
+def session_start(
+    store: Store, agent: str = "", name: str = "", *, compacted: bool = False
+) -> Delivery:
+    """For the session that an agent calls by that name."""
+    session = sessions.number(store, agent, name)
     active = memories.count_active(store)
     placed: set[int] = set()
-    layers = {name: Layer(name, wording.HEADINGS[name], placed) for name in _SHARES}
+    layers = {own: Layer(own, wording.HEADINGS[own], placed) for own in _SHARES}
     footer = [wording.HOW_TO_SAVE, wording.HOW_TO_PLAN]
     if active:
         last_save = clock.local(memories.last_saved(store), "%Y-%m-%d")
         footer += [wording.HOW_TO_USE, wording.totals(active, last_save)]
 
-    def room(name: str) -> int:
+    def room(own: str) -> int:
         """All but what others have taken and the shares still owed, so unused room passes on."""
-        owed = _IN_TURN[_IN_TURN.index(name) + 1 :]
+        owed = _IN_TURN[_IN_TURN.index(own) + 1 :]
         taken = sum(layer.size for layer in layers.values()) + sum(_SHARES[n] for n in owed)
         return MOST_CHARACTERS - _size(wording.frame(wording.START, *footer)) - taken
 
-    def reach(name: str) -> int:
-        return min(room(name), 2 * _SHARES[name])
+    def reach(own: str) -> int:
+        return min(room(own), 2 * _SHARES[own])
 
     subjects = topics.consolidated(store, _MOST_TOPICS)
     layers["topics"].fill(map(wording.topic_line, subjects), _SHARES["topics"])
@@ -111,6 +119,10 @@ def session_start(store: Store, session: int | None = None, *, compacted: bool =
         layers["notes"].fill(
             map(wording.note_line, notes.latest(store, _MOST_NOTES)), _SHARES["notes"]
         )
+    if not compacted and os.path.exists(history_path()):
+        from .past import digest
+
+        layers["history"].fill(digest(store, name), _SHARES["history"])
     _fill_directives(store, layers["directives"], reach("directives"))
     _fill_handoff(store, layers["handoff"], reach("handoff"), session, compacted)
     _fill_critical(store, layers["critical"], room("critical"))

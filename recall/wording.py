@@ -24,6 +24,7 @@ HEADINGS = {
     "critical": "## Critical",
     "recent": "## Recent",
     "notes": "## Latest work",
+    "history": "## Past sessions (search them with the memdeck tool `history`)",
     "index": "## Index (read any in full with the memdeck tool `get`)",
     "handoff": "## Handoff",
 }
@@ -79,6 +80,11 @@ IDLE = (
 RESTATED = 'The user\'s directive {slug} still holds: "{demand}".'
 REFUSAL = "Before you stop:"
 REFUSALS_LEFT = "Refusals left for this: {left}."
+PAST = "From past sessions in this project, which may not apply here:"
+PAST_SESSION = "- {source}: {subject} → {text}"
+PAST_FIX = '- "{subject}" was got past before ({source}): {text}'
+PAST_EDIT = "- {subject} was last edited in {source}: {text}"
+PAST_MENTION = "- {subject} came up in {source}: {text}"
 NO_DIRECTIVES = "No directives."
 NO_MATCH = "Nothing matches."
 NO_MEMORIES = "No memories yet."

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..curate import memories as curate
-from ..recall import lookup
+from ..recall import lookup, past_lookup
 from ..store import memories
 from ..store.drafts import Draft
 from ..store.writer import save
@@ -84,11 +84,30 @@ def list_(
     return lookup.topics(caller.store, limit) if what == "topics" else lookup.stats(caller.store)
 
 
+def history(caller: Caller, query: str = "", session: str = "") -> str:
+    """Search every agent's past sessions in this project. With session: its digest, or with both,
+    the passages that match."""
+    return past_lookup.history(caller.store, query, session)
+
+
+def blame(caller: Caller, path: str) -> str:
+    """The past sessions that edited or discussed a file."""
+    return past_lookup.blame(caller.store, path)
+
+
+def fix(caller: Caller, error: str) -> str:
+    """What fixed this error in past sessions."""
+    return past_lookup.fix(caller.store, error)
+
+
 READING: dict[str, Callable[..., str]] = {
     "search": search,
     "timeline": timeline,
     "get": get,
     "list": list_,
+    "history": history,
+    "blame": blame,
+    "fix": fix,
 }
 WRITING: dict[str, Callable[..., str]] = {
     "remember": remember,

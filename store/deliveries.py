@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 START = "session start"
 PROMPT = "prompt"
 SUBAGENT = "subagent start"
+TOOL = "tool call"
 ADVICE = "advice"
 REFUSAL = "refusal"
 _MOST_KEPT = 2_000
@@ -67,6 +68,12 @@ def latest(store: Store, limit: int, session: int | None = None) -> list[Deliver
 
 def last_start(store: Store) -> Delivery | None:
     return next(iter(select(store, "WHERE occasion = ? ORDER BY id DESC LIMIT 1", (START,))), None)
+
+
+def has_item(store: Store, session: int | None, item: str) -> bool:
+    """Whether a session has been sent an item that one of its deliveries' layers lists."""
+    sent = "SELECT 1 FROM deliveries WHERE session = ? AND instr(layers, ?) LIMIT 1"
+    return session is not None and bool(store.value(sent, (session, item)))
 
 
 def ids(store: Store) -> list[int]:

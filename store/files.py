@@ -21,6 +21,11 @@ def home() -> str:
     return default_home()
 
 
+def history_path() -> str:
+    """The history's database, which exists once the user has had it indexed."""
+    return os.path.join(home(), "history", "history.db")
+
+
 def make_folder(path: str) -> None:
     """Create a folder in the home, keeping both private to the user."""
     for folder in (home(), path):

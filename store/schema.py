@@ -135,6 +135,7 @@ CREATE TABLE deliveries (
     layers TEXT NOT NULL,
     text TEXT NOT NULL
 );
+CREATE INDEX deliveries_session ON deliveries (session);
 
 CREATE TABLE tasks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -2,6 +2,7 @@ import io
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import apsw
 import pytest
 
+from memdeck.history.agents import AGENTS
 from memdeck.hooks.dispatch import dispatch
 from memdeck.store import feed
 from memdeck.store.database import Store
@@ -21,6 +23,9 @@ MEMDECK = [sys.executable, "-I", "-m", "memdeck.cli"]
 HOOK = [sys.executable, "-I", "-c", "from memdeck.hooks.main import main; main()", "claude"]
 DATA = Path(__file__).parent / "data"
 _serial = itertools.count(1)
+_ROOTS = " ".join(root for a in AGENTS.values() for store in a.stores for root in store.roots)
+RELOCATING = {"APPDATA", *re.findall(r"\$(\w+)", _ROOTS)}
+"""The variables by which an agent's transcripts may lie outside HOME."""
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +34,9 @@ def user(tmp_path, monkeypatch):
     home = tmp_path.resolve() / "user"
     home.mkdir()
     for name in list(os.environ):
-        if name.startswith(("MEMDECK", "CLAUDE", "ANTHROPIC", "XDG_", "GIT_", "LC_", "NO_COLOR")):
+        if name in RELOCATING or name.startswith(
+            ("MEMDECK", "CLAUDE", "ANTHROPIC", "XDG_", "GIT_", "LC_", "NO_COLOR")
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))

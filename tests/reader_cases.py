@@ -6,7 +6,6 @@ Most tell one story: a prompt, a command that fails, an edit and a reply.
 import base64
 import hashlib
 import json
-import re
 import struct
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +13,6 @@ from pathlib import Path
 import apsw
 import pytest
 
-from memdeck.history.agents import AGENTS
 from memdeck.history.readers import read_file
 from memdeck.history.readers.files import zstd
 
@@ -36,19 +34,10 @@ STORY = [ASKED, FAILED, EDITED, REPLIED]
 SUMMED = ("summary", "So far")
 THOUGHT = ("thinking", "Hmm")
 
-VARIABLES = {
-    name
-    for agent in AGENTS.values()
-    for store in agent.stores
-    for name in re.findall(r"\$(\w+)", " ".join(store.roots))
-}
-
 
 @pytest.fixture(autouse=True)
 def no_relocation(user, monkeypatch):
     """On any system, look only below the scratch HOME, laid out as on Linux."""
-    for name in (*VARIABLES, "APPDATA"):
-        monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr("memdeck.history.sources.sys", type("sys", (), {"platform": "linux"}))
 
 

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from reader_cases import CASES, VARIABLES, no_relocation, write  # noqa: F401
+from conftest import RELOCATING
+from reader_cases import CASES, no_relocation, write  # noqa: F401
 
 from memdeck.history import sources
 from memdeck.history.agents import AGENTS, REAL
@@ -25,7 +26,7 @@ def example(pattern):
     return pattern.replace("**/", "").replace("*", "a").rstrip("/")
 
 
-@pytest.mark.parametrize("variable", sorted(VARIABLES))
+@pytest.mark.parametrize("variable", sorted(RELOCATING - {"APPDATA"}))
 def test_a_variable_moves_the_store(user, monkeypatch, variable):
     monkeypatch.setenv(variable, "~/moved")
     for name, agent in AGENTS.items():

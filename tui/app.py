@@ -19,9 +19,10 @@ from ..store import journal
 from ..store.database import Store, explain
 from ..store.journal import Logged
 from ..views import actions, chrome
-from ..views.actions import ACTIONS, LIVE, MEMORIES
+from ..views.actions import ACTIONS, HISTORY, LIVE, MEMORIES
 from ..views.deck import Deck
 from ..views.form import Form
+from ..views.indexer import Indexer
 from ..views.styled import Line
 from . import keyboard
 from .bar import Bar
@@ -52,6 +53,7 @@ class Dashboard(App[str], inherit_bindings=False):
         self.animation_level = "none"
         self.is_demo = is_demo
         self.deck = Deck.open(directory)
+        self.indexer = Indexer()
         self.page: Page = LivePage()
         self.pages: dict[str, Page] = {LIVE: self.page}
         self.frame = Frame(self)
@@ -83,6 +85,7 @@ class Dashboard(App[str], inherit_bindings=False):
     def on_unmount(self) -> None:
         if self._watcher:
             self._watcher.stop()
+        self.indexer.stop()
         self.deck.close()
 
     # Keeping up with the store.
@@ -280,6 +283,13 @@ class Dashboard(App[str], inherit_bindings=False):
     async def do_archived(self) -> None:
         page: Any = await self.show_page(MEMORIES)
         await page.look_for("is:archived ")
+
+    async def do_index(self) -> None:
+        if self.is_demo:
+            self.say("The demo reads none of your sessions.")
+            return
+        self.indexer.start(self.deck.store.project.checkout)
+        await self.show_page(HISTORY)
 
     def do_demo(self) -> None:
         if self.is_demo:

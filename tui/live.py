@@ -153,7 +153,7 @@ class LivePage(Page):
 
     def hints(self) -> list[str]:
         if not self.main.keys and not self.feed.filtered:
-            return ["new", "wire", "model", "demo", "project", "quit"]
+            return ["new=remember", "wire", "model", "demo", "project", "quit"]
         if self.is_on(self.sessions) or isinstance(self.screen.focused, Card):
             return ["open", "back", "next_pane"]
         subject = self.feed.subject(self.store, self.main.key)

@@ -8,8 +8,9 @@ LIVE = "live"
 MEMORIES = "memories"
 REVIEW = "review"
 PLAN = "plan"
+HISTORY = "history"
 CONTEXT = "context"
-SCREENS = {screen: screen.title() for screen in (LIVE, MEMORIES, REVIEW, PLAN, CONTEXT)}
+SCREENS = {screen: screen.title() for screen in (LIVE, MEMORIES, REVIEW, PLAN, HISTORY, CONTEXT)}
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
             "archive",
             "x",
             "archive",
-            "Archive it; on Plan, clear the plan or close a directive",
+            "Archive a memory, clear a plan, or forget a session",
             _ALL,
         ),
         ("restore", "X", "restore", "Restore an archived memory", _ALL),
@@ -62,9 +63,12 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
     "Run": [
         ("consolidate", "c", "consolidate", "Consolidate, after a preview", _ALL),
         ("consolidate_deep", "C", "deep", "Consolidate deeply, after a preview", _ALL),
+        ("resume", "r", "resume", "Resume the session in its agent", (HISTORY,)),
+        ("hand_off", "H", "hand off", "Hand the session off to another agent", (HISTORY,)),
+        ("index", "I", "index", "Index your agents' past sessions", _ALL),
     ],
     "Select": [
-        ("mark", "space", "mark", "Mark or unmark the row", _LISTS),
+        ("mark", "space", "mark", "Mark or unmark the row", (*_LISTS, HISTORY)),
         ("mark_range", "v", "range", "Mark from the last marked row to this one", _LISTS),
         ("mark_all", "*", "all", "Mark every match, or none", _LISTS),
         ("copy", "y", "copy", "Copy the text", _ALL),
@@ -73,7 +77,9 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("undo_log", "", "", "Undo log: pick any step", _ALL),
     ],
     "Find": [
-        ("search", "/", "search", "Search or filter the list", (LIVE, MEMORIES, CONTEXT)),
+        ("search", "/", "search", "Search or filter the list", (LIVE, MEMORIES, HISTORY, CONTEXT)),
+        ("next_hit", ")", "next hit", "Next hit in the session", (HISTORY,)),
+        ("previous_hit", "(", "previous", "Previous hit in the session", (HISTORY,)),
         (
             "as_session",
             "A",

@@ -51,7 +51,7 @@ def _in_order(letters: str, text: str) -> bool:
 def actions(screen: str, first: Iterable[str] = ()) -> list[Choice]:
     """Every action, those of the focused pane first."""
     listed = []
-    for name in dict.fromkeys((*first, *ACTIONS)):
+    for name in dict.fromkeys((*(hint.partition("=")[0] for hint in first), *ACTIONS)):
         action = ACTIONS[name]
         why = unavailable(action, screen)
         lead: Line = [(" ".join(map(spell, action.keys)), "dim" if why else "key")]

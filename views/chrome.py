@@ -24,7 +24,9 @@ TYPING_HELP = [hint("F1", "help", "help")]
 
 
 def hints(names: Iterable[str]) -> list[Part]:
-    return [hint(ACTIONS[name].key, ACTIONS[name].label, name) for name in names]
+    """A name may bring the word that suits its screen: `archive=forget`."""
+    parts = (name.partition("=") for name in names)
+    return [hint(ACTIONS[name].key, word or ACTIONS[name].label, name) for name, _, word in parts]
 
 
 def tabs(project: str, current: str, badges: Mapping[str, str], *, narrow: bool) -> list[Part]:

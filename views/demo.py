@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from ..history import transfer
 from ..plan import directives
 from ..store import clock
 from ..store.database import Store
@@ -42,6 +43,7 @@ class Demo:
         self._stop = threading.Event()
         self._player: threading.Thread | None = None
         self._seed()
+        self._seed_history(top / "history.jsonl")
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -91,6 +93,18 @@ class Demo:
                 with _days_ago(1):
                     directives.add(store, fields.pop("slug"), fields, times=fields.pop("times"))
         store.close()
+
+    def _seed_history(self, path: Path) -> None:
+        """By an import, since indexing would read the user's own transcripts."""
+        records: list[dict[str, Any]] = [{"type": "history", "version": 1, "home": "~"}]
+        for number, past in enumerate(_SCRIPT["history"]):
+            time, said = clock.now() - past["days"] * clock.DAY, past["messages"]
+            named = {"agent": past["agent"], "title": past["title"], "session": f"demo-{number}"}
+            span = {"started": time, "ended": time, "messages": len(said), "cwd": self.directory}
+            records.append({"type": "session", **named, **span})
+            records += [{"type": "message", "time": time, **message} for message in said]
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        transfer.import_(str(path))
 
 
 @contextmanager

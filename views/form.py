@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..curate import memories as curate
@@ -32,6 +32,8 @@ class Form:
     targets: Sequence[Memory] = ()
     text: str = ""
     source: int | None = None
+    save: Callable[[Store, Draft], Saved] = field(default_factory=lambda: save)
+    """How a new memory is saved."""
     values: dict[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -66,7 +68,7 @@ class Form:
     def submit(self, store: Store) -> Saved:
         draft = self._draft()
         if not self.targets:
-            return save(store, draft)
+            return self.save(store, draft)
         if len(self.targets) > 1:
             return curate.merge(store, [memory.id for memory in self.targets], draft)
         self._refuse_outdated(store)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from ..store import clock, sessions
 from ..store.database import Store
 from ..store.errors import MemdeckError
+from ..store.files import history_path
 from ..wiring.survey import survey
 from .actions import key
 from .styled import Document
@@ -45,6 +48,8 @@ def quiet(store: Store) -> Document:
         document.say(
             "Start your agent in this folder. If nothing appears, run memdeck doctor."
         ).gap()
+    if not os.path.exists(history_path()):
+        document.offer(key("index"), "index your agents' past sessions")
     if not store.settings.has_model:
         document.offer(key("model"), "choose a model; until then nothing leaves this machine")
     return document.offer(key("demo"), "watch the demo").offer(key("new"), "write a memory")

@@ -85,6 +85,8 @@ class Trial:
             told = json.dumps(json.loads(reply or "{}"))
         except ValueError:
             raise TrialError(f"it printed what is not JSON: {_last_line(reply)}") from None
+        if kind == event.BEFORE_TOOL:
+            return "ran, with no history to draw on"
         if kind == event.TOOLS:
             if not self._holds("SELECT 1 FROM feed WHERE text = ?", text):
                 raise TrialError("it stored no observation")

@@ -1,0 +1,78 @@
+"""The answers to an agent that asks about past sessions. It sees this project's only."""
+
+from __future__ import annotations
+
+from ..history import files, fixes, handoff, indexing, search
+from ..history.messages import Message
+from ..history.sessions import Session
+from ..store import clock
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..text.escape import inert, shorten
+from . import wording
+
+_MOST_ROWS = 8
+_MOST_PASSAGES = 5
+
+
+def history(store: Store, query: str, session: str) -> str:
+    """With a session and a query, the passages that match; with a session alone, its digest."""
+    _refresh(store)
+    if session:
+        conversation = search.read(store, session, query)
+        if not query.strip():
+            return handoff.digest(conversation)
+        hits = conversation.hits[:_MOST_PASSAGES]
+        near = {position + step for position in hits for step in (-1, 0, 1)}
+        shown = [message for message in conversation.messages if message.position in near]
+        return _rows([_passage(m, 900 if m.position in hits else 200) for m in shown])
+    if query.strip():
+        hits_found = search.search(store, query, limit=_MOST_ROWS).hits
+    else:
+        hits_found = search.latest(store, limit=_MOST_ROWS)
+    return _rows([f"{_lead(hit.session, hit.time)}\n  {_short(hit.snippet)}" for hit in hits_found])
+
+
+def blame(store: Store, path: str) -> str:
+    if not path.strip():
+        raise MemdeckError("The path is empty.", "Give a file of this project.")
+    _refresh(store)
+    return _rows(
+        [
+            f"{_lead(touch.session, touch.time)}\n  {inert(touch.path)}: {touch.edits} edits,"
+            f" {touch.mentions} mentions. {_short(touch.note)}"
+            for touch in files.blame(store, path)[:_MOST_ROWS]
+        ]
+    )
+
+
+def fix(store: Store, error: str) -> str:
+    _refresh(store)
+    return _rows(
+        [
+            f"{_lead(failure.session, failure.time)}\n  {_short(failure.error)}\n"
+            f"  fix: {_short(failure.fix, 400)}"
+            for failure in fixes.fix(store, error, _MOST_ROWS)
+        ]
+    )
+
+
+def _refresh(store: Store) -> None:
+    indexing.refresh(wait=False, projects=[store.project.checkout])
+
+
+def _rows(rows: list[str]) -> str:
+    return wording.frame(wording.PAST, *rows) if rows else wording.NO_MATCH
+
+
+def _lead(session: Session, time: float) -> str:
+    when = clock.local(time, "%Y-%m-%d")
+    return f"- {inert(session.id)} ({session.agent}, {when}) {_short(session.title, 80)}"
+
+
+def _passage(message: Message, columns: int) -> str:
+    return f"- [{inert(message.tool or message.kind)}] {_short(message.content, columns)}"
+
+
+def _short(text: str, columns: int = 240) -> str:
+    return inert(shorten(text, columns))

@@ -1,0 +1,243 @@
+"""The History screen."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from ..curate.history import promote
+from ..history import erasing, handoff, indexing
+from ..history.agents import AGENTS
+from ..history.search import Hit
+from ..store.errors import MemdeckError
+from ..views import history as view
+from ..views import welcome
+from ..views.actions import HISTORY
+from ..views.choices import Choice, matching
+from ..views.form import Form
+from ..views.history import Found, Reader
+from ..views.styled import Document, Row
+from .dialogs import Picker, Preview
+from .page import Page
+from .paged_list import PagedList
+from .pane import DocumentPane
+from .search_line import SearchLine
+
+
+class HistoryPage(Page):
+    def __init__(self) -> None:
+        super().__init__(id=HISTORY)
+        self.found = Found()
+        self.reader: Reader | None = None
+        self.marks: set[int] = set()
+        self._loaded: tuple[str, int] | None = None
+        self._opened: tuple[str, str] | None = None
+        self.line = SearchLine('words, a question or a "phrase"; agent: project: file: since:')
+        self.box = self.line.box
+        self.main = PagedList(
+            "past", view.COLUMNS, lambda places: self.found.rows(places), self._moved
+        )
+        self.messages = PagedList(
+            "messages", view.MESSAGE_COLUMNS, self._message_rows, self._describe
+        )
+        self.message = DocumentPane("message")
+
+    def compose(self) -> ComposeResult:
+        yield self.line
+        yield self.main
+        yield Horizontal(self.messages, self.message, id="reader", classes="split")
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self._follow_indexer)
+
+    def _message_rows(self, places: Sequence[int]) -> list[Row]:
+        return self.reader.rows(places, self.marks) if self.reader else []
+
+    @property
+    def hit(self) -> Hit | None:
+        return None if self.main.key is None else self.found.hits[self.main.key]
+
+    def entered(self) -> None:
+        self._loaded = None
+        if not self.deck.problem and not self.dashboard.is_demo and indexing.is_started():
+            self.dashboard.indexer.start(self.store.project.checkout)
+
+    def _follow_indexer(self) -> None:
+        if self.display and self._loaded and self._loaded[1] != self.dashboard.indexer.revision:
+            self.dashboard.soon(self.reload)
+
+    async def reload(self) -> None:
+        typed, indexer = self.line.box.value, self.dashboard.indexer
+        wanted, was = (typed, indexer.revision), self.hit
+        if self.deck.problem:
+            self.found, self._loaded = Found(nothing=welcome.problem(self.deck.problem)), None
+        elif wanted == self._loaded:
+            return
+        elif found := await self.dashboard.search(lambda store: view.find(store, typed)):
+            was = was if self._loaded is None or self._loaded[0] == typed else None
+            self.found, self._loaded = found, wanted
+        else:
+            return
+        ids = [hit.session.id for hit in self.found.hits]
+        self.main.empty = self.found.nothing
+        self.main.show(
+            range(len(ids)), at=ids.index(was.session.id) if was and was.session.id in ids else 0
+        )
+        self.line.tell(indexer.state or self.found.summary)
+        self.set_class(not ids, "-bare")
+        await self._open()
+
+    async def search_changed(self) -> None:
+        await self.reload()
+
+    def _moved(self) -> None:
+        self.dashboard.soon(self._open)
+
+    async def _open(self) -> None:
+        """Read the selected session, at the passage that matched."""
+        hit, words = self.hit, self.found.words
+        if hit is None:
+            self.reader, self._opened = None, None
+            self.messages.show(())
+        elif (hit.session.id, words) != self._opened:
+            reader = await self.dashboard.work(lambda _: view.open_hit(hit, words))
+            self.reader, self._opened, self.marks = reader, (hit.session.id, words), set()
+            self.messages.show(range(len(reader.runs)), at=0)
+            row = reader.row_of(hit.position)
+            self.messages.move_to(row, top=row - 2)
+        self._describe()
+
+    def _describe(self) -> None:
+        reader, row = self.reader, self.messages.key
+        self.message.show(
+            Document() if reader is None or row is None else reader.document(row), from_top=True
+        )
+        self.main.label([("Sessions", "")])
+        self.messages.label(
+            [(reader.title if reader else "", "")], reader.place(row or 0) if reader else []
+        )
+        self.message.label([(self.message.document.title, "")])
+        self.dashboard.frame.show_footer()
+
+    def hints(self) -> list[str]:
+        if self.hit is None:
+            return ["search", "index", "back"]
+        if self.is_on(self.main):
+            return [
+                "search",
+                "open",
+                "resume",
+                "hand_off",
+                "new=promote",
+                "archive=forget",
+                "next_hit",
+            ]
+        return ["next_hit", "previous_hit", "mark", "new=promote", "copy", "open", "back"]
+
+    def targets(self) -> list[int]:
+        raise MemdeckError("This screen has no memories.", "")
+
+    def _selected(self) -> tuple[Hit, Reader]:
+        if self.hit is None or self.reader is None:
+            raise MemdeckError("No session is selected.", "")
+        return self.hit, self.reader
+
+    def do_search(self) -> None:
+        self.unzoom()
+        self.focus_on(self.line.box)
+
+    async def do_open(self) -> None:
+        await self._open()
+        if self.reader:
+            self.focus_on(self.messages) if self.is_on(self.main) else self.zoom(self.message)
+
+    async def do_back(self) -> None:
+        if self.unzoom() and self.is_on(self.message):
+            self.focus_on(self.messages)
+        elif not self.leave_pane():
+            self.line.set("")
+            await self.reload()
+
+    def do_next_hit(self, by: int = 1) -> None:
+        self.messages.move_to(self._selected()[1].next_hit(self.messages.cursor, by))
+
+    def do_previous_hit(self) -> None:
+        self.do_next_hit(-1)
+
+    def do_mark(self) -> None:
+        if self.is_on(self.messages):
+            self.marks ^= {self.messages.cursor}
+            self.messages.repaint()
+            self.messages.step(1)
+
+    @property
+    def _chosen(self) -> list[int]:
+        return sorted(self.marks) or [self.messages.cursor]
+
+    def do_copy(self) -> None:
+        self.copy(self._selected()[1].text(self._chosen))
+
+    async def do_new(self) -> None:
+        await self._open()
+        reader = self._selected()[1]
+        form = Form(text=reader.text(self._chosen)[:4_000])
+        form.save = lambda store, draft: promote(store, reader.conversation, draft)
+        await self.dashboard.open_form(form)
+
+    async def do_archive(self) -> None:
+        hit = self._selected()[0]
+
+        async def forget() -> None:
+            await self.dashboard.work(lambda _: erasing.forget([hit.session]))
+            self._loaded = None
+            await self.reload()
+            self.dashboard.say("Forgotten.")
+
+        await self.app.push_screen(Preview(view.forgetting(hit), ("erase", forget)))
+
+    async def do_resume(self) -> None:
+        await self._open()
+        way, preview = view.resuming(self._selected()[0])
+        program = shutil.which(way.arguments[0]) if way.arguments else None
+        if program is None or self.dashboard.is_demo:
+            await self._offer_digest(
+                "", "No command reopens it here; paste this into a new session"
+            )
+            return
+
+        async def run() -> None:
+            with self.app.suspend():
+                subprocess.run(
+                    [program, *way.arguments[1:]], cwd=way.cwd or self.store.project.checkout
+                )
+
+        await self.app.push_screen(Preview(preview, ("run", run)))
+
+    async def do_hand_off(self) -> None:
+        await self._open()
+        self._selected()
+        listed = [
+            Choice("agent", name, [(name, "key")], [(agent.title, "")])
+            for name, agent in AGENTS.items()
+        ]
+        await self.app.push_screen(
+            Picker(
+                "Hand off to",
+                lambda typed: matching(listed, typed),
+                lambda choice: self._offer_digest(
+                    choice.value, f"For {handoff.agent_title(choice.value)}"
+                ),
+            )
+        )
+
+    async def _offer_digest(self, agent: str, title: str) -> None:
+        text = handoff.digest(self._selected()[1].conversation, agent)
+
+        async def copy() -> None:
+            self.copy(text)
+
+        await self.app.push_screen(Preview(Document(title).say(text), ("copy", copy)))
