@@ -10,10 +10,11 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import machine
-from groups import commands, dashboard, hooks, mcp, quality
+from groups import commands, dashboard, history, hooks, mcp, quality
 from report import Table
 from workbench import Workbench
 
@@ -23,6 +24,7 @@ GROUPS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "mcp": mcp.measure,
     "quality": quality.measure,
     "dashboard": dashboard.measure,
+    "history": history.measure,
 }
 
 
@@ -46,6 +48,14 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--runs", type=int, default=15, metavar="N", help="per case (%(default)s)")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="of all generated text")
+    parser.add_argument(
+        "--history-mb",
+        type=int,
+        default=history.USUAL_MB,
+        metavar="N",
+        help="of transcripts (%(default)s)",
+    )
+    parser.add_argument("--locomo", type=Path, metavar="FILE", help="to score history ranking on")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     arguments = parser.parse_args()
     if arguments.runs < 1 or min(arguments.sizes) < 0:
@@ -58,11 +68,13 @@ def main() -> int:
     sizes = sorted(set(arguments.sizes))
     setting = {**machine.describe(), "Runs": arguments.runs, "Seed": arguments.seed}
     print("# memdeck benchmark\n", *(f"- {k}: {v}" for k, v in setting.items()), sep="\n")
+    options = {"megabytes": arguments.history_mb, "conversations": arguments.locomo}
+    groups = GROUPS | {"history": partial(history.measure, **options)}
     tables = []
     with tempfile.TemporaryDirectory(prefix="memdeck-bench-") as scratch:
         bench = Workbench(Path(scratch).resolve(), sizes, arguments.runs, arguments.seed)
         for group in arguments.only:
-            for table in GROUPS[group](bench):
+            for table in groups[group](bench):
                 print(f"\n{table.markdown()}", flush=True)
                 tables.append(table)
     if arguments.json:

@@ -62,7 +62,7 @@ def session_line(session: Session, time: float, *, with_folder: bool = False) ->
     lead = one_line(f"{session.id}  {session.agent}").replace(" ", "  ")
     lead += f"  {clock.local(time, '%d %b %Y')}  "
     folder = f"[{one_line(session.place.root or session.place.cwd)}] " * with_folder
-    return click.style(lead, fg="cyan") + fit(folder + session.title, len(lead))
+    return click.style(lead, fg="cyan") + fit(folder + (session.title or "(no prompt)"), len(lead))
 
 
 class _Meter:

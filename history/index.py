@@ -39,6 +39,9 @@ class _Terms(dict[bytes, str]):
     def __missing__(self, chunk: bytes) -> str:
         if len(self) > _MOST_WORDS:
             self.clear()
+        if chunk.isalnum() and chunk.islower() and len(chunk) <= _LONGEST_WORD:  # most new ones
+            found = self[chunk] = words.stem(chunk.decode())
+            return found
         kept = (
             w for w in words.split(chunk.decode()) if len(w) <= _LONGEST_WORD or words.is_cjk(w[0])
         )

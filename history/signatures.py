@@ -2,7 +2,7 @@
 
 LONGEST_COMMAND = 400
 _LONGEST_LINE = 300
-_MOST_LINES = 400  # from each end of an output
+_MOST_LINES = 50  # from each end of an output, and of errors from its middle
 _LABELS = ("error", "exception", "fatal", "panic")
 _BEFORE_A_CODE = ("error", "errno", "status", "code", "http", "exit", "signal")
 _HEX = "0123456789abcdef"
@@ -25,7 +25,8 @@ def output_lines(output: str) -> list[str]:
     """The lines that hold a word, without colour codes."""
     lines = output.splitlines()
     if len(lines) > 2 * _MOST_LINES:
-        del lines[_MOST_LINES:-_MOST_LINES]
+        middle = slice(_MOST_LINES, -_MOST_LINES)
+        lines[middle] = [line for line in lines[middle] if "rror" in line][:_MOST_LINES]
     plain = (_uncoloured(line[: 2 * _LONGEST_LINE]).strip()[:_LONGEST_LINE] for line in lines)
     return [line for line in plain if any(map(str.isalpha, line))]
 
