@@ -69,6 +69,7 @@ def forget(
     call: Call, references: tuple[str, ...], excluded: bool, dry_run: bool, yes: bool
 ) -> None:
     """Erase sessions for good. No later index or import brings them back."""
+    from ..curate import history as curate
     from ..history import erasing, indexing
 
     if not (references or excluded):
@@ -80,7 +81,7 @@ def forget(
     if chosen and not dry_run:
         if not yes and sys.stdin.isatty() and sys.stderr.isatty():
             click.confirm(f"Erase {subject} for good?", abort=True, err=True)
-        erasing.forget(chosen)
+        curate.forget(chosen)
     listed = [session_line(session, session.ended) for session in chosen] if dry_run else []
     call.show(
         {"forgotten": [session.id for session in chosen], "dry_run": dry_run},

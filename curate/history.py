@@ -1,18 +1,24 @@
-"""Turning part of a past session into a memory."""
+"""What a person does with a past session: make a memory of it, or erase it."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..store import registry
+from ..store.database import Store
 from ..store.drafts import LONGEST_TEXT, Draft
 from ..store.errors import MemdeckError
+from ..store.project import Project
 from ..store.writer import Saved, save
 from ..text.redact import excerpt
 
 if TYPE_CHECKING:
     from ..history.search import Conversation
-    from ..store.database import Store
+    from ..history.sessions import Session
 
 SOURCE_TAG = "session:"
 _LONGEST_TAG = 100
@@ -31,6 +37,29 @@ def promote(
     linked = Draft(**vars(draft))
     linked.text, linked.tags = text, [*(draft.tags or ()), link]
     return save(store, linked)
+
+
+def forget(chosen: Sequence[Session]) -> None:
+    """Erase sessions from the history, and what hooks recorded of them from their projects."""
+    from ..history import erasing as history
+    from ..plan import documents
+    from ..store import erasing, overview
+
+    history.forget(chosen)
+    for card in registry.cards():
+        own = [s for s in chosen if s.place.project == os.path.basename(card.folder)]
+        if not own:
+            continue
+        with closing(
+            Store(Project(root=card.root, checkout=card.root), excluded_too=True)
+        ) as store:
+            if os.path.exists(store.path):
+                for session in own:
+                    erasing.erase_session(store, session.agent, session.id, session.started)
+                for stale in Path(store.folder).rglob(documents.PROGRESS):
+                    stale.unlink()
+                overview.write(store)
+                erasing.scrub(store)
 
 
 def _text(conversation: Conversation, positions: Collection[int]) -> str:
