@@ -14,14 +14,16 @@ from functools import partial
 from pathlib import Path
 
 import machine
-from groups import commands, dashboard, history, hooks, mcp, quality
+from groups import busy, commands, dashboard, engine, history, hooks, mcp, quality
 from report import Table
 from workbench import Workbench
 
 GROUPS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "hooks": hooks.measure,
+    "busy": busy.measure,
     "commands": commands.measure,
     "mcp": mcp.measure,
+    "engine": engine.measure,
     "quality": quality.measure,
     "dashboard": dashboard.measure,
     "history": history.measure,
@@ -70,6 +72,7 @@ def main() -> int:
     print("# memdeck benchmark\n", *(f"- {k}: {v}" for k, v in setting.items()), sep="\n")
     options = {"megabytes": arguments.history_mb, "conversations": arguments.locomo}
     groups = GROUPS | {"history": partial(history.measure, **options)}
+    groups["busy"] = partial(busy.measure, megabytes=arguments.history_mb)
     tables = []
     with tempfile.TemporaryDirectory(prefix="memdeck-bench-") as scratch:
         bench = Workbench(Path(scratch).resolve(), sizes, arguments.runs, arguments.seed)

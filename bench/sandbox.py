@@ -21,7 +21,7 @@ class Sandbox:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.project = home / "code" / "shop"
-        self.environment = {"HOME": str(home)}
+        self.environment = {"HOME": str(home), "MEMDECK_JOB": "off"}  # a job would share the cores
         (self.project / ".git").mkdir(parents=True)
         (self.project / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
 

@@ -3,7 +3,6 @@
 from ..agents.dialects import dialect
 from ..store.errors import MemdeckError
 from ..text import jsontext
-from .respond import report_failure, respond
 from .stdin import MOST_BYTES
 
 
@@ -15,10 +14,14 @@ def dispatch(agent: str, data: bytes) -> str:
         problem = MemdeckError(
             f"A hook's payload was not understood: {error}.", "Run `memdeck doctor`."
         )
+        from .respond import report_failure
+
         name, reply = "", report_failure(agent, speaker.launch_directory(), problem)
     else:
         if event is None:
             return ""
+        from .respond import report_failure, respond
+
         try:
             name, reply = event.name, respond(agent, event)
         except Exception as error:

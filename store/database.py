@@ -29,7 +29,11 @@ class Store:
     reads see an empty one in memory, so that asking creates nothing.
     """
 
-    def __init__(self, project: Project, *, patience: float = PATIENCE) -> None:
+    def __init__(
+        self, project: Project, *, patience: float = PATIENCE, excluded_too: bool = False
+    ) -> None:
+        """`excluded_too` is for erasing what an excluded project has stored."""
+        self._excluded_too = excluded_too
         self.project = project
         self.folder, self._registered = registry.locate(project)
         self.path = os.path.join(self.folder, "memory.db")
@@ -50,7 +54,8 @@ class Store:
 
     def load_settings(self) -> None:
         self.settings = Settings(home(), self.folder)
-        self.settings.refuse_excluded(self.project.checkout, self.project.root)
+        if not self._excluded_too:
+            self.settings.refuse_excluded(self.project.checkout, self.project.root)
 
     @property
     def checkout_key(self) -> str:

@@ -8,6 +8,7 @@ term has one row: how many memories hold it, and the ids of the newest.
 from __future__ import annotations
 
 import sys
+from itertools import accumulate
 from math import log
 
 from ..text.words import is_cjk, normalize, terms
@@ -17,6 +18,7 @@ from .struct import Struct
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
+    from typing import Any
 
     from .database import Store
 
@@ -24,8 +26,10 @@ BEST_FIRST = "bm25(memory_terms, 1.0, 0.7, 0.5)"
 _BETWEEN_CUES = " | "
 _EVERY_MEMORY = ""  # a term that all hold, whose count is the store's size
 _MOST_POSTED = 2_000
-_MOST_NOMINATED = 2_500  # postings that may bring in a new candidate
-_MOST_COUNTED = 12_000
+_MOST_NOMINATED = 1_500  # postings that may bring in a new candidate
+_MOST_COUNTED = 5_000
+# Nobody asks for these, and theirs would be the longest rows to write.
+_UNPOSTED = {*"| a an and as at be by for from in is it not of or that the thi to with".split()}
 # The table in which FTS5 keeps what it was given. Reading it spares opening the index.
 _COLUMNS = "SELECT id, c0, c1, c2 FROM memory_terms_content"
 
@@ -43,28 +47,29 @@ class Postings:
     """What the index knows of some terms. Those that no memory holds are left out."""
 
     def __init__(self, store: Store, wanted: Iterable[str]) -> None:
-        asked = [_EVERY_MEMORY, *wanted]
-        marks = ", ".join("?" * len(asked))
-        rows = store.rows(f"SELECT term, count, ids FROM postings WHERE term IN ({marks})", asked)
-        self.counts: dict[str, int] = {term: count for term, count, _ in rows}
+        self._store = store
+        self.counts: dict[str, int] = dict(_lookup(store, "count", [_EVERY_MEMORY, *wanted]))
         self.size = self.counts.pop(_EVERY_MEMORY, 0)
-        self._ids = {term: ids for term, _, ids in rows}
 
     def nearest(self, limit: int, weights: Mapping[str, float] | None = None) -> list[int]:
         """The memories that hold the most weight of these terms; by default, their rarity.
 
         The rarest terms bring in the candidates, and the common ones only add to those.
         """
+        rarest = sorted(self.counts, key=self.counts.__getitem__)
+        totals = accumulate(min(self.counts[term], _MOST_POSTED) for term in rarest)
+        read = {
+            term: total
+            for term, total in zip(rarest, totals, strict=True)
+            if total <= _MOST_COUNTED
+        }
+        posted = dict(_lookup(self._store, "ids", list(read)))
         scores: dict[int, float] = {}
-        seen = 0
-        for term in sorted(self.counts, key=self.counts.__getitem__):
-            ids = _unpack(self._ids[term])
+        for term, total in read.items():
+            ids = _unpack(posted.get(term, b""))
             weight = weights[term] if weights else log(1 + self.size / self.counts[term])
-            nominates = not scores or seen + len(ids) <= _MOST_NOMINATED
-            for number in ids if nominates else scores.keys() & ids:
+            for number in ids if total <= _MOST_NOMINATED or not scores else scores.keys() & ids:
                 scores[number] = scores.get(number, 0.0) + weight
-            if (seen := seen + len(ids)) > _MOST_COUNTED:
-                break
         return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:limit]
 
 
@@ -100,13 +105,11 @@ def add(store: Store, memory: Memory) -> None:
 def remove(store: Store, memory: Memory) -> None:
     for columns in store.rows(f"{_COLUMNS} WHERE id = ?", (memory.id,)):
         held = list(_posted(columns[1:]))
-        marks = ", ".join("?" * len(held))
-        rows = store.rows(f"SELECT term, ids FROM postings WHERE term IN ({marks})", held)
         store.db.executemany(
             "UPDATE postings SET count = count - 1, ids = ? WHERE term = ?",
-            [(_without(ids or b"", memory.id), term) for term, ids in rows],
+            [(_without(ids or b"", memory.id), term) for term, ids in _lookup(store, "ids", held)],
         )
-        store.rows(f"DELETE FROM postings WHERE term IN ({marks}) AND count = 0", held)
+        store.db.executemany("DELETE FROM postings WHERE term = ? AND count = 0", zip(held))
         store.rows("DELETE FROM memory_terms WHERE rowid = ?", (memory.id,))
 
 
@@ -127,6 +130,11 @@ def texts(store: Store) -> list[tuple[int, str]]:
     return store.rows("SELECT id, c0 FROM memory_terms_content ORDER BY id")
 
 
+def _lookup(store: Store, column: str, wanted: list[str]) -> list[Any]:
+    marks = ", ".join("?" * len(wanted))
+    return store.rows(f"SELECT term, {column} FROM postings WHERE term IN ({marks})", wanted)
+
+
 def _labels(memory: Memory) -> list[str]:
     """A topic that is only the category, or a word of the text, says nothing more."""
     tags = [tag for tag in memory.tags if tag != MANUAL_TAG]
@@ -135,7 +143,7 @@ def _labels(memory: Memory) -> list[str]:
 
 
 def _posted(columns: Iterable[str]) -> set[str]:
-    return {_EVERY_MEMORY, *" ".join(columns).split()} - {_BETWEEN_CUES.strip()}
+    return {_EVERY_MEMORY, *" ".join(columns).split()} - _UNPOSTED
 
 
 def _unpack(ids: bytes) -> list[int]:

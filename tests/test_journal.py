@@ -166,6 +166,7 @@ def check_invariants(store, texts):
     for entry in indexed:
         for term in entry.text.union(entry.labels, *entry.cues):
             holders.setdefault(term, set()).add(entry.id)
+    holders = {term: ids for term, ids in holders.items() if term not in index._UNPOSTED}
     assert memories.count_active(store) == len(active)
     assert set(store.column("SELECT term FROM postings WHERE term != ''")) == set(holders)
     for term, ids in holders.items():

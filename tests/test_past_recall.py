@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 from conftest import bash, context, fire, observations, tool_call
-from history_cases import other, past  # noqa: F401
+from history_cases import everything, other, past  # noqa: F401
 
+from memdeck.consolidate import job
 from memdeck.history import indexing
 from memdeck.server.serve import call
 from memdeck.store.journal import Author
@@ -130,3 +131,26 @@ def test_an_agent_cannot_read_another_projects_session(history, project):
     text, failed = call(str(project), AGENT, "history", {"session": "foreign"})
     assert failed
     assert "zebra" not in text
+
+
+def test_forgetting_a_session_erases_what_hooks_and_other_sessions_hold_of_it(
+    past,  # noqa: F811
+    home,
+    store,
+    cli,
+):
+    canary = "quokkafish"
+    past("gone").user(f"rename the {canary} module").reply(f"The {canary} module is renamed.")
+    fire("UserPromptSubmit", "gone", prompt=f"rename the {canary} module")
+    fire("PostToolUse", "gone", **bash(f"git mv {canary}_a {canary}_a2 && ls {canary}_a"))
+    fire("Stop", "gone", last_assistant_message=f"The {canary} module is renamed.")
+    fire("SessionEnd", "gone")
+    job.work(store)
+    indexing.refresh()
+    assert canary in context(fire("SessionStart", "next", source="startup"))
+    fire("PostToolUse", "next", **bash("make lint"))
+    cli("history", "forget", "gone", "--yes")
+    fire("SessionStart", "later", source="startup")
+    job.work(store)
+    assert canary not in everything(home)
+    assert [entry.text for entry in observations(store)] == ["make lint"]

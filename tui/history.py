@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from ..curate.history import forget as forget_sessions
 from ..curate.history import promote
-from ..history import erasing, handoff, indexing
+from ..history import handoff, indexing
 from ..history.agents import AGENTS
 from ..history.search import Hit
 from ..store.errors import MemdeckError
@@ -192,7 +193,7 @@ class HistoryPage(Page):
         hit = self._selected()[0]
 
         async def forget() -> None:
-            await self.dashboard.work(lambda _: erasing.forget([hit.session]))
+            await self.dashboard.work(lambda _: forget_sessions([hit.session]))
             self._loaded = None
             await self.reload()
             self.dashboard.say("Forgotten.")

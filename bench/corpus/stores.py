@@ -39,7 +39,7 @@ def fill(store: Store, size: int, prose: Prose) -> None:
                     session = _session(store, prose, later=total - number - 1)
                     for _ in range(size - number * _MEMORIES_PER_SESSION)[:_MEMORIES_PER_SESSION]:
                         _remember(store, prose, session)
-    recorder.record(store, None, tell=True)
+    feed.take_untold(store)
 
 
 def create(step: Step, draft: Draft, *, pinned: bool = False) -> Memory:
@@ -97,7 +97,7 @@ def _session(store: Store, prose: Prose, *, later: int) -> int:
         ]
     if later < _SESSIONS_WITH_DELIVERIES:
         report.delivery = session_start(store)
-    recorder.record(store, report, tell=True)
+    recorder.record(store, report)
     return session
 
 

@@ -27,11 +27,7 @@ def measure(
     bench: Workbench, megabytes: int = USUAL_MB, conversations: Path | None = None
 ) -> Iterator[Table]:
     site = Site(bench.scratch / "history", 0, bench.installed, bench.prose("history"))
-    print(f"Generating {megabytes:,} MB of transcripts", file=sys.stderr)
-    options = ["--mb", megabytes, "--seed", bench.seed, "--root", site.project.parent]
-    generate = [sys.executable, _GENERATOR, site.home, *options]
-    subprocess.run([*map(str, generate)], check=True, stdout=subprocess.DEVNULL)
-    truth = json.loads((site.home / "truth.json").read_text(encoding="utf-8"))
+    truth = generate(bench, site, megabytes)
     cold = _cold_index(site, megabytes / USUAL_MB)
     yield Table(
         f"History, {megabytes:,} MB of transcripts",
@@ -42,6 +38,15 @@ def measure(
         yield locomo.score(bench, conversations)
     else:
         print("\nHistory ranking is skipped: LoCoMo is not ours to ship. Give it with --locomo.")
+
+
+def generate(bench: Workbench, site: Site, megabytes: int) -> dict[str, Any]:
+    """Fill a site's HOME with transcripts, and return what was planted in them."""
+    print(f"Generating {megabytes:,} MB of transcripts", file=sys.stderr)
+    options = ["--mb", megabytes, "--seed", bench.seed, "--root", site.project.parent]
+    command = [sys.executable, _GENERATOR, site.home, *options]
+    subprocess.run([*map(str, command)], check=True, stdout=subprocess.DEVNULL)
+    return json.loads((site.home / "truth.json").read_text(encoding="utf-8"))
 
 
 def _cold_index(site: Site, scale: float) -> list[Row]:

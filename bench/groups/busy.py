@@ -1,0 +1,59 @@
+"""The hooks again, on a project that uses everything: history, a live plan and directives."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import goals
+import payloads
+from groups import history, hooks
+from process import Sample, require
+from report import Table
+from timing import Case, time_cases
+from workbench import Site, Workbench
+
+
+def measure(bench: Workbench, megabytes: int = history.USUAL_MB) -> Iterator[Table]:
+    site = bench.site(goals.USUAL_SIZE)
+    truth = history.generate(bench, site, megabytes)
+    steps = "\n".join(f"{number}. {site.prose.sentence(6)}" for number in range(1, 9))
+    site.run([site.installed.memdeck, "plan-set", "--raw", f"# The plan\n{steps}"])
+    for number in range(5):
+        demand = site.prose.sentence(12)
+        site.run([site.installed.memdeck, "directive-add", f"wish-{number}", "--demand", demand])
+    site.run([site.installed.memdeck, "history", "index"])
+    usual = [
+        replace(case, goal=goals.PROMPT_HOOK_WITH_HISTORY)
+        if case.work.startswith("Prompt")
+        else case
+        for case in hooks.CASES
+    ]
+    yield Table(
+        f"Hooks, {site.size:,} memories, a plan and {megabytes:,} MB of history",
+        time_cases([*usual, *_cases(site, truth)], [site], bench.runs)[site.size],
+    )
+
+
+def _cases(site: Site, truth: dict[str, Any]) -> list[Case]:
+    inside = os.path.join(site.project, "")
+    edited = next(path for path in truth["blame"] if path.startswith(inside))
+    calls = {
+        "a known file": ("Edit", {"file_path": edited}, True),
+        "an unknown file": ("Edit", {"file_path": f"{inside}unheard_of.py"}, False),
+        "a frequent command": ("Bash", {"command": "git status"}, False),
+        "a read": ("Read", {"file_path": edited}, False),
+    }
+    return [
+        Case(f"Before a tool: {name}", goals.TOOL_HOOK, partial(_before, *call))
+        for name, call in calls.items()
+    ]
+
+
+def _before(tool: str, given: dict[str, str], is_told: bool, site: Site) -> Sample:
+    payload = payloads.event(site, "PreToolUse", tool_name=tool, tool_input=given)
+    sample, printed = site.run(site.installed.hook, json.dumps(payload))
+    require(("past sessions" in printed) == is_told, f"it printed {printed[:80]!r}")
+    return sample
