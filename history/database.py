@@ -11,8 +11,7 @@ import apsw
 
 from ..store import clock
 from ..store.errors import LockedError, MemdeckError
-from ..store.files import make_folder
-from .lookups import database_path
+from ..store.files import history_path, make_folder
 from .schema import MIGRATIONS
 
 FOREVER = 7 * clock.DAY
@@ -50,13 +49,13 @@ class Database(apsw.Connection):
 
 
 def folder() -> str:
-    return os.path.dirname(database_path())
+    return os.path.dirname(history_path())
 
 
 @contextmanager
 def reading() -> Iterator[Database]:
     """One unchanging view of the history. Where there is none, it is empty and is not created."""
-    with closing(connect(database_path() if os.path.exists(database_path()) else ":memory:")) as db:
+    with closing(connect(history_path() if os.path.exists(history_path()) else ":memory:")) as db:
         if not db.filename:
             _migrate(db)
         elif _version(db) < len(MIGRATIONS):
@@ -72,7 +71,7 @@ def locked(patience: float = FOREVER) -> Iterator[Database]:
     make_folder(folder())
     with closing(apsw.Connection(os.path.join(folder(), "lock"))) as lock:
         _take(lock, patience)
-        with closing(connect(database_path())) as db:
+        with closing(connect(history_path())) as db:
             _migrate(db)
             yield db
 

@@ -11,7 +11,7 @@ import os
 
 import apsw
 
-from ..store.files import home
+from ..store.files import history_path
 from ..store.struct import Struct
 from . import signatures
 
@@ -42,10 +42,6 @@ class Finding(Struct):
     text: str
 
 
-def database_path() -> str:
-    return os.path.join(home(), "history", "history.db")
-
-
 def project_key(store: Store) -> str:
     return os.path.basename(store.folder)
 
@@ -66,7 +62,7 @@ def recent_sessions(store: Store, besides: str, limit: int) -> list[Finding]:
 
 def for_prompt(store: Store, text: str, besides: str) -> list[Finding]:
     """At most one: the fix for an error that the prompt quotes, or else a rare identifier."""
-    if not os.path.exists(database_path()):
+    if not os.path.exists(history_path()):
         return []
     text = text[:_LONGEST_PROMPT]
     return _quoted_error(store, text, besides) or _rare_identifier(store, text, besides)
@@ -115,7 +111,7 @@ def fix_for(
 
     An error of a few words says too little, so it counts only for the same command.
     """
-    if not os.path.exists(database_path()):
+    if not os.path.exists(history_path()):
         return []
     error = signatures.signature(signatures.error_line(signatures.output_lines(output)))
     rows = _select(
@@ -219,7 +215,7 @@ def _select(
     store: Store, besides: str, columns: str, table: str, clauses: str, values: Sequence[Any]
 ) -> list[Any]:
     """The agent, the session and then these columns of `f`, whose session `t` is."""
-    path = database_path()
+    path = history_path()
     if not os.path.exists(path):
         return []
     sql = f"""SELECT p.cwd, t.agent, t.name, {columns} FROM {table} AS f

@@ -14,8 +14,8 @@ from threading import Thread
 
 from ..store.database import explain
 from ..store.errors import MemdeckError
+from ..store.files import history_path
 from .database import connect
-from .lookups import database_path
 from .sources import Source
 
 _COMMAND = [sys.executable, "-I", "-c", "from memdeck.history.workers import main; main()"]
@@ -51,7 +51,7 @@ def main() -> None:
     from .ingest import Reader
 
     try:
-        reader = Reader(connect(database_path()))
+        reader = Reader(connect(history_path()))
         for line in sys.stdin:
             for done in reader.read(Source(**json.loads(line))):
                 print(done, flush=True)

@@ -12,6 +12,7 @@ from history_cases import past as past
 from test_hook_imports import SLOW
 
 from memdeck.history import commands, fixes, indexing, lookups, signatures
+from memdeck.store.files import history_path
 
 ROOT = Path(__file__).parents[1]
 MISSING = "ModuleNotFoundError: No module named 'yaml'"
@@ -137,7 +138,7 @@ def test_lookups_create_nothing_and_survive_damage(store, home):
     assert not any(every_lookup(store))
     assert not home.exists()
     (home / "history").mkdir(parents=True)
-    Path(lookups.database_path()).write_text("not a database" * 100)
+    Path(history_path()).write_text("not a database" * 100)
     assert not any(every_lookup(store))
 
 
