@@ -10,6 +10,7 @@ from .scanning import Span, fold, run_end, run_start
 from .secret_places import command_passwords, cookies, named_values, url_passwords
 from .secret_shapes import (
     PEM_BEGIN,
+    long_words_of,
     marked_tokens,
     prefixed_tokens,
     private_key_end,
@@ -121,7 +122,8 @@ def _redact(text: str) -> str:
     """Replace credentials until none is found, since replacing one can uncover its neighbour."""
     text = _storable(text)
     for _ in range(_MOST_PASSES):
-        redacted = _replace(text, _find_credentials(text))
+        spans = _find_credentials(text)
+        redacted = _replace(text, spans) if spans else text
         if redacted == text:
             return text
         text = redacted
@@ -148,14 +150,13 @@ def _replace(text: str, spans: list[Span]) -> str:
 
 
 def _find_credentials(text: str) -> list[Span]:
+    spans = []
+    if long_words := long_words_of(text):
+        spans += prefixed_tokens(text, long_words)
+        spans += marked_tokens(text, long_words)
+        spans += web_tokens(text, long_words)
+    if "-" in text:
+        spans += private_keys(text)
+        spans += command_passwords(text)
     folded = fold(text)
-    return [
-        *prefixed_tokens(text),
-        *marked_tokens(text),
-        *web_tokens(text),
-        *private_keys(text),
-        *url_passwords(text),
-        *command_passwords(text),
-        *cookies(text, folded),
-        *named_values(text, folded),
-    ]
+    return spans + url_passwords(text) + cookies(text, folded) + named_values(text, folded)

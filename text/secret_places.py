@@ -24,6 +24,16 @@ from .secret_values import (
 _QUOTES = "\"'`"
 _WORD_ENDS = SPACE + _QUOTES + "，。、；）」”’"
 _COMMAND_ENDS = ("\n", "\\n", "|", "&&", "; ", "`")
+_NAME_TAIL = DIGITS + "_-"
+# Without its tail, every name that has any strength ends in one of these.
+_NAME_ENDINGS = (
+    "token",
+    *known.PASSWORD_ENDINGS,
+    *known.PASSWORD_WORDS,
+    *known.TOKEN_WORDS,
+    *known.SIGNATURE_WORDS,
+    *[suffix.rstrip(DIGITS) for suffix in known.NAME_SUFFIXES],
+)
 
 
 def url_passwords(text: str) -> list[Span]:
@@ -50,7 +60,7 @@ def url_passwords(text: str) -> list[Span]:
 
 def command_passwords(text: str) -> list[Span]:
     spans = []
-    for command, flags in known.PASSWORD_FLAGS.items():
+    for command, flags in known.PASSWORD_FLAGS.items() if " -" in text else ():
         for flag in flags if command in text else ():
             done = 0
             for at in find_all(text, flag):
@@ -101,12 +111,15 @@ def named_values(text: str, folded: str) -> list[Span]:
     """Values given to names such as `DB_PASSWORD`, `x-api-key` and `clientSecret`."""
     spans = []
     done = 0
-    for at in sorted(at for hint in known.NAME_HINTS for at in find_all(folded, hint)):
+    hints = [at for hint in known.NAME_HINTS if hint in folded for at in find_all(folded, hint)]
+    for at in sorted(hints):
         if at < done:
             continue
-        end = run_end(text, at, URL_SAFE)
-        start = word_start(text, at, URL_SAFE, max(at - SAMPLE, 0))
-        done = end
+        done = end = run_end(text, at, URL_SAFE)
+        floor = max(at - SAMPLE, 0)
+        if not folded[floor:end].rstrip(_NAME_TAIL).endswith(_NAME_ENDINGS):
+            continue
+        start = word_start(text, at, URL_SAFE, floor)
         name, before = text[start:end], text[max(start - SAMPLE, 0) : start]
         strength = _name_strength(name, before) if len(name) <= SAMPLE else NOTHING
         if strength and (span := _value_after(text, end, name, before, strength)):

@@ -6,24 +6,68 @@ from .scanning import SPACE, Span, find_all, is_at, run_end, starts_word, word_s
 from .secret_values import LONGEST_VALUE, SAMPLE, is_words, looks_random
 
 PEM_BEGIN, _PEM_END = "-----BEGIN ", "-----END "
-_OTHER_BYTES = bytes(range(256)).translate(None, ENCODED.encode())
-_TOKEN_BYTES = bytes.maketrans(_OTHER_BYTES, b" " * len(_OTHER_BYTES))
+_ENCODED_MASK = bytes.maketrans(
+    ENCODED.encode() + bytes(range(256)).translate(None, ENCODED.encode()),
+    (b"x" * len(ENCODED)).ljust(256),
+)
+_LONG_RUN = b"x" * known.SHORTEST_TOKEN
 _BASE64_MASK = bytes.maketrans(BASE64.encode(), b"x" * len(BASE64))
+_SIGNS = "_-."
+_KEY = 3  # characters before a sign, by which a prefix is looked up
+
+_Prefixes = dict[str, list[tuple[str, str, int, int]]]
+"""By key: a prefix, the alphabet and least length of what follows it, and how much is kept."""
+_by_sign: dict[str, _Prefixes] = {}
 
 
-def prefixed_tokens(text: str) -> list[Span]:
-    # Most of a text is short words, which need not be searched once for every prefix.
-    words = text.encode().translate(_TOKEN_BYTES).split()
-    long_words = b" ".join({word for word in words if len(word) >= known.SHORTEST_TOKEN}).decode()
+def long_words_of(text: str) -> str:
+    """The runs of a text that are long enough to hold a token, set apart by spaces."""
+    mask = text.encode("ascii", "replace").translate(_ENCODED_MASK) + b" "
+    words = []
+    end = 0
+    while (start := mask.find(_LONG_RUN, end)) >= 0:
+        end = mask.find(32, start)
+        words.append(text[start:end])
+    return " ".join(words)
+
+
+def prefixed_tokens(text: str, long_words: str) -> list[Span]:
+    """Looking up what stands before each sign saves searching once for every prefix."""
     spans = []
-    for table in (known.TOKENS, known.WEBHOOKS) if long_words else ():
-        for prefixes, alphabet, least in table.values():
-            for prefix in prefixes.split():
+    for sign, prefixes in _prefixes_by_sign().items():
+        if sign:
+            keys = prefixes.keys() & [piece[-_KEY:] for piece in long_words.split(sign)]
+        else:
+            keys = {key for key in prefixes if key in long_words}
+        for key in keys:
+            for prefix, alphabet, least, kept in prefixes[key]:
                 if prefix in long_words:
-                    kept = len(prefix) if table is known.WEBHOOKS else 0
                     found = _tokens_with(text, prefix, alphabet, least)
                     spans += [(start + kept, end) for start, end in found]
     return spans
+
+
+def _prefixes_by_sign() -> dict[str, _Prefixes]:
+    """Made on first use, as most texts that a hook cleans have no long word."""
+    if not _by_sign:
+        made: dict[str, _Prefixes] = {}
+        for table in (known.TOKENS, known.WEBHOOKS):
+            for prefixes, alphabet, least in table.values():
+                for prefix in prefixes.split():
+                    sign, key = _sign_and_key(prefix)
+                    shape = (prefix, alphabet, least, len(prefix) * (table is known.WEBHOOKS))
+                    made.setdefault(sign, {}).setdefault(key, []).append(shape)
+        _by_sign.update(made)
+    return _by_sign
+
+
+def _sign_and_key(prefix: str) -> tuple[str, str]:
+    """A prefix with no key before a sign is filed under one character, quick to rule out."""
+    for sign in _SIGNS:
+        for piece in prefix.split(sign)[:-1]:
+            if len(piece) >= _KEY:
+                return sign, piece[-_KEY:]
+    return "", max(prefix, key=lambda char: (char.isupper(), char))
 
 
 def _tokens_with(text: str, prefix: str, alphabet: str, least: int) -> list[Span]:
@@ -42,11 +86,11 @@ def _tokens_with(text: str, prefix: str, alphabet: str, least: int) -> list[Span
     return spans
 
 
-def marked_tokens(text: str) -> list[Span]:
+def marked_tokens(text: str, long_words: str) -> list[Span]:
     spans = []
     for mark, left, least_left, right, least_right in known.MARKED.values():
         end = 0
-        for at in find_all(text, mark):
+        for at in find_all(text, mark) if mark[1:] in long_words else ():  # one starts with `:`
             if at >= end:
                 start, after = word_start(text, at, left, end), at + len(mark)
                 end = after + len(text[after : run_end(text, after, right)].rstrip("."))
@@ -55,11 +99,11 @@ def marked_tokens(text: str) -> list[Span]:
     return spans
 
 
-def web_tokens(text: str) -> list[Span]:
+def web_tokens(text: str, long_words: str) -> list[Span]:
     """JWTs. Without its dots such a string is only JSON in base64."""
     spans = []
     end = 0
-    for at in find_all(text, "eyJ"):
+    for at in find_all(text, "eyJ") if "eyJ" in long_words else ():
         if at >= end:
             end = run_end(text, at, DOTTED)
             token = text[at:end].rstrip(".")
