@@ -34,7 +34,7 @@ def complete(request: Request, settings: Settings) -> Answer:
         message = client.messages.create(
             model=settings["llm.model"] or _MODEL,
             max_tokens=request.most_output,
-            system=request.system,
+            system=request.system + f"\nGive it by calling the tool `{_TOOL}`." * bool(offer),
             messages=[{"role": "user", "content": request.prompt}],
             output_config={"format": {"type": "json_schema", "schema": schema}},
             **offer,
