@@ -21,6 +21,7 @@ T = TypeVar("T")
 _AUTHOR = Author(origin=EXTRACTED)
 _LONGEST_LOCK = 0.1  # seconds; hooks wait for the same lock
 _BREATHER = 0.03
+_CACHE_KB = 32_000  # retiring thousands of memories comes back to the same pages of the index
 
 
 class Run:
@@ -56,6 +57,7 @@ class Run:
         """Make changes a few at a time, letting go of the write lock often. Returns their sum."""
         remaining, total = iter(items), 0
         few = list(islice(remaining, 100))
+        self.store.rows(f"PRAGMA cache_size = -{_CACHE_KB}")
         while few and not self.out_of_time:
             with self.changing() as step:
                 until = time.monotonic() + _LONGEST_LOCK
