@@ -203,3 +203,11 @@ def test_a_retired_memory_leaves_summaries_and_archives(store, cli, retired):
     shown = (archive.read_text(), cli("summary").out, note)
     assert [("6543" in text, "tidy the imports" in text) for text in shown] == [(False, True)] * 3
     assert cli("notes", "6543", "--json").data == []
+
+
+@pytest.mark.xfail(strict=True, reason="the handoff quotes the request as it was typed")
+def test_a_retired_memory_leaves_the_handoff(store, cli):
+    turn("Remember that staging uses port 6543. Then tidy the imports.", calls=0)
+    end()
+    cli("archive", 1)
+    assert "6543" not in context(fire("SessionStart", "s2"))
