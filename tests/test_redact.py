@@ -153,6 +153,15 @@ def test_no_format_is_shorter_than_the_words_that_are_searched():
         assert min(map(len, prefixes.split())) + least >= credentials.SHORTEST_TOKEN
 
 
+@pytest.mark.parametrize("table", [credentials.TOKENS, credentials.WEBHOOKS])
+def test_every_prefix_is_looked_up(table):
+    for prefixes, alphabet, least in table.values():
+        body = ("A1B2" * least)[:least]
+        assert not body.strip(alphabet)
+        for prefix in prefixes.split():
+            assert body not in clean(f"日本 see_{prefix}{body} here")
+
+
 @pytest.mark.parametrize("name", PLACED)
 def test_a_secret_is_known_by_its_surroundings(name):
     place, shape = PLACED[name]

@@ -35,10 +35,12 @@ def prefixed_tokens(text: str, long_words: str) -> list[Span]:
     """Looking up what stands before each sign saves searching once for every prefix."""
     spans = []
     for sign, prefixes in _prefixes_by_sign().items():
-        if sign:
+        if not sign:
+            keys = {key for key in prefixes if key in long_words}
+        elif sign in long_words:
             keys = prefixes.keys() & [piece[-_KEY:] for piece in long_words.split(sign)]
         else:
-            keys = {key for key in prefixes if key in long_words}
+            continue
         for key in keys:
             for prefix, alphabet, least, kept in prefixes[key]:
                 if prefix in long_words:
@@ -62,12 +64,12 @@ def _prefixes_by_sign() -> dict[str, _Prefixes]:
 
 
 def _sign_and_key(prefix: str) -> tuple[str, str]:
-    """A prefix with no key before a sign is filed under one character, quick to rule out."""
+    """A prefix with no key before a sign is filed under a capital, or else under its start."""
     for sign in _SIGNS:
         for piece in prefix.split(sign)[:-1]:
             if len(piece) >= _KEY:
                 return sign, piece[-_KEY:]
-    return "", max(prefix, key=lambda char: (char.isupper(), char))
+    return "", max(filter(str.isupper, prefix), default=prefix[:_KEY])
 
 
 def _tokens_with(text: str, prefix: str, alphabet: str, least: int) -> list[Span]:
@@ -90,7 +92,9 @@ def marked_tokens(text: str, long_words: str) -> list[Span]:
     spans = []
     for mark, left, least_left, right, least_right in known.MARKED.values():
         end = 0
-        for at in find_all(text, mark) if mark[1:] in long_words else ():  # one starts with `:`
+        # One character is far quicker to rule out than several; a mark may start outside the word.
+        is_possible = mark[-1] in long_words and mark[1:] in long_words
+        for at in find_all(text, mark) if is_possible else ():
             if at >= end:
                 start, after = word_start(text, at, left, end), at + len(mark)
                 end = after + len(text[after : run_end(text, after, right)].rstrip("."))
