@@ -25,12 +25,15 @@ NEAR = "near"
 _FORMAT = "index-1-"  # another number makes every index be built again
 _WINDOW = 3
 _LONGEST_TURN = 3000  # characters of terms that a turn brings to a window
+_MOST_WINDOWS = 64
 _LONGEST_WORD = 100
 _MOST_WORDS = 300_000
 _PUNCTUATION = bytes(code for code in range(128) if not (chr(code).isalnum() or chr(code) in "_+#"))
 _CHUNKS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))  # + and # may end C++ and C#
 _HEAP = 48_000_000
-_COMMIT_EVERY = 3.0  # seconds
+# Seconds between commits. The first hits come early, and then the wait grows, as each commit
+# leaves a segment that every search must visit.
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 20.0
 
 
 class _Terms(dict[bytes, str]):
@@ -86,8 +89,11 @@ class Feeder:
     def __init__(self, db: Database, index: tantivy.Index, last: int, *, is_live: bool) -> None:
         self._db, self._is_live = db, is_live
         self._terms = _Terms()
+        self._windows: dict[int, list[str]] = {}
+        """The turns with which recent blocks ended, for their sessions' next blocks."""
         self._writer = index.writer(_HEAP, 1)
-        self._committed = time.monotonic() - _COMMIT_EVERY + 0.5  # the first hits come early
+        self._started = time.monotonic()
+        self._due = self._started + _FIRST_WAIT
         self.last = last
         self._writer.delete_documents_by_query(
             tantivy.Query.range_query(index.schema, "block", tantivy.FieldType.Integer, last + 1)
@@ -100,7 +106,7 @@ class Feeder:
             for block, session, position, data in rows:
                 self._add(block, session, position, messages.unpack(data))
             self.last = rows[-1][0]
-            if self._is_live and time.monotonic() - self._committed > _COMMIT_EVERY:
+            if self._is_live and time.monotonic() > self._due:
                 self.commit()
 
     def commit(self) -> None:
@@ -112,13 +118,14 @@ class Feeder:
             with self._db.writing():
                 self._db.executemany("DELETE FROM dropped_blocks WHERE id = ?", dropped)
                 self._db.set_state(indexed=self.last)
-        self._committed = time.monotonic()
+        now = time.monotonic()
+        self._due = now + min(4 * (now - self._started), _LONGEST_WAIT)
 
     def close(self) -> None:
         self._writer.wait_merging_threads()
 
     def _add(self, block: int, session: int, first: int, held: list[Message]) -> None:
-        window = None
+        window = self._windows.pop(self._block_before(session, first), None)
         for message in held:
             document = tantivy.Document()
             document.add_integer("block", block)
@@ -131,6 +138,14 @@ class Feeder:
                 window = [*window[1 - _WINDOW :], found[:_LONGEST_TURN]]
                 document.add_text(NEAR, " ".join(window))
             self._writer.add_document(document)
+        if len(self._windows) > _MOST_WINDOWS:
+            self._windows.clear()
+        if window is not None:
+            self._windows[block] = window
+
+    def _block_before(self, session: int, position: int) -> int:
+        sql = "SELECT id FROM blocks WHERE session = ? AND position < ? ORDER BY position DESC"
+        return self._db.value(f"{sql} LIMIT 1", (session, position)) or 0
 
     def _turns_before(self, session: int, position: int) -> list[str]:
         turns: list[Message] = []

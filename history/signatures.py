@@ -68,12 +68,11 @@ def signature(line: str) -> str:
 
 def identifiers(text: str) -> list[str]:
     """The words that only a programmer writes, such as `retry_budget` and `QueuePool`."""
-    words = dict.fromkeys(text.encode("ascii", "replace").decode().translate(_PUNCTUATION).split())
+    words = text.encode("ascii", "replace").decode().translate(_PUNCTUATION).split()
     return [
         word
-        for word in words
-        if 8 <= len(word) <= 80
-        and not word[0].isdigit()
+        for word in dict.fromkeys([word for word in words if 8 <= len(word) <= 80])
+        if not word[0].isdigit()
         and ("_" in word.strip("_") or not (word[1:].islower() or word.isupper()))
     ]
 

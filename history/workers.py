@@ -3,6 +3,7 @@
 A worker reports after every batch, so it dies of a broken pipe soon after its parent does.
 """
 
+import gc
 import json
 import os
 import subprocess
@@ -20,6 +21,7 @@ from .sources import Source
 
 _COMMAND = [sys.executable, "-I", "-c", "from memdeck.history.workers import main; main()"]
 _MOST = 8  # more would wait for the one writer
+_COLLECT_EVERY = 100_000  # objects; a batch makes many, and hardly any cycles
 
 Report = tuple[Source, int | None]
 """How many of a file's bytes are read, or None when all are."""
@@ -50,6 +52,7 @@ def read(sources: Sequence[Source]) -> Generator[Report]:
 def main() -> None:
     from .ingest import Reader
 
+    gc.set_threshold(_COLLECT_EVERY)
     try:
         reader = Reader(connect(history_path()))
         for line in sys.stdin:

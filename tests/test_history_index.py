@@ -21,7 +21,7 @@ NOISE = "line of routine output\n" * 400
 WITH_WORKERS = [
     *(sys.executable, "-I", "-c"),
     """from memdeck.history import index, indexing
-indexing._WORTH_WORKERS = index._COMMIT_EVERY = 0
+indexing._WORTH_WORKERS = index._FIRST_WAIT = index._LONGEST_WAIT = 0
 indexing.refresh(lambda progress: print(flush=True))""",
 ]
 
