@@ -46,7 +46,7 @@ def search(
     )
     store = scope(call, everywhere)
     if query:
-        results = search(store, " ".join(query), filters, limit=limit)
+        results = search(store, " ".join(query), filters, limit=limit, counting=call.as_json)
     else:
         results = Results(hits=latest(store, filters, limit=limit))
     lines = (

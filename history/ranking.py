@@ -49,6 +49,8 @@ class Ranker:
         self._schema, self._searcher = opened.schema, opened.searcher()
         self._weights = self._chosen_terms()
         self.rarity: dict[str, float] = {}
+        self.best: dict[int, Match] = {}
+        """The best message of those sessions whose best `fused` came across."""
         self._phrases = list(self._phrase_queries())
         self._any_term = {field: self._some_term(field) for field in (TEXT, NEAR)}
 
@@ -75,10 +77,12 @@ class Ranker:
     def fused(self, whole: dict[int, float]) -> dict[int, float]:
         """The final scores of these sessions."""
         members = {number for number, s in self._sessions.items() if s.top in whole}
+        self.best = self._best_of_each(self._matches(TEXT, members, _BEST_MESSAGES))
+        turns = self._best_of_each(self._matches(NEAR, members, _BEST_MESSAGES))
         parts = [
             (_SESSION, whole),
-            (_MESSAGE, self._best_of_each(self._matches(TEXT, members, _BEST_MESSAGES))),
-            (_TURNS, self._best_of_each(self._matches(NEAR, members, _BEST_MESSAGES))),
+            (_MESSAGE, {top: match.score for top, match in self.best.items()}),
+            (_TURNS, {top: match.score for top, match in turns.items()}),
         ]
         scores = {top: _DATE * self.nearness(self._sessions[top]) for top in whole}
         for weight, part in parts:
@@ -171,8 +175,8 @@ class Ranker:
             return None
         return tantivy.Query.term_set_query(self._schema, "session", list(members))
 
-    def _best_of_each(self, matches: list[Match]) -> dict[int, float]:
-        return {self._sessions[match.session].top: match.score for match in reversed(matches)}
+    def _best_of_each(self, matches: list[Match]) -> dict[int, Match]:
+        return {self._sessions[match.session].top: match for match in reversed(matches)}
 
     def _phrase_queries(self) -> Iterator[tantivy.Query]:
         for terms in self._query.phrase_terms:

@@ -15,10 +15,12 @@ from .database import Database, reading
 from .files import touching
 from .lookups import project_key
 from .query import Query
-from .ranking import Ranker
+from .ranking import Match, Ranker
 from .sessions import Session
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ..store.database import Store
     from .messages import Message
 
@@ -84,8 +86,12 @@ def search(
     *,
     limit: int = 10,
     typing: bool = False,
+    counting: bool = True,
 ) -> Results:
-    """Sessions, best first. With `typing`, the last word may be unfinished."""
+    """Sessions, best first. With `typing`, the last word may be unfinished.
+
+    Without `counting`, which takes a search for each session, `Hit.hits` may be too low.
+    """
     filters = filters or Filters()
     query = Query(text, typing=typing)
     with reading() as db:
@@ -105,12 +111,12 @@ def search(
         for top in best:
             if len(hits) == limit:
                 break
-            if hit := _hit(db, query, ranker, known, top):
+            if hit := _hit(db, query, ranker, known, top, counting):
                 hits.append(hit)
             else:
                 total -= 1
         if query.phrases and len(elsewhere) <= _MOST_CHECKED:
-            elsewhere = {top for top in elsewhere if _hit(db, query, ranker, known, top)}
+            elsewhere = {top for top in elsewhere if _hit(db, query, ranker, known, top, counting)}
     return Results(hits=hits, total=total, elsewhere=len(elsewhere))
 
 
@@ -174,13 +180,11 @@ def _is_here(store: Store | None, session: Session, filters: Filters) -> bool:
 
 
 def _hit(
-    db: Database, query: Query, ranker: Ranker, known: dict[int, Session], top: int
+    db: Database, query: Query, ranker: Ranker, known: dict[int, Session], top: int, counting: bool
 ) -> Hit | None:
     """None if the session has a phrase only in another form."""
     session = known[top]
-    members = {number for number, other in known.items() if other.top == top}
-    for limit in (MOST_COUNTED, _MOST_HITS):
-        matches = ranker.hits(members, limit)
+    for matches in _offers(ranker, known, top, counting):
         for passed, match in enumerate(matches):
             message = messages.at(db, match.block, match.position)
             if message and query.has_phrases(message.content):
@@ -192,8 +196,19 @@ def _hit(
                     subagent="" if match.session == top else known[match.session].id,
                     position=match.position,
                 )
-        if len(matches) < limit:
-            break
     return (
         None if query.phrases else Hit(session=session, time=session.ended, snippet=session.title)
     )
+
+
+def _offers(
+    ranker: Ranker, known: dict[int, Session], top: int, counting: bool
+) -> Iterator[list[Match]]:
+    """Ever longer lists of a session's best messages."""
+    if not counting and top in ranker.best:
+        yield [ranker.best[top]]
+    members = {number for number, other in known.items() if other.top == top}
+    for limit in (MOST_COUNTED, _MOST_HITS):
+        yield (matches := ranker.hits(members, limit))
+        if len(matches) < limit:
+            return

@@ -105,7 +105,7 @@ class _Finder:
                 for pattern in store.patterns:
                     paths = self._walk(folder, list(filter(None, pattern.split("/"))))
                     for skipped in store.skip:
-                        paths = [p for p in paths if not fnmatchcase(os.path.basename(p), skipped)]
+                        paths = [p for p in paths if not _fits(p.rpartition(os.sep)[2], skipped)]
                     yield from paths
 
     def _expand(self, root: str) -> list[str]:
@@ -128,16 +128,18 @@ class _Finder:
             return self._walk(os.path.join(path, step), rest)
         entries = self._list(path)
         if step == "**":
-            below = (entry.path for entry in entries if entry.is_dir(follow_symlinks=False))
-            return [*self._walk(path, rest), *(p for sub in below for p in self._walk(sub, steps))]
+            found = self._walk(path, rest)
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    found += self._walk(entry.path, steps)
+            return found
         if not rest:
-            return [entry.path for entry in entries if fnmatchcase(entry.name, step)]
-        folders = (
-            entry.path
-            for entry in entries
-            if not entry.is_file(follow_symlinks=False) and fnmatchcase(entry.name, step)
-        )
-        return [found for folder in folders for found in self._walk(folder, rest)]
+            return [entry.path for entry in entries if _fits(entry.name, step)]
+        found = []
+        for entry in entries:
+            if not entry.is_file(follow_symlinks=False) and _fits(entry.name, step):
+                found += self._walk(entry.path, rest)
+        return found
 
     def _list(self, folder: str) -> list[os.DirEntry[str]]:
         if folder not in self._listings:
@@ -146,6 +148,14 @@ class _Finder:
             except OSError:
                 self._listings[folder] = []
         return self._listings[folder]
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """Most patterns have one star at most, and are not worth compiling."""
+    head, star, tail = pattern.partition("*")
+    if "*" in tail or "[" in pattern or "?" in pattern:
+        return fnmatchcase(name, pattern)
+    return name.startswith(head) and name.endswith(tail, len(head)) if star else name == head
 
 
 def _variable(name: str) -> str:

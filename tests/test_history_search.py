@@ -218,3 +218,16 @@ def test_promote_links_the_memory(past, cli):
         memory = cli("show", saved["id"], "--json").data
         assert memory["text"].startswith(text) and "session:s" in memory["tags"]
     cli("history", "promote", "s", "--message", 9, status=1)
+
+
+@pytest.mark.parametrize("query", ["retry budget", '"retry budget"'])
+def test_not_counting_hits_shows_the_same_messages(past, store, query):
+    past("one").user("the retry failed").reply("raise the retry budget").user("a budget")
+    past("two").user("retries, budgets").reply("we had long since spent the retry budget")
+    indexing.refresh()
+    counted, uncounted = (
+        [(hit.session.id, hit.position, hit.snippet) for hit in results.hits]
+        for results in (search.search(store, query), search.search(store, query, counting=False))
+    )
+    assert len(counted) == 2
+    assert uncounted == counted
