@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -29,7 +30,7 @@ def install(call: Call, agents: tuple[str, ...], dry_run: bool, model: str | Non
     """
     from ..consolidate.backends import advice
     from ..store import config
-    from ..store.files import home
+    from ..store.files import history_path, home
     from ..store.settings import Settings
     from ..wiring.install import install
 
@@ -46,6 +47,9 @@ def install(call: Call, agents: tuple[str, ...], dry_run: bool, model: str | Non
         click.echo(
             click.style("Model", bold=True) + "".join(f"\n  {line}" for line in advice(str(chosen)))
         )
+        if not os.path.exists(history_path()):
+            hint = "To start with what your agents' past sessions know: memdeck history index"
+            click.echo(f"{click.style('History', bold=True)}\n  {hint}")
 
 
 @command()

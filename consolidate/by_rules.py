@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
-from ..store import feed, notes
+from ..store import feed, memories, notes
 from ..store.database import Store
 from ..store.drafts import Draft
 from ..store.feed import Entry
@@ -89,21 +90,25 @@ def marked_in(prompt: str) -> Iterator[tuple[str, str]]:
 
 def _marked(store: Store, material: Material) -> Iterator[Draft]:
     for prompt in material.prompts:
-        found = list(marked_in(prompt.text))
-        if found and not _agent_saved(store, prompt):
-            for category, text in found[:5]:
+        found = list(marked_in(prompt.text))[:5]
+        saved = _saved_by_agent(store, prompt) if found else set()
+        for category, text in found:
+            words = content_terms(text).keys()
+            if 2 * len(words & saved) < len(words):
                 yield Draft(text=text, category=category, importance=4, source=prompt.id or None)
 
 
-def _agent_saved(store: Store, prompt: Entry) -> bool:
-    """Whether the agent answered a prompt by saving a memory itself."""
+def _saved_by_agent(store: Store, prompt: Entry) -> set[str]:
+    """The terms of the memories with which the agent itself answered a prompt."""
     following = feed.select(
         store,
         "WHERE id > ? AND session = ? AND (kind = ? OR (label = 'remember' AND key IS NOT NULL))"
-        " ORDER BY id LIMIT 1",
+        " ORDER BY id LIMIT 20",
         (prompt.id, prompt.session, feed.PROMPT),
     )
-    return bool(following) and following[0].kind != feed.PROMPT
+    saves = takewhile(lambda entry: entry.kind != feed.PROMPT, following)
+    saved = memories.by_ids(store, [number for entry in saves for number in entry.memories[:1]])
+    return {term for one in saved for term in content_terms(" ".join([one.text, *one.cues]))}
 
 
 def _fixes(store: Store, material: Material) -> Iterator[Draft]:

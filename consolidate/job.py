@@ -131,6 +131,11 @@ def _perform(store: Store, task: Task, model: Model | None) -> None:
         from . import unsaved
 
         unsaved.queue(store, task)
+    elif task.trigger == tasks.HISTORY:
+        from ..history import indexing
+
+        if indexing.is_started():
+            indexing.refresh(wait=False, projects=[store.project.checkout])
     elif task.trigger in (tasks.ASKED, tasks.ASKED_DEEP):
         _asked(store, deep=task.trigger == tasks.ASKED_DEEP, use_model=task.with_model)
     else:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from ..store import feed, sessions, tasks
+import os
+
+from ..store import clock, feed, sessions, tasks
+from ..store.files import history_path
 from . import lock
 from .backlog import claim_due_run
 
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
 
 _ENOUGH_FOR_A_TURN = 3
 _TIDY_EVERY = 5
+_BETWEEN_REFRESHES = 5 * clock.MINUTE
 _MARKS = (
     *("remember", "keep in mind", "forget", "note for", "from now on", "going forward"),
     *("decided", "agreed", "settled on", "记住", "記住", "记得", "决定", "決定", "以后", "以後"),
@@ -69,6 +73,15 @@ def at_start(store: Store, agent: str, name: str) -> None:
         tasks.add(store, tasks.FIND_UNSAVED, session)
 
 
+def freshen_history(store: Store, *, at_once: bool) -> None:
+    """Queue reading the agents' new transcripts, if the user has had the history indexed."""
+    due = at_once or not 0 <= clock.now() - store.state("history queued") < _BETWEEN_REFRESHES
+    if due and os.path.exists(history_path()):
+        with store:
+            store.set_state("history queued", clock.now())
+            tasks.add(store, tasks.HISTORY, with_model=False)
+
+
 def has_work(store: Store) -> bool:
     return any(task.failures < tasks.MOST_FAILURES for task in tasks.queued(store))
 
@@ -86,6 +99,6 @@ def report_killed(store: Store) -> list[Entry]:
 
 
 def killed_entry(task: tasks.Task, *, untold: bool) -> Entry:
-    what = "save" if task.trigger in tasks.EXTRACTIONS else "consolidation"
+    what = "save" if task.trigger in tasks.EXTRACTIONS else "background job"
     text = f"The last {what} was interrupted. Nothing is lost: it is done again."
     return feed.Entry(kind=feed.ANNOUNCE, label="save", text=text, untold=untold)

@@ -26,6 +26,8 @@ def follow_up(store: Store, event: Event, report: Report) -> list[Entry]:
             told = triggers.report_killed(store)
             if event.source == events.NEW:
                 triggers.at_start(store, report.agent, report.session)
+    if event.kind in (events.SESSION_START, events.STOP, events.SESSION_END):
+        triggers.freshen_history(store, at_once=event.kind != events.STOP)
     if event.kind != events.SUBAGENT_START and triggers.has_work(store):
         lock.start_job(store)
     return told

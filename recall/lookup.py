@@ -28,7 +28,8 @@ def search(store: Store, words: str, limit: int) -> str:
     if not words.strip():
         return wording.NO_MATCH
     found = memories.by_ids(store, find(store, Query(words=words), limit))
-    noted = notes.search(store, words, max(limit // 3, limit - len(found)))
+    room = max(limit // 3, limit - len(found))
+    noted = notes.search(store, words, room) if notes.may_be_told(store) else []
     found = found[: limit - len(noted)]
     calls = find_observations(
         store, words, min(_MOST_OBSERVATIONS, limit - len(found) - len(noted))
@@ -125,6 +126,8 @@ def _whole(store: Store, reference: str) -> str:
     if (number := feed.parse_reference(reference)) is not None:
         return _whole_entry(feed.get(store, number))
     if (number := notes.parse_reference(reference)) is not None:
+        if not notes.may_be_told(store):
+            raise MemdeckError("Notes are held back while capture is review.", "Go on without it.")
         note = notes.get(store, number)
         parts = {"": note.body, "files: ": note.files, "next: ": note.next_steps}
         details = [f"  {name}{inert(text)}" for name, text in parts.items() if text]

@@ -115,7 +115,7 @@ def session_start(
 
     subjects = topics.consolidated(store, _MOST_TOPICS)
     layers["topics"].fill(map(wording.topic_line, subjects), _SHARES["topics"])
-    if store.settings["capture"] != "review":  # a note is the model's word too, and is not reviewed
+    if notes.may_be_told(store):
         layers["notes"].fill(
             map(wording.note_line, notes.latest(store, _MOST_NOTES)), _SHARES["notes"]
         )

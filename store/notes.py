@@ -96,6 +96,11 @@ def select(store: Store, clauses: str, values: Sequence[Any] = ()) -> list[Note]
     return [Note(**dict(zip(names, row, strict=True))) for row in rows]
 
 
+def may_be_told(store: Store) -> bool:
+    """A note is the model's word too, and nobody reviews those."""
+    return store.settings["capture"] != "review"
+
+
 def latest(store: Store, limit: int) -> list[Note]:
     return select(store, "ORDER BY id DESC LIMIT ?", (limit,))
 

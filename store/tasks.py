@@ -16,6 +16,7 @@ SESSION_END = "session end"
 UNSAVED = "unsaved"
 # The rest.
 FIND_UNSAVED = "find unsaved"
+HISTORY = "history"
 TIDY = "tidy"
 DUE = "due"
 ASKED = "asked"

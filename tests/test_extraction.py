@@ -445,7 +445,6 @@ def test_with_review_nothing_is_recalled_until_it_is_accepted(model, store, cli,
     assert memories.get(store, 3).pending
 
 
-@pytest.mark.xfail(strict=True, reason="the search tool lists notes whatever `capture` says")
 def test_with_review_an_agent_cannot_search_the_models_notes(model, project):
     setting("capture", "review")
     model.extracts(summary={"request": "Export the ledger", "done": FACT})

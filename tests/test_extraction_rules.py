@@ -211,3 +211,12 @@ def test_a_retired_memory_leaves_the_handoff(store, cli):
     end()
     cli("archive", 1)
     assert "6543" not in context(fire("SessionStart", "s2"))
+
+
+def test_a_mark_is_kept_when_the_agent_saved_something_else(store, project):
+    fire("UserPromptSubmit", prompt="From now on keep prices in whole cents.")
+    author = Author(origin="agent", agent="claude", call="toolu_other")
+    call(str(project), author, "remember", {"text": "Staging is reset every Sunday"})
+    fire("PostToolUse", tool_name="mcp__memdeck__remember", tool_use_id="toolu_other")
+    end()
+    assert "whole cents" in memories.get(store, 2).text

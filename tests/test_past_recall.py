@@ -154,3 +154,15 @@ def test_forgetting_a_session_erases_what_hooks_and_other_sessions_hold_of_it(
     job.work(store)
     assert canary not in everything(home)
     assert [entry.text for entry in observations(store)] == ["make lint"]
+
+
+def test_the_job_keeps_a_started_history_fresh_and_starts_none(past, store):  # noqa: F811
+    past("first").user("rename the ledger")
+    fire("SessionEnd", "first")
+    job.work(store)
+    assert not indexing.is_started()
+    indexing.refresh()
+    past("second").user("split the exporter")
+    fire("SessionEnd", "second")
+    job.work(store)
+    assert "split the exporter" in context(fire("SessionStart", "third", source="startup"))
