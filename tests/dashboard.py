@@ -29,6 +29,11 @@ class Driver:
     def type(self, text):
         return self.press(*text)
 
+    def paste(self, text, *then):
+        """With the keys that follow it in the same burst."""
+        self.app.post_message(events.Paste(text))
+        return self.press(*then)
+
     def refresh(self):
         """What the watcher or the poll would bring about."""
         self._run(lambda pilot: self._post(Dashboard.StoreChanged()))

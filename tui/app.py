@@ -1,4 +1,4 @@
-"""The dashboard's shell: its pages, its actions, and keeping up with the store."""
+"""The dashboard's shell: it holds the pages, and hands each action to its owner."""
 
 from __future__ import annotations
 
@@ -15,11 +15,9 @@ from textual.app import App, ComposeResult
 from textual.message import Message
 from textual.screen import Screen
 
-from ..store import journal
 from ..store.database import Store, explain
-from ..store.journal import Logged
 from ..views import actions, chrome
-from ..views.actions import ACTIONS, HISTORY, LIVE, MEMORIES
+from ..views.actions import ACTIONS, LIVE, MEMORIES
 from ..views.deck import Deck
 from ..views.form import Form
 from ..views.indexer import Indexer
@@ -30,11 +28,10 @@ from .frame import Frame
 from .live import LivePage
 from .page import Page
 from .paint import THEME
-from .watcher import Watcher
+from .pane import Pane
+from .watcher import Follower
 
 T = TypeVar("T")
-_POLL = 0.5
-_POLLS_PER_TICK = 10
 
 
 class Dashboard(App[str], inherit_bindings=False):
@@ -58,10 +55,9 @@ class Dashboard(App[str], inherit_bindings=False):
         self.pages: dict[str, Page] = {LIVE: self.page}
         self.frame = Frame(self)
         self._came_from: str | None = None
-        self._drafts: dict[str, Form] = {}
+        self._drafts: dict[tuple[str, str], Form] = {}
         self._searches = 0
-        self._polls = 0
-        self._watcher: Watcher | None = None
+        self._follower = Follower(self)
 
     @property
     def home(self) -> Screen[Any]:
@@ -69,13 +65,14 @@ class Dashboard(App[str], inherit_bindings=False):
         return self.screen_stack[0]
 
     def compose(self) -> ComposeResult:
-        yield from (self.frame.header, self.frame.warning, self.page, self.frame.footer)
+        frame = self.frame
+        yield from (frame.header, frame.warning, self.page, frame.footer, frame.notice)
 
     async def on_mount(self) -> None:
         self.frame.fit()
         self.page.focus_on(self.page.main)
         await self.refresh_all()
-        self.set_interval(_POLL, self._poll)
+        self._follower.start()
         self.call_after_refresh(self._started)
 
     def _started(self) -> None:
@@ -83,33 +80,22 @@ class Dashboard(App[str], inherit_bindings=False):
         gc.enable()
 
     def on_unmount(self) -> None:
-        if self._watcher:
-            self._watcher.stop()
+        self._follower.stop()
         self.indexer.stop()
         self.deck.close()
 
     # Keeping up with the store.
 
-    def _poll(self) -> None:
-        self._polls += 1
-        if self.deck.folder != (self._watcher and self._watcher.folder):
-            if self._watcher:
-                self._watcher.stop()
-            folder = self.deck.folder
-            self._watcher = Watcher(folder, self._hint) if folder else None
-        if self.deck.poll():
-            self.soon(self.refresh_all)
-        elif self._polls % _POLLS_PER_TICK == 0:
-            with self.reporting():
-                self.page.tick()
-                self.frame.show_header()
-
-    def _hint(self) -> None:
-        self.post_message(self.StoreChanged())
-
     async def on_dashboard_store_changed(self) -> None:
-        if self.deck.poll():
-            await self.refresh_all()
+        with self.reporting():
+            if self.deck.poll():
+                await self.refresh_all()
+
+    def tick(self) -> None:
+        """Redraw what changes with time alone."""
+        with self.reporting():
+            self.page.tick()
+            self.frame.show_header()
 
     async def refresh_all(self) -> None:
         self.deck.poll()
@@ -123,7 +109,8 @@ class Dashboard(App[str], inherit_bindings=False):
         self.frame.show_footer()
 
     async def work(self, job: Callable[[Store], T]) -> T:
-        return await asyncio.wrap_future(self.deck.work(job))
+        with self.frame.waiting():
+            return await asyncio.wrap_future(self.deck.work(job))
 
     async def search(self, job: Callable[[Store], T]) -> T | None:
         """The result of a read in the worker, or None if a newer one has taken its place."""
@@ -163,6 +150,9 @@ class Dashboard(App[str], inherit_bindings=False):
             self.app_focus = True
             with self.reporting():
                 await keyboard.dispatch(self, event)
+        elif isinstance(event, events.Paste) and not event.is_forwarded:
+            with self.reporting():
+                await keyboard.paste(self, event.text)
         else:
             await super().on_event(event)
 
@@ -171,11 +161,18 @@ class Dashboard(App[str], inherit_bindings=False):
         if why := actions.unavailable(ACTIONS[name], str(self.page.id)):
             self.say(f"{ACTIONS[name].help}: {why}.")
             return
+        if self.deck.problem and ACTIONS[name].needs_store:
+            raise self.deck.problem
+        if name in actions.ON_A_ROW and not self.page.has_rows:
+            self.say("Nothing is selected: the list is empty.")
+            return
         if name.startswith("show_"):
             await self.show_page(name.removeprefix("show_"))
             return
-        handler = self.handler(name)
-        if inspect.isawaitable(result := handler()):
+        await self._call(self.handler(name))
+
+    async def _call(self, handler: Callable[..., object], *arguments: int) -> None:
+        if inspect.isawaitable(result := handler(*arguments)):
             await result
         self.frame.show_footer()
 
@@ -184,15 +181,18 @@ class Dashboard(App[str], inherit_bindings=False):
         for owner in (self.home.focused, self.page, self.page.main, self):
             if hasattr(owner, method):
                 return getattr(owner, method)
-        from .menus import Menus
+        from .commands import Commands
 
-        return getattr(Menus(self), method)
+        return getattr(Commands(self), method)
 
     def on_bar_clicked(self, event: Bar.Clicked) -> None:
         self.soon(lambda: self.perform(event.action))
 
     def on_paged_list_opened(self) -> None:
         self.soon(lambda: self.perform("open"))
+
+    def on_pane_tab_clicked(self, event: Pane.TabClicked) -> None:
+        self.soon(lambda: self._call(self.handler("next_tab"), event.by))
 
     def on_descendant_focus(self) -> None:
         self.frame.show_footer()
@@ -256,7 +256,7 @@ class Dashboard(App[str], inherit_bindings=False):
     async def open_form(self, form: Form, *, submit: bool = False) -> None:
         from .editor import Editor
 
-        kept = self._drafts.pop(form.title, None)
+        kept = self._drafts.pop(form.origin, None)
         editor = Editor(form if submit or kept is None else kept)
         await self.push_screen(editor)
         if submit:
@@ -264,38 +264,8 @@ class Dashboard(App[str], inherit_bindings=False):
 
     def keep_draft(self, form: Form) -> None:
         if form.touched:
-            self._drafts[form.title] = form
+            self._drafts[form.origin] = form
             self.say("Not saved. The draft is there when you open it again.")
-
-    # Actions that belong to no page.
-
-    async def do_undo(self) -> None:
-        await self.replay(self.deck.undo)
-
-    async def do_redo(self) -> None:
-        await self.replay(journal.redo)
-
-    async def replay(self, job: Callable[[Store], Logged]) -> None:
-        step = await self.work(job)
-        await self.page.changed(self.deck.subject_of(step))
-        self.say(f"{'Undid' if step.undone else 'Redid'}: {step.summary}")
-
-    async def do_archived(self) -> None:
-        page: Any = await self.show_page(MEMORIES)
-        await page.look_for("is:archived ")
-
-    async def do_index(self) -> None:
-        if self.is_demo:
-            self.say("The demo reads none of your sessions.")
-            return
-        self.indexer.start(self.deck.store.project.checkout)
-        await self.show_page(HISTORY)
-
-    def do_demo(self) -> None:
-        if self.is_demo:
-            self.say("This is the demo.")
-        else:
-            self.exit("demo")
 
     def do_quit(self) -> None:
         self.exit()
@@ -316,10 +286,8 @@ class Dashboard(App[str], inherit_bindings=False):
     def _resized(self) -> None:
         self.frame.fit()
         if self.home.focused is None:  # its pane had no room at the last size
-            self.page.focus_on(self.page.main)
-        with self.reporting():
-            self.page.tick()
-            self.frame.show_header()
+            self.page.refocus()
+        self.tick()
         self.frame.show_footer()
 
     def hints(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from textual import events
 from textual.content import Content
 from textual.strip import Strip
 
@@ -31,5 +32,5 @@ class Card(Pane):
         line = self._lines[y] if y < len(self._lines) else Content("")
         return self.strip(line.truncate(self.room.width, ellipsis=True))
 
-    def on_click(self) -> None:
+    def on_click(self, event: events.Click) -> None:
         self.post_message(Bar.Clicked(self.action))

@@ -75,11 +75,15 @@ class ContextPage(Page):
 
     def hints(self) -> list[str]:
         return [
-            "search",
+            "search=try a prompt",
             "open",
             *(["as_session", "back"] if self.trying else ["copy"]),
             "next_pane",
         ]
+
+    @property
+    def has_rows(self) -> bool:
+        return self.trying or super().has_rows
 
     def targets(self) -> list[int]:
         raise MemdeckError("No memory is selected.", "Open a pane's memories with enter.")
@@ -89,6 +93,10 @@ class ContextPage(Page):
         self.focus_on(self.line.box)
 
     def do_as_session(self) -> None:
+        if not self.trying:
+            raise MemdeckError("No prompt is being tried.", "Type one after /.")
+        if self.current is None:
+            raise MemdeckError("No session has been sent anything yet.", "")
         self.as_selected = not self.as_selected
         self._describe()
 
@@ -105,5 +113,5 @@ class ContextPage(Page):
             self._describe()
 
     def do_copy(self) -> None:
-        if sent := self.current:
-            self.copy(sent.text)
+        sent = None if self.trying else self.current
+        self.copy(sent.text if sent else self.text.document.plain)

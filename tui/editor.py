@@ -7,6 +7,7 @@ from textual.widgets import TextArea
 
 from ..store.memories import CATEGORIES
 from ..views.form import FIELDS, Form
+from ..views.styled import editable
 from .fields import FieldsDialog
 
 
@@ -15,7 +16,7 @@ class Editor(FieldsDialog):
         super().__init__(form.title, {name: (form.values[name], FIELDS[name]) for name in FIELDS})
         self.form = form
         self.text = TextArea(
-            form.values["text"],
+            editable(form.values["text"]),
             compact=True,
             highlight_cursor_line=False,
             placeholder="One self-contained statement, with its reason",

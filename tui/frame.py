@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+from textual.widgets import Static
 
 from ..views import chrome
 from ..views.styled import Line
 from .bar import Bar
 from .keyboard import is_text_box
+from .paint import content
 
 if TYPE_CHECKING:
     from .app import Dashboard
 
 _MESSAGE_FOR = 8.0
+_PATIENCE = 0.4
+_WORKING: Line = [("Working…", "accent")]
+_BESIDE_A_MESSAGE = len("   ? help ")
 
 
 class Frame:
     def __init__(self, app: Dashboard) -> None:
         self.app = app
         self.header, self.warning, self.footer = Bar("header"), Bar("warning"), Bar("footer")
+        self.notice = Static(id="notice")
+        """Covers the footer with a message that needs more than one line."""
         self.message: Line = []
 
     def fit(self) -> None:
@@ -37,20 +48,29 @@ class Frame:
         warning = chrome.too_small(*app.size) or app.deck.warning()
         self.warning.show([([(warning, "")], "")])
         self.warning.display = bool(warning)
-        name = app.deck.name + " (demo)" * app.is_demo
-        self.header.show(
-            chrome.tabs(name, str(app.page.id), app.deck.badges(), narrow=app.narrow),
-            app.deck.vitals(brief=app.size.width < 70),
-        )
+        name = chrome.project_name(app.deck.name) + " (demo)" * app.is_demo
+        screen, badges = str(app.page.id), app.deck.badges()
+        vitals = app.deck.vitals(brief=app.size.width < 70)
+        tabs = chrome.tabs(name, screen, badges, narrow=app.narrow)
+        if chrome.width([*tabs, *vitals]) > app.size.width:
+            tabs = chrome.tabs(name, screen, badges, narrow=True)
+        if chrome.width([*tabs, *vitals]) > app.size.width:
+            vitals = vitals[:1]
+        self.header.show(tabs, vitals)
 
     def show_footer(self) -> None:
         app = self.app
         if not app.screen_stack:  # the app is closing
             return
+        message = content(self.message)
+        self.notice.display = message.cell_length > app.size.width - _BESIDE_A_MESSAGE
+        if self.notice.display:
+            self.notice.update(message)
         if self.message:
             self.footer.show([(self.message, "")], chrome.hints(["help"]))
         elif is_text_box(app.home.focused):
-            self.footer.show(chrome.TYPING_HINTS, chrome.TYPING_HELP)
+            completes = bool(app.page.box and app.page.box.suggester)
+            self.footer.show(chrome.typing_hints(completes=completes), chrome.TYPING_HELP)
         else:
             with app.reporting():
                 always = ["help"] if app.narrow else ["help", "palette"]
@@ -61,6 +81,21 @@ class Frame:
         self.message = message
         self.app.set_timer(_MESSAGE_FOR, lambda: self._expire(message))
         self.show_footer()
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Say so if the block takes long, since keys wait for it."""
+
+        def show() -> None:
+            self.message = _WORKING
+            self.show_footer()
+
+        timer = asyncio.get_running_loop().call_later(_PATIENCE, show)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self._expire(_WORKING)
 
     def _expire(self, message: Line) -> None:
         if self.message is message:

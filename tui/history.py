@@ -23,6 +23,7 @@ from ..views.form import Form
 from ..views.history import Found, Reader
 from ..views.styled import Document, Row
 from .dialogs import Picker, Preview
+from .outside import run_outside
 from .page import Page
 from .paged_list import PagedList
 from .pane import DocumentPane
@@ -117,7 +118,7 @@ class HistoryPage(Page):
         self.message.show(
             Document() if reader is None or row is None else reader.document(row), from_top=True
         )
-        self.main.label([("Sessions", "")])
+        self.main.label([("Sessions", "")], self.main.place)
         self.messages.label(
             [(reader.title if reader else "", "")], reader.place(row or 0) if reader else []
         )
@@ -142,7 +143,8 @@ class HistoryPage(Page):
     def targets(self) -> list[int]:
         raise MemdeckError("This screen has no memories.", "")
 
-    def _selected(self) -> tuple[Hit, Reader]:
+    async def _selected(self) -> tuple[Hit, Reader]:
+        await self._open()  # the key may have come before the session was read
         if self.hit is None or self.reader is None:
             raise MemdeckError("No session is selected.", "")
         return self.hit, self.reader
@@ -159,38 +161,47 @@ class HistoryPage(Page):
     async def do_back(self) -> None:
         if self.unzoom() and self.is_on(self.message):
             self.focus_on(self.messages)
+        elif self.marks:
+            self.marks = set()
+            self.messages.repaint()
         elif not self.leave_pane():
             self.line.set("")
             await self.reload()
 
-    def do_next_hit(self, by: int = 1) -> None:
-        self.messages.move_to(self._selected()[1].next_hit(self.messages.cursor, by))
+    async def do_next_hit(self, by: int = 1) -> None:
+        _, reader = await self._selected()
+        if not reader.hits:
+            raise MemdeckError("There are no hits to step through.", "Search with /.")
+        self.messages.move_to(reader.next_hit(self.messages.cursor, by))
 
-    def do_previous_hit(self) -> None:
-        self.do_next_hit(-1)
+    async def do_previous_hit(self) -> None:
+        await self.do_next_hit(-1)
 
     def do_mark(self) -> None:
-        if self.is_on(self.messages):
-            self.marks ^= {self.messages.cursor}
-            self.messages.repaint()
-            self.messages.step(1)
+        if self.is_on(self.main):
+            raise MemdeckError("Only messages are marked.", "Open the session with enter.")
+        self.marks ^= {self.messages.cursor}
+        self.messages.repaint()
+        self.messages.step(1)
 
     @property
     def _chosen(self) -> list[int]:
         return sorted(self.marks) or [self.messages.cursor]
 
-    def do_copy(self) -> None:
-        self.copy(self._selected()[1].text(self._chosen))
+    async def do_copy(self) -> None:
+        _, reader = await self._selected()
+        self.copy(reader.text(self._chosen))
 
     async def do_new(self) -> None:
-        await self._open()
-        reader = self._selected()[1]
+        _, reader = await self._selected()
         form = Form(text=reader.text(self._chosen)[:4_000])
         form.save = lambda store, draft: promote(store, reader.conversation, draft)
         await self.dashboard.open_form(form)
 
     async def do_archive(self) -> None:
-        hit = self._selected()[0]
+        hit = self.hit  # one that cannot be read can still be forgotten
+        if hit is None:
+            raise MemdeckError("No session is selected.", "")
 
         async def forget() -> None:
             await self.dashboard.work(lambda _: forget_sessions([hit.session]))
@@ -201,8 +212,8 @@ class HistoryPage(Page):
         await self.app.push_screen(Preview(view.forgetting(hit), ("erase", forget)))
 
     async def do_resume(self) -> None:
-        await self._open()
-        way, preview = view.resuming(self._selected()[0])
+        hit, _ = await self._selected()
+        way, preview = view.resuming(hit)
         program = shutil.which(way.arguments[0]) if way.arguments else None
         if program is None or self.dashboard.is_demo:
             await self._offer_digest(
@@ -211,16 +222,16 @@ class HistoryPage(Page):
             return
 
         async def run() -> None:
-            with self.app.suspend():
-                subprocess.run(
-                    [program, *way.arguments[1:]], cwd=way.cwd or self.store.project.checkout
+            command, folder = [program, *way.arguments[1:]], way.cwd or self.store.project.checkout
+            if status := run_outside(self.app, lambda: subprocess.call(command, cwd=folder)):
+                raise MemdeckError(
+                    f"{way.arguments[0]} ended with status {status}.", f"It ran as: {way.line}"
                 )
 
         await self.app.push_screen(Preview(preview, ("run", run)))
 
     async def do_hand_off(self) -> None:
-        await self._open()
-        self._selected()
+        await self._selected()
         listed = [
             Choice("agent", name, [(name, "key")], [(agent.title, "")])
             for name, agent in AGENTS.items()
@@ -236,7 +247,8 @@ class HistoryPage(Page):
         )
 
     async def _offer_digest(self, agent: str, title: str) -> None:
-        text = handoff.digest(self._selected()[1].conversation, agent)
+        _, reader = await self._selected()
+        text = handoff.digest(reader.conversation, agent)
 
         async def copy() -> None:
             self.copy(text)

@@ -6,12 +6,14 @@ Each key is handled to the end before the next, rather than through the widgets'
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from textual import events
 from textual.widget import Widget
 
-from ..views.actions import BY_KEY
+from ..text.escape import one_line
+from ..views.actions import BY_KEY, spell
+from ..views.styled import editable
 
 if TYPE_CHECKING:
     from .app import Dashboard
@@ -27,17 +29,37 @@ def is_text_box(widget: Widget | None) -> bool:
 
 
 async def dispatch(app: Dashboard, event: events.Key) -> None:
+    if app.home.focused is None:  # its pane has gone, with the last row
+        app.page.refocus()
     box = app.screen.focused if is_text_box(app.screen.focused) else None
     if box is None or not event.is_printable:
         key = event.character if event.is_printable and event.key != "space" else event.key
         if await _press(app, str(key), typing=box is not None):
             return
+        if box is None and app.screen is app.home:
+            app.say(f"The key {spell(str(key))} does nothing.")
     if box is not None:
         binding = None if event.is_printable else app.screen.active_bindings.get(event.key)
         if binding is not None and binding.node is box:
             await box.run_action(binding.binding.action)
         else:
             await box._on_key(event)
+
+
+async def paste(app: Dashboard, text: str) -> None:
+    """A box of one line takes all the lines, as far as it has room."""
+    from textual.widgets import Input
+
+    box: Any = app.screen.focused
+    if not is_text_box(box):
+        app.say("Nothing was pasted: no text box is open.")
+    elif isinstance(box, Input):
+        start, end = sorted(box.selection)
+        room = box.max_length - len(box.value) + end - start if box.max_length else None
+        box.replace(one_line(text)[:room], start, end)
+    else:
+        lines = text.replace("\r\n", "\n").replace("\r", "\n")
+        await box._on_paste(events.Paste(editable(lines)))
 
 
 async def _press(app: Dashboard, key: str, *, typing: bool) -> bool:

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
+
 from .app import Dashboard
+
+# Quitting straight after a key leaves its search and completion unstarted, and Python would say so.
+warnings.filterwarnings(
+    "ignore", r"coroutine '(Suggester|Dashboard.on_input_changed)", RuntimeWarning
+)
 
 
 def launch(directory: str) -> None:

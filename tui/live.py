@@ -104,7 +104,9 @@ class LivePage(Page):
         self.dashboard.frame.show_footer()
 
     def _label(self) -> None:
-        self.set_class(not (self.main.keys or self.feed.filtered), "-bare")
+        self.set_class(
+            bool(self.deck.problem) or not (self.main.keys or self.feed.filtered), "-bare"
+        )
         state: Line = [("following", "good")]
         if not self.following:
             new = self.feed.rows_after(self._seen)
@@ -169,6 +171,10 @@ class LivePage(Page):
             "undo",
         ]
 
+    @property
+    def has_rows(self) -> bool:
+        return True  # enter on the welcome previews the wiring
+
     def targets(self) -> list[int]:
         if subject := self.feed.subject(self.store, self.main.key):
             return [subject.id]
@@ -191,6 +197,8 @@ class LivePage(Page):
             await self.remove_children("SearchLine")
 
     def do_follow(self) -> None:
+        if self.following:
+            self.dashboard.say("Already following. Moving up pauses the feed.")
         self.main.do_bottom()
 
     async def do_open(self) -> None:
@@ -201,8 +209,9 @@ class LivePage(Page):
             chosen = self.sessions.key
             await self.show_session(None if chosen == self.feed.session else chosen)
         elif not self.main.keys:
-            if welcome.needs_wiring():
-                await self.dashboard.perform("wire")
+            if self.feed.filtered or not welcome.needs_wiring():
+                raise MemdeckError("No event is selected.", "")
+            await self.dashboard.perform("wire")
         elif document.links:
             await self.dashboard.open_memories(document.links)
         else:
@@ -227,6 +236,8 @@ class LivePage(Page):
         await super().do_new()
 
     def do_copy(self) -> None:
+        if self.main.key is None:
+            raise MemdeckError("No event is selected.", "")
         for entry in self.feed.run(self.store, self.main.key or 0)[-1:]:
             subject = self.feed.subject(self.store, self.main.key)
             self.copy(subject.text if subject else f"{entry.text}\n{entry.output}".strip())

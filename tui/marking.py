@@ -11,6 +11,12 @@ class MarkingPage(Page):
         super().__init__(id=id)
         self.marks: set[int] = set()
         self._last_marked: int | None = None
+        self._generation = 0
+
+    def drop_stale_marks(self) -> None:
+        """In a database that was replaced, the same ids are other memories."""
+        if self._generation != self.deck.generation:
+            self._generation, self.marks = self.deck.generation, set()
 
     def describe(self, *, from_top: bool = False) -> None:
         """Show the row that has the cursor."""
@@ -27,9 +33,9 @@ class MarkingPage(Page):
 
     @property
     def position(self) -> Line:
-        place: Line = [(f"{self.main.cursor + 1:,} of {len(self.main.keys):,}", "dim")]
-        marked: Line = [(f", {len(self.marks):,} marked", "good")] if self.marks else []
-        return [*place, *marked] if self.main.keys else marked
+        place = self.main.place
+        marked = f"{', ' * bool(place)}{len(self.marks):,} marked"
+        return [*place, (marked, "good")] if self.marks else place
 
     def set_marks(self, marks: set[int]) -> None:
         self.marks = marks

@@ -62,14 +62,17 @@ class MemoriesPage(MarkingPage):
 
     @property
     def current(self) -> Memory | None:
-        return next(iter(memories.by_ids(self.store, [self.main.key or 0])), None)
+        key = self.main.key
+        return None if key is None else next(iter(memories.by_ids(self.store, [key])), None)
 
     async def reload(self, on: int | None = None) -> None:
+        self.drop_stale_marks()
         if self.deck.problem:
             self._loaded, self.found = None, Found(nothing=welcome.problem(self.deck.problem))
             self.main.empty = self.found.nothing
             self.main.show(())
-            self.detail.show(Document())
+            self.line.tell([])
+            self.describe()
             return
         text, order = self.line.box.value, self.order
         wanted = (text, order, self.deck.generation, journal.revision(self.store))
@@ -109,6 +112,7 @@ class MemoriesPage(MarkingPage):
 
     def describe(self, *, from_top: bool = False) -> None:
         memory = self.current
+        self.set_class(memory is None, "-bare")
         if memory is None:
             self.detail.show(Document())
             self.detail.label([("Detail", "dim")])
@@ -135,7 +139,7 @@ class MemoriesPage(MarkingPage):
         if memory is None:
             return ["search", "new", "undo", "back"]
         curating = ["edit", "archive", "pin"] if memory.active else ["restore"]
-        curating += ["keep_older", "keep_newer", "accept"] if self.is_flagged else []
+        curating += ["keep_older", "keep_newer", "accept=keep both"] if self.is_flagged else []
         return ["search", *curating, "new", "mark", "undo", "next_tab", "origin", "sort"]
 
     def targets(self) -> list[int]:
@@ -167,6 +171,7 @@ class MemoriesPage(MarkingPage):
         return bool(flags.among(self.store, self.chosen[:1]))
 
     def do_next_tab(self, by: int = 1) -> None:
+        self.targets()
         self.tab = (self.tab + by) % len(view.TABS)
         self.describe(from_top=True)
 
@@ -175,10 +180,11 @@ class MemoriesPage(MarkingPage):
 
     async def do_open(self) -> None:
         if not self.is_on(self.detail):
-            if self.main.keys:
-                (self.zoom if self.dashboard.narrow else self.focus_on)(self.detail)
+            (self.zoom if self.dashboard.narrow else self.focus_on)(self.detail)
         elif self.detail.document.links:
             await self.open_ids(self.detail.document.links)
+        else:
+            self.dashboard.say("It names no other memory.")
 
     async def do_back(self) -> None:
         if self.leave_pane():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from textual.widget import Widget
@@ -54,6 +54,10 @@ class Page(Widget):
         """The actions that the footer names, the most useful first."""
         raise NotImplementedError
 
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.main.keys) or not self.is_on(self.main)
+
     def targets(self) -> list[int]:
         """The memories that a curation key acts on. Raises if there is none."""
         raise NotImplementedError
@@ -92,6 +96,10 @@ class Page(Widget):
 
     def focus_on(self, widget: Widget) -> None:
         self.screen.set_focus(widget, scroll_visible=False)
+
+    def refocus(self) -> None:
+        """Give the focus to the zoomed pane, or else to the list."""
+        self.focus_on(next((pane for pane in self.panes if pane.has_class("-zoomed")), self.main))
 
     def do_next_pane(self, by: int = 1) -> None:
         self.unzoom()
@@ -136,16 +144,19 @@ class Page(Widget):
     async def do_edit_outside(self) -> None:
         import click
 
+        from .outside import run_outside
+
         form = Form(targets=[self._one("edit")])
-        edited = failure = None
-        with self.app.suspend():  # which does not resume if its block raises
-            try:
-                edited = click.edit(form.values["text"] + "\n", extension=".md")
-            except click.ClickException as error:
-                failure = MemdeckError(error.message, "Set $EDITOR to your editor.")
-        if failure:
-            raise failure
-        if edited is not None:
+        text = form.values["text"] + "\n"
+        try:
+            edited = run_outside(self.app, lambda: click.edit(text, extension=".md"))
+        except click.ClickException as error:
+            raise MemdeckError(f"{error.message}.", "Set $EDITOR to your editor.") from error
+        except UnicodeDecodeError as error:
+            raise MemdeckError("The edited text is not UTF-8.", "Save it as UTF-8.") from error
+        if edited is None:
+            self.dashboard.say("Nothing was saved in the editor.")
+        else:
             form.values["text"] = edited.strip()
             await self.dashboard.open_form(form, submit=True)
 
@@ -194,8 +205,9 @@ class Page(Widget):
     async def do_origin(self) -> None:
         await self.dashboard.open_entry(memories.get(self.store, self.targets()[0]).source or 0)
 
-    def do_copy(self) -> None:
+    def do_copy(self) -> Awaitable[None] | None:
         self.copy("\n".join(memory.text for memory in memories.by_ids(self.store, self.targets())))
+        return None
 
     def copy(self, text: str) -> None:
         self.app.copy_to_clipboard(text)

@@ -10,7 +10,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from ..views.styled import Column, Document, Row
+from ..views.styled import Column, Document, Line, Row
 from .paint import content, lay_out
 from .pane import Pane
 
@@ -45,6 +45,10 @@ class PagedList(Pane):
     @property
     def key(self) -> int | None:
         return self.keys[self.cursor] if self.cursor < len(self.keys) else None
+
+    @property
+    def place(self) -> Line:
+        return [(f"{self.cursor + 1:,} of {len(self.keys):,}", "dim")] if self.keys else []
 
     def show(self, keys: Sequence[int], *, on: int | None = None, at: int | None = None) -> None:
         """Replace the keys, with the cursor on a key or at a position, else on its own row."""

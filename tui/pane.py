@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 from rich.segment import Segment
+from textual import events
 from textual.content import Content
 from textual.geometry import Size
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
 
-from ..views.styled import Document, Line
+from ..views.styled import Document, Line, tabs_away
 from .paint import content, lay_out
+
+_TITLE_INDENT = 3
 
 
 class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
+
+    class TabClicked(Message):
+        def __init__(self, by: int) -> None:
+            super().__init__()
+            self.by = by
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -30,6 +39,11 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             self._labels = (title, subtitle or [])
             self.border_title = content(title)
             self.border_subtitle = content(subtitle) if subtitle else None
+
+    def on_click(self, event: events.Click) -> None:
+        title = self._labels[0] if self._labels and event.y == 0 else []
+        if by := tabs_away(title, event.x - _TITLE_INDENT):
+            self.post_message(self.TabClicked(by))
 
     def step(self, rows: int) -> None:
         self.scroll_to(y=self.scroll_offset.y + rows, animate=False, immediate=True)

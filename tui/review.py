@@ -13,7 +13,7 @@ from ..store.errors import MemdeckError
 from ..views import review as view
 from ..views import welcome
 from ..views.actions import REVIEW
-from ..views.review import PAIRS, QUEUES, Queues
+from ..views.review import PAIRS, QUEUES, STALE, Queues
 from ..views.styled import Document, Row
 from .marking import MarkingPage
 from .paged_list import PagedList
@@ -40,11 +40,10 @@ class ReviewPage(MarkingPage):
         self._loaded = None  # a file may have gone since
 
     async def reload(self) -> None:
+        self.drop_stale_marks()
         if self.deck.problem:
             self.queues, self._loaded = Queues(), None
-            self.main.empty = welcome.problem(self.deck.problem)
-            self.main.show(())
-            self.describe()
+            self._show()
             return
         wanted = (self.deck.generation, journal.revision(self.store))
         if wanted != self._loaded and (queues := await self.dashboard.search(view.load)):
@@ -54,11 +53,12 @@ class ReviewPage(MarkingPage):
             self._show()
 
     def _show(self, at: int | None = None) -> None:
-        items = self.queues.items(self.queue)
+        items, was = self.queues.items(self.queue), self.main.key
         self.marks.intersection_update(items)
-        self.main.empty = self.queues.nothing(self.queue)
+        problem = self.deck.problem
+        self.main.empty = welcome.problem(problem) if problem else self.queues.nothing(self.queue)
         self.main.show(items, at=at)
-        self.describe(from_top=True)
+        self.describe(from_top=at is not None or self.main.key != was)
 
     def describe(self, *, from_top: bool = False) -> None:
         item = self.main.key
@@ -75,9 +75,11 @@ class ReviewPage(MarkingPage):
     def hints(self) -> list[str]:
         if not self.main.keys:
             return ["next_tab", "undo", "consolidate"]
+        always = ["undo", "next_tab", "open"]
         if self.queue == PAIRS:
-            return ["keep_older", "keep_newer", "accept", "merge", "undo", "next_tab", "open"]
-        return ["accept", "archive", "edit", "mark", "undo", "next_tab", "open"]
+            return ["keep_older", "keep_newer", "accept=keep both", "merge", *always]
+        accept = "accept=renew" if self.queue == STALE else "accept"
+        return [accept, "archive", "edit", "mark", *always]
 
     def targets(self) -> list[int]:
         if not self.chosen:
@@ -102,8 +104,10 @@ class ReviewPage(MarkingPage):
     async def do_merge(self) -> None:
         await self.merge(self.pair() if len(self.marks) < 2 or self.queue == PAIRS else self.chosen)
 
-    def do_next_tab(self, by: int = 1) -> None:
-        self.queue = QUEUES[(QUEUES.index(self.queue) + by) % len(QUEUES)]
+    def do_next_tab(self, by: int | None = None) -> None:
+        """From a queue that is clear, the key goes on to one that is not."""
+        waiting = None if by or self.main.keys else self.queues.next_waiting(self.queue)
+        self.queue = waiting or QUEUES[(QUEUES.index(self.queue) + (by or 1)) % len(QUEUES)]
         self.marks.clear()
         self._show(at=0)
 

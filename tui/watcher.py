@@ -1,9 +1,44 @@
-"""A thread that says when a project's folder has changed. That is a hint: the deck also polls."""
+"""Keeping up with the store: a thread watches its folder, and a poll catches what that misses."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .app import Dashboard
+
+_POLL = 0.5
+_POLLS_PER_TICK = 10
+
+
+class Follower:
+    def __init__(self, app: Dashboard) -> None:
+        self.app = app
+        self._polls = 0
+        self._watcher: Watcher | None = None
+
+    def start(self) -> None:
+        self.app.set_interval(_POLL, self._poll)
+
+    def stop(self) -> None:
+        if self._watcher:
+            self._watcher.stop()
+
+    def _poll(self) -> None:
+        app, folder = self.app, self.app.deck.folder
+        self._polls += 1
+        if folder != (self._watcher and self._watcher.folder):
+            self.stop()
+            self._watcher = Watcher(folder, self._hint) if folder else None
+        if app.deck.poll():
+            app.soon(app.refresh_all)
+        elif self._polls % _POLLS_PER_TICK == 0:
+            app.tick()
+
+    def _hint(self) -> None:
+        self.app.post_message(self.app.StoreChanged())
 
 
 class Watcher:

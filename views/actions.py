@@ -28,6 +28,10 @@ class Action:
     def key(self) -> str:
         return spell(self.keys[0]) if self.keys else ""
 
+    @property
+    def needs_store(self) -> bool:
+        return self.group in ("Curate", "Run", "Select") or self.id in _READING
+
 
 def spell(key: str) -> str:
     return {"escape": "esc", "down": "↓", "up": "↑", "pageup": "pgup", "pagedown": "pgdn"}.get(
@@ -37,22 +41,26 @@ def spell(key: str) -> str:
 
 _ALL = tuple(SCREENS)
 _LISTS = (MEMORIES, REVIEW)
+_CURATING = (LIVE, *_LISTS)
+_READING = ("open", "origin", "sort", "archived", "follow", "errors", "as_session", "model")
+ON_A_ROW = ("mark", "mark_range", "mark_all", "copy", "next_hit", "previous_hit", "open")
+"""The actions that an empty screen refuses."""
 _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
     "Curate": [
         ("new", "n", "new", "Write a memory; on Plan, a directive", _ALL),
-        ("edit", "e", "edit", "Edit the memory or the directive", _ALL),
-        ("edit_outside", "E", "$EDITOR", "Edit the memory in $EDITOR", _ALL),
-        ("pin", "p", "pin", "Pin or unpin: pinned memories open every session", _ALL),
-        ("raise", "+ =", "raise", "Raise the importance", _ALL),
-        ("lower", "-", "lower", "Lower the importance", _ALL),
+        ("edit", "e", "edit", "Edit the memory or the directive", (*_CURATING, PLAN)),
+        ("edit_outside", "E", "$EDITOR", "Edit the memory in $EDITOR", _CURATING),
+        ("pin", "p", "pin", "Pin or unpin: pinned memories open every session", _CURATING),
+        ("raise", "+ =", "raise", "Raise the importance", _CURATING),
+        ("lower", "-", "lower", "Lower the importance", _CURATING),
         (
             "archive",
             "x",
             "archive",
             "Archive a memory, clear a plan, or forget a session",
-            _ALL,
+            (*_CURATING, PLAN, HISTORY),
         ),
-        ("restore", "X", "restore", "Restore an archived memory", _ALL),
+        ("restore", "X", "restore", "Restore an archived memory", _CURATING),
         ("merge", "m", "merge", "Merge the marked memories into one", _LISTS),
         ("accept", "a", "accept", "Accept it, renew it, or keep both of a pair", _LISTS),
         ("keep_older", "<", "keep older", "Of a flagged pair, keep the older", _LISTS),
@@ -141,4 +149,6 @@ def unavailable(action: Action, screen: str) -> str:
     """Why an action does nothing on a screen, if it does not."""
     if screen in action.screens:
         return ""
+    if len(action.screens) > 2:
+        return f"not in {SCREENS[screen]}"
     return f"works in {' and '.join(SCREENS[name] for name in action.screens)}"

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from ..text import escape
 from .actions import ACTIONS, SCREENS
-from .styled import Line
+from .styled import Line, plain
 
 WIDE = 100
 TALL = 28
 _SMALLEST = (60, 15)
+_LONGEST_NAME = 20
 
 Part = tuple[Line, str]
 """Some text, and the action that a click on it runs."""
@@ -19,8 +21,20 @@ def hint(key: str, label: str, action: str = "") -> Part:
     return [(key, "key"), (f" {label}", "dim")], action
 
 
-TYPING_HINTS = [hint("enter", "to the list"), hint("↑↓", "move"), hint("→", "complete")]
 TYPING_HELP = [hint("F1", "help", "help")]
+
+
+def typing_hints(*, completes: bool) -> list[Part]:
+    return [hint("enter", "to the list"), hint("↑↓", "move"), *[hint("→", "complete")] * completes]
+
+
+def width(parts: Iterable[Part]) -> int:
+    """The columns that a bar needs for these, with its margins and gaps."""
+    return sum(escape.width(plain(line)) + 2 for line, _ in parts)
+
+
+def project_name(name: str) -> str:
+    return escape.shorten(name, _LONGEST_NAME)
 
 
 def hints(names: Iterable[str]) -> list[Part]:

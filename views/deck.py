@@ -40,6 +40,7 @@ class Deck:
         self._searching = False
         self._stamp: object = None
         self._file: int | None = None
+        self._schema: int | None = None
         self._done: list[int] = []
         self.poll()
 
@@ -76,8 +77,10 @@ class Deck:
             file = os.stat(store.path).st_ino if os.path.exists(store.path) else None
             if file != self._file:
                 self._file, self.generation = file, self.generation + 1
-                store.close()
-                self._worker.submit(self._close_worker_store)
+                self._reconnect()
+            was, self._schema = self._schema, store.value("PRAGMA user_version")
+            if was not in (None, self._schema):  # connecting is what refuses a newer store
+                self._reconnect()
             stamp: object = (file, store.data_version(), self.spooled, store.settings.values)
             self.problem = None
         except Exception as error:
@@ -88,6 +91,10 @@ class Deck:
             self.work(recorder.catch_up)
             self.work(signals.catch_up)
         return changed
+
+    def _reconnect(self) -> None:
+        self.store.close()
+        self._worker.submit(self._close_worker_store)
 
     def fail(self, error: Exception) -> None:
         self.problem = explain(error)
@@ -128,9 +135,10 @@ class Deck:
         return journal.undo(store, own)
 
     def subject_of(self, step: Logged) -> int | None:
-        """The active memory to put the cursor on after a step was undone or redone."""
+        """The memory to put the cursor on after a step was undone or redone, if it left one."""
         touched = memories.by_ids(self.store, journal.touched_by(self.store, step.id))
-        return next((memory.id for memory in touched if memory.active), None)
+        active = [memory.id for memory in touched if memory.active]
+        return active[0] if len(active) == 1 else None
 
     def vitals(self, *, brief: bool) -> list[tuple[Line, str]]:
         """The right end of the header, each part with the action that a click on it runs."""

@@ -12,8 +12,9 @@ from ..store.drafts import MOST_CUES, MOST_TAGS, Draft, split_tags, union
 from ..store.errors import MemdeckError
 from ..store.memories import MANUAL_TAG, NORMAL, Memory
 from ..store.writer import Saved, save
-from ..text.escape import shorten, visible
+from ..text.escape import shorten
 from ..text.redact import clean
+from .styled import editable
 
 FIELDS = {
     "category": ", ".join(memories.CATEGORIES),
@@ -51,15 +52,18 @@ class Form:
             "cues": "; ".join(union(*(memory.cues for memory in targets), most=MOST_CUES)),
             "name": targets[0].name if len(targets) == 1 else "",
         }
-        self._shown = {
-            name: "\t".join(map(visible, text.split("\t"))) for name, text in stored.items()
-        }
+        self._shown = {name: editable(text) for name, text in stored.items()}
         self.values = dict(self._shown)
 
     @property
     def title(self) -> str:
         ids = " ".join(f"#{memory.id}" for memory in self.targets[:8])
         return f"{'Merge' if len(self.targets) > 1 else 'Edit'} {ids}" if ids else "New memory"
+
+    @property
+    def origin(self) -> tuple[str, str]:
+        """What it was opened on. A draft comes back only for the same."""
+        return self.title, self.text
 
     @property
     def touched(self) -> bool:

@@ -80,6 +80,10 @@ def find(store: Store, typed: str) -> Found:
         hits = [h for h in hits if project in (h.session.place.root or h.session.place.cwd).lower()]
         total = len(hits)
     summary = count(total, "session") + f", {elsewhere:,} in other projects" * bool(elsewhere)
+    if len(hits) < total:
+        summary = f"best {len(hits):,} of {summary}"
+    elif len(hits) == most and not words.strip():
+        summary = f"latest {summary}"
     nothing = Document() if hits else _nothing(bool(typed.strip()), elsewhere)
     return Found(words, hits, [(summary, "dim")], nothing, filters.all_projects)
 

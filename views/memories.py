@@ -70,18 +70,22 @@ def next_order(found: Found) -> str | None:
 def _nothing(store: Store, found: Found) -> Document:
     typed = found.typed
     asked = bool(typed.words.strip() or typed.filters)
-    document = Document().say("No memory matches." if asked else "No memories yet.", "strong").gap()
+    document = (
+        Document().say("No memory matches." if asked else "No active memory.", "strong").gap()
+    )
     for name in typed.filters:
         if hidden := len(search(store, typed.query(without=name))):
             document.add((name, "key"), (f" hides {count(hidden, 'memory')}.", ""))
-    query = typed.query()
+    query, archived = typed.query(), 0
     if not query.archived and not typed.ids:
         query.archived = True
         if archived := len(search(store, query)):
             document.add(("is:archived", "key"), (f" finds {count(archived, 'memory')}.", ""))
     if asked:
         return document.gap().offer(key("back"), "clear the search")
-    document.say("Your agent saves what it learns, and you can tell it to remember something.")
+    if not archived:
+        document = Document().say("No memories yet.", "strong").gap()
+        document.say("Your agent saves what it learns, and you can tell it to remember something.")
     return document.gap().offer(key("new"), "write one yourself")
 
 

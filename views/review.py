@@ -43,10 +43,14 @@ class Queues:
     def title(self, queue: str) -> Line:
         return tabs({name: len(self.items(name)) for name in QUEUES}, queue)
 
+    def next_waiting(self, queue: str) -> str | None:
+        at = QUEUES.index(queue)
+        return next(filter(self.items, QUEUES[at + 1 :] + QUEUES[:at]), None)
+
     def nothing(self, queue: str) -> Document:
         document = Document().say("All clear", "good").say(_CLEAR[queue], "dim")
-        others = [name for name in QUEUES if self.items(name)]
-        return document.gap().offer(key("next_tab"), f"on to {others[0]}") if others else document
+        other = self.next_waiting(queue)
+        return document.gap().offer(key("next_tab"), f"on to {other}") if other else document
 
     def rows(self, store: Store, queue: str, items: Sequence[int], marks: set[int]) -> list[Row]:
         rows: list[Row] = []

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..text.escape import visible
 from ..text.words import analyse, is_cjk, split
 
 Role = Literal[
@@ -62,6 +63,11 @@ def plain(line: Iterable[Span]) -> str:
     return "".join(text for text, _ in line)
 
 
+def editable(text: str) -> str:
+    """Safe to put in a text box, with its tabs kept."""
+    return "\t".join(map(visible, text.split("\t")))
+
+
 def bar(value: int, full: int, role: Role = "accent", cells: int = 10) -> Line:
     filled = min(cells, -(-value * cells // max(1, full)))
     return [("━" * filled, role), ("─" * (cells - filled), "dim")]
@@ -85,6 +91,16 @@ def tabs(badges: Mapping[str, int], current: str) -> Line:
             (f"[{label}]", "key") if name == current else (label, "dim"),
         ]
     return line
+
+
+def tabs_away(title: Line, column: int) -> int:
+    """How far the tab at a column of a title is from the current one. 0 if there is none."""
+    spans = [at for at, (_, role) in enumerate(title) if role in ("key", "dim")]
+    current = next((place for place, at in enumerate(spans) if title[at][1] == "key"), None)
+    for place, at in enumerate(spans):
+        if current is not None and 0 <= column - len(plain(title[:at])) < len(title[at][0]):
+            return place - current
+    return 0
 
 
 def highlight(text: str, words: str, role: Role = "") -> Line:

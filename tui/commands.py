@@ -1,12 +1,15 @@
-"""The actions that open a picker or a preview, and what choosing a row does."""
+"""The actions that belong to no page, and what choosing a row of their pickers does."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..store import config, feed, journal
+from ..store.database import Store
+from ..store.journal import Logged
 from ..views import choices, consolidation, welcome
+from ..views.actions import HISTORY, MEMORIES
 from ..views.choices import Choice, matching
 from ..views.documents import failures
 from ..views.projects import known_projects
@@ -17,9 +20,37 @@ if TYPE_CHECKING:
     from .app import Dashboard
 
 
-class Menus:
+class Commands:
     def __init__(self, app: Dashboard) -> None:
         self.app = app
+
+    async def do_undo(self) -> None:
+        await self._replay(self.app.deck.undo)
+
+    async def do_redo(self) -> None:
+        await self._replay(journal.redo)
+
+    async def _replay(self, job: Callable[[Store], Logged]) -> None:
+        step = await self.app.work(job)
+        await self.app.page.changed(self.app.deck.subject_of(step))
+        self.app.say(f"{'Undid' if step.undone else 'Redid'}: {step.summary}")
+
+    async def do_archived(self) -> None:
+        page: Any = await self.app.show_page(MEMORIES)
+        await page.look_for("is:archived ")
+
+    async def do_index(self) -> None:
+        if self.app.is_demo:
+            self.app.say("The demo reads none of your sessions.")
+            return
+        self.app.indexer.start(self.app.deck.store.project.checkout)
+        await self.app.show_page(HISTORY)
+
+    def do_demo(self) -> None:
+        if self.app.is_demo:
+            self.app.say("This is the demo.")
+        else:
+            self.app.exit("demo")
 
     async def do_help(self) -> None:
         await self._pick("Keys", self._actions())
@@ -125,4 +156,4 @@ class Menus:
             app.say(f"{name} is now {word} in this project.")
         else:
             replay = journal.undo if choice.kind == "undo" else journal.redo
-            await app.replay(lambda store: replay(store, int(value)))
+            await self._replay(lambda store: replay(store, int(value)))
