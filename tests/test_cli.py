@@ -89,14 +89,14 @@ def test_no_control_character_reaches_the_terminal(hostile, cli):
 
 
 @posix
-def test_in_a_terminal_a_row_is_coloured_and_cut_and_stored_colour_is_spelled_out(add):
-    add("\x1b[31mred " + "and long " * 50)
+def test_in_a_terminal_a_row_is_coloured_and_cut_and_a_stored_bell_is_spelled_out(add):
+    add("\x07red " + "and long " * 50)
     screen, terminal = os.openpty()
     subprocess.run([*MEMDECK, "list"], stdout=terminal, check=True, timeout=60)
     shown = os.read(screen, 4096).decode().rstrip()
     os.close(screen)
     os.close(terminal)
-    assert shown.startswith("\x1b[") and "␛[31mred" in shown and shown.endswith("…")
+    assert shown.startswith("\x1b[") and "␇red" in shown and shown.endswith("…")
 
 
 @pytest.mark.parametrize("name", COMMANDS)

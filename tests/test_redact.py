@@ -21,7 +21,7 @@ CONTEXTS = [
     '{"a": "§"}',
     "line\\n§\\nline",
     "İİ 密钥§。",
-    "\x1b[32m§\x1b[0m",
+    "\\u001b[32m§\\u001b[0m",
     "(`§`)",
 ]
 PASSWORD_PLACES = [
@@ -287,7 +287,7 @@ def test_the_result_can_be_stored():
 def test_cleaning_twice_changes_nothing():
     random = Random(2)
     pieces = [
-        *"=:\"'\\ \n@&<>İ\0",
+        *"=:\"'\\ \n@&<>İ\0\x1b[]m\x07|",
         *("password", "TOKEN", " is ", "://", "Bearer ", "Cookie: ", "curl -u ", "mysql -p"),
         *("hunter2x9", REDACTED, "<private>", "</private>", "<pri", "vate>", "sk-", "_"),
         *(token("github"), token("twilio"), token("jwt"), private_key(size=48)),

@@ -1,4 +1,4 @@
-"""Removing private spans and credentials from text before it is stored, cut or sent.
+"""Removing private spans, terminal codes and credentials before text is stored, cut or sent.
 
 No regular expressions: importing `re` would cost a hook more than half of its time. Each scanner
 jumps between landmarks with `str.find` and reads a bounded stretch around each, or else resumes
@@ -7,6 +7,7 @@ after what it read, so the time is linear in the text.
 
 from .credentials import ENCODED
 from .scanning import Span, fold, run_end, run_start
+from .secret_codes import find_past_spelled_codes, has_codes, without_codes
 from .secret_places import command_passwords, cookies, named_values, url_passwords
 from .secret_shapes import (
     PEM_BEGIN,
@@ -26,19 +27,21 @@ _MARGIN = LONGEST_VALUE + 2 * SAMPLE
 
 def has_private(text: str) -> bool:
     """Whether the text holds a `<private>` opening tag, in any letter case."""
-    return "<" in text and _OPEN in fold(text)
+    if "<" not in text:
+        return False
+    return _OPEN in fold(text) or (has_codes(text) and _OPEN in fold(without_codes(text)))
 
 
 def clean(text: str) -> str:
-    """The text without private spans and credentials, and safe to store as UTF-8."""
-    return _redact(_without_private(text))
+    """The text without private spans, terminal codes and credentials, safe to store as UTF-8."""
+    return _redact(_visible(text))
 
 
 def excerpt(text: str, limit: int, *, both_ends: bool = False) -> str:
     """The cleaned text in at most `limit` characters: its start, or its start and its end."""
     if limit <= 0:
         return ""
-    text = _without_private(text)
+    text = _visible(text)
     head, is_whole = _clean_head(text, limit + 1)
     if len(head) <= limit:
         return head
@@ -89,6 +92,12 @@ def _before_long_secret(text: str, at: int) -> int:
     return at
 
 
+def _visible(text: str) -> str:
+    """Private spans go before and after the codes: a code can swallow a tag, or split one."""
+    text = _without_private(text)
+    return _without_private(without_codes(text)) if has_codes(text) else text
+
+
 def _without_private(text: str) -> str:
     if "<" not in text:
         return text
@@ -122,7 +131,7 @@ def _redact(text: str) -> str:
     """Replace credentials until none is found, since replacing one can uncover its neighbour."""
     text = _storable(text)
     for _ in range(_MOST_PASSES):
-        spans = _find_credentials(text)
+        spans = find_past_spelled_codes(text, _find_credentials)
         redacted = _replace(text, spans) if spans else text
         if redacted == text:
             return text

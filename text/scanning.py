@@ -64,10 +64,8 @@ def run_start(text: str, at: int, alphabet: str, floor: int = 0) -> int:
 
 
 def word_start(text: str, at: int, alphabet: str, floor: int) -> int:
-    """Like `run_start`, but leaving out the end of a `\\n` or of a colour code."""
+    """Like `run_start`, but leaving out the end of a `\\n`."""
     start = run_start(text, at, alphabet, floor)
     if start < at and is_at(text, start - 1, "\\") and text[start] in "nrt":
         return start + 1
-    if text[max(start - 8, 0) : start].rstrip(DIGITS + ";").endswith("\x1b["):
-        return text.find("m", start, min(start + 4, at)) + 1 or start
     return start

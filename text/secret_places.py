@@ -286,4 +286,4 @@ def _starts_next_field(text: str, at: int) -> bool:
     if text[at] in "&;,":
         name_end = run_end(text, at + 1, URL_SAFE, at + 40)
         return text.startswith("&&", at) or (name_end > at + 1 and is_at(text, name_end, "=:"))
-    return text.startswith(("\\n", "\\r", "\\t", "\\u0026", "</", "\x1b"), at)
+    return text.startswith(("\\n", "\\r", "\\t", "\\u0026", "</"), at)
