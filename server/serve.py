@@ -25,6 +25,7 @@ from ..store.journal import Author
 from ..store.memories import AGENT
 from ..text.escape import inert
 from .caller import Caller
+from .draining import draining
 from .tools import READING, WRITING
 
 _FUNCTIONS = {**READING, **WRITING}
@@ -106,7 +107,7 @@ def serve(agent: str, project: str | None, *, idle: bool = False) -> None:
     )
 
     async def run() -> None:
-        async with stdio_server() as (reader, writer):
+        async with stdio_server() as streams, draining(*streams) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)

@@ -133,6 +133,22 @@ def test_stdout_holds_only_replies_and_the_server_exits_when_stdin_closes(projec
     assert [(reply["id"], "error" in reply) for reply in replies] == [(0, False), (1, True)]
 
 
+def test_requests_under_way_when_stdin_closes_are_answered(project):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
+    hello["clientInfo"] = {"name": "test", "version": "1"}
+    save = {"name": "remember", "arguments": {"text": "Staging is reset every Sunday"}}
+    messages = [
+        {"id": 0, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 1, "method": "tools/call", "params": save},
+        {"id": "two", "method": "tools/list"},
+    ]
+    piped = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+    done = subprocess.run([*MEMDECK, "mcp"], input=piped, capture_output=True, text=True)
+    replies = map(json.loads, done.stdout.splitlines())
+    assert {reply["id"] for reply in replies if "result" in reply} == {0, 1, "two"}
+
+
 def test_search_gives_short_rows_and_get_the_whole_text(store, answer):
     text = "ledger " + "对账" * 900
     fill(store, [text] * 12)
