@@ -80,6 +80,11 @@ def marks(root: str) -> list[str]:
     return [mark for mark in found if mark]
 
 
+def remote(root: str) -> str:
+    """The first remote's address, or nothing."""
+    return _setting(_git_folder(root), "url")
+
+
 def contains(folder: str, path: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both have their links resolved already."""
     return os.path.normcase(join(path, "")).startswith(os.path.normcase(join(folder, "")))
@@ -128,11 +133,12 @@ def _main_checkout(checkout: str) -> str:
     common = realpath(join(git, relative))
     if realpath(_git_folder(dirname(common))) == common:
         return dirname(common)
-    for line in _read(join(common, "config")).splitlines():  # a submodule names its checkout
-        key, _, value = line.partition("=")
-        if key.strip() == "worktree":
-            return realpath(join(common, value.strip()))
-    return common
+    return realpath(join(common, _setting(common, "worktree")))  # a submodule names its checkout
+
+
+def _setting(git: str, name: str) -> str:
+    settings = (line.partition("=") for line in _read(join(git, "config")).splitlines())
+    return next((value.strip() for key, _, value in settings if key.strip() == name), "")
 
 
 def _first_line(path: str) -> str:

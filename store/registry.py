@@ -7,10 +7,11 @@ from zlib import crc32
 
 from ..text import jsontext
 from .files import home, make_folder, replace_file
-from .project import Project, marks
+from .project import Project, marks, remote
 from .struct import Struct
 
 _CARD = "project.json"
+_MOST_NEIGHBOURS = 500
 
 
 class Card(Struct):
@@ -26,11 +27,11 @@ def locate(project: Project) -> tuple[str, bool]:
     name = "".join(char if char.isalnum() else "-" for char in project.name[:40])
     usual = os.path.join(home(), "projects", f"{name}-{_digest(project.root)}")
     card = _read_card(usual)
-    if card and _same_path(card.root, project.root):
+    if card and _same_path(card.root, project.root) and not _follow_rename(card):
         return usual, True
     known = cards()
     for card in known:
-        if _same_path(card.root, project.root):
+        if _same_path(card.root, project.root) and not _follow_rename(card):
             return card.folder, True
     if moved := _moved_here(project, known):
         return moved.folder, False
@@ -56,6 +57,29 @@ def cards() -> list[Card]:
     projects = os.path.join(home(), "projects")
     names = sorted(os.listdir(projects)) if os.path.isdir(projects) else []
     return [card for name in names if (card := _read_card(os.path.join(projects, name)))]
+
+
+def _follow_rename(card: Card) -> bool:
+    """If a repository was renamed and another has taken its name, point its card at the new name.
+
+    A fresh clone of the same remote is no other repository.
+    """
+    bore = set(card.marks)
+    if len(bore) < 2 or not bore.isdisjoint(_marks(card.root)):  # a plain folder has one mark
+        return False
+    parent, url = os.path.dirname(card.root), remote(card.root)
+    try:
+        beside = [os.path.join(parent, name) for name in os.listdir(parent)[:_MOST_NEIGHBOURS]]
+    except OSError:
+        return False
+    for root in beside:
+        if os.path.exists(os.path.join(root, ".git")) and bore.issubset(_marks(root)):
+            if url and url == remote(root):
+                return False
+            card.root = os.path.realpath(root)
+            register(Project(root=card.root, checkout=card.root), card.folder)
+            return True
+    return False
 
 
 def _moved_here(project: Project, known: list[Card]) -> Card | None:

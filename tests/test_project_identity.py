@@ -183,6 +183,28 @@ def test_a_new_repository_where_a_moved_one_was_starts_empty(user):
     assert len(known(user / "archive")) == 2
 
 
+@pytest.mark.parametrize("first", ["shop", "archive"])
+def test_a_renamed_repository_keeps_its_memory_from_the_one_that_takes_its_name(user, first):
+    remember(repository(user / "shop"))
+    (user / "shop").rename(user / "archive")
+    git(folder(user / "shop"), "init")
+    known(user / first)
+    remember(user / "shop", "Refunds need approval")
+    assert (known(user / "shop"), known(user / "archive")) == (["Refunds need approval"], [FACT])
+
+
+@pytest.mark.parametrize("old", ["deleted", "set aside"])
+def test_a_fresh_clone_in_the_same_place_keeps_the_memory(user, old):
+    git(user, "clone", repository(user / "remote" / "shop"), "shop")
+    (user / "shop" / ".git" / "logs" / "HEAD").write_text("cloned last year\n")
+    remember(user / "shop")
+    (user / "shop").rename(user / "old")
+    if old == "deleted":
+        shutil.rmtree(user / "old")
+    git(user, "clone", user / "remote" / "shop", "shop")
+    assert known(user / "shop") == [FACT]
+
+
 def test_a_new_repository_at_a_deleted_ones_inode_starts_empty(user):
     old, new = repository(user / "old"), repository(user / "new")
     description = old / ".git" / "description"
