@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..store import (
-    ageing,
     archives,
     clock,
     feed,
@@ -26,6 +25,7 @@ from ..store.feed import Entry
 from ..store.journal import Author, Step, versions_of
 from ..store.memories import EXTRACTED, USER
 from ..store.notes import Note
+from ..store.retired import retired_from
 from ..store.tasks import Task
 from ..store.writer import Saved
 from ..text.escape import count, inert, shorten
@@ -96,7 +96,7 @@ def _store(
         retired = [old.id for old in result.retired]
         _log(store, material, "remember", result.headline, [result.memory.id, *retired])
     noted = list(filter(None, (*findings.notes, findings.summary)))
-    gone = withdrawal.retired_from(store, session.id) if noted else []
+    gone = retired_from(store, session.id) if noted else []
     for note in noted:
         note.session, note.entry = author.session, note.entry or material.last_entry
         withdrawal.from_note(note, gone)
@@ -129,7 +129,7 @@ def _write(step: Step, finding: Finding) -> Saved | None:
 def _was_turned_down(step: Step, draft: Draft, *, stated: bool) -> bool:
     """Whether this text was archived or corrected before. A value may change back, though."""
     for old in versions_of(step.store, draft.text):
-        if old.active or old.reason == ageing.AGED_OUT:
+        if old.active or old.reason == memories.AGED_OUT:
             continue
         if old.successor is None or old.reason not in ("superseded", "contradicted"):
             return True
@@ -176,7 +176,7 @@ def _save_session(store: Store, task: Task, material: Material, summary: Note | 
     )
     if not (record or material.conversation):
         return
-    gone = withdrawal.retired_from(store, session.id)
+    gone = retired_from(store, session.id)
     if summary is None:
         summary = by_rules.summarise(material, record)
         summary.session, summary.entry = session.id, record[-1].id if record else None

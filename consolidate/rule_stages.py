@@ -117,7 +117,7 @@ def age(run: Run) -> int:
 
     def archive(step: Step, ids: list[int]) -> int:
         still = memories.by_ids(step.store, ageing.to_archive(step.store, ids))
-        return sum(step.change(memory, active=False, reason=ageing.AGED_OUT) for memory in still)
+        return sum(step.change(memory, active=False, reason=memories.AGED_OUT) for memory in still)
 
     lowered = run.apply(_allowed(run, ageing.to_lower(run.store)), lower)
     return lowered + run.apply(_allowed(run, ageing.to_archive(run.store)), archive)

@@ -56,8 +56,16 @@ def _from_before_memdeck(store: Store, current: Session, most: int) -> list[tupl
         )
         if batch and batch.events and _belongs(store, batch.session.cwd):
             known = store.value("SELECT 1 FROM sessions WHERE name = ?", (batch.session.id,))
-            found += [] if known else [(batch.session.id, path, min(time, first))]
+            if not (known or _is_forgotten(current.agent, batch.session.id)):
+                found.append((batch.session.id, path, min(time, first)))
     return found[:most]
+
+
+def _is_forgotten(agent: str, name: str) -> bool:
+    from ..history import database, tombstones
+
+    with database.reading() as db:
+        return tombstones.is_forgotten(db, agent, name)
 
 
 def _belongs(store: Store, directory: str) -> bool:

@@ -39,13 +39,14 @@ def describe(store: Store, agent: str, event: Event) -> Report:
         transcript=identifier(event.transcript),
         clears_view=event.kind == events.SESSION_START and event.source != events.RESUMED,
         ends=event.kind == events.SESSION_END,
+        unrecorded=store.settings["capture"] == "off",
         claims=[identifier(call.id) for call in event.calls if call.kind == events.OWN],
     )
     if event.prompt:
         from ..recall.prompt import searchable
 
         event.prompt = searchable(event.prompt)
-    if store.settings["capture"] != "off" and event.kind != events.BEFORE_TOOL:
+    if not report.unrecorded and event.kind != events.BEFORE_TOOL:
         observed = (observe(store, call, report.session, event.cwd) for call in event.calls)
         report.entries = [entry for entry in observed if entry]
         if event.prompt:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from zlib import crc32
 
 from ..history import lookups
-from ..store import clock, deliveries, sessions
+from ..store import clock, deliveries, retired, sessions
 from ..store.deliveries import Delivery
 from ..text.escape import inert, shorten
 from . import wording
@@ -26,7 +26,7 @@ _IN_DIGEST = 3
 def digest(store: Store, session: str) -> list[str]:
     return [
         wording.PAST_SESSION.format(**_parts(finding, 80, 110))
-        for finding in lookups.recent_sessions(store, session, _IN_DIGEST)
+        for finding in _corrected(store, lookups.recent_sessions(store, session, _IN_DIGEST))
     ]
 
 
@@ -75,7 +75,17 @@ def _for_tool(store: Store, agent: str, session: str, findings: list[Finding]) -
 
 def _unsent(store: Store, agent: str, session: str, findings: list[Finding]) -> list[Finding]:
     number = sessions.number(store, agent, session) if findings else None
-    return [found for found in findings if not deliveries.has_item(store, number, _item(found))]
+    unsent = [found for found in findings if not deliveries.has_item(store, number, _item(found))]
+    return _corrected(store, unsent)
+
+
+def _corrected(store: Store, findings: list[Finding]) -> list[Finding]:
+    """The history keeps what was said, which the user may have corrected since."""
+    for found in findings:
+        source = sessions.number(store, found.agent, found.session)
+        found.subject = retired.corrected(store, source, found.subject)
+        found.text = retired.corrected(store, source, found.text)
+    return [found for found in findings if not retired.only_points(found.text or found.subject)]
 
 
 def _layer(found: list[Finding], lines: list[str]) -> dict[str, Any]:

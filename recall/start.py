@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..plan import directives, handoff, plans
-from ..store import clock, deliveries, memories, notes, sessions, topics
+from ..store import clock, deliveries, memories, notes, retired, sessions, topics
 from ..store.deliveries import Delivery
 from ..store.files import history_path
 from ..store.memories import Memory
@@ -116,9 +116,9 @@ def session_start(
     subjects = topics.consolidated(store, _MOST_TOPICS)
     layers["topics"].fill(map(wording.topic_line, subjects), _SHARES["topics"])
     if notes.may_be_told(store):
-        layers["notes"].fill(
-            map(wording.note_line, notes.latest(store, _MOST_NOTES)), _SHARES["notes"]
-        )
+        latest = notes.latest(store, _MOST_NOTES)
+        telling = (note for note in latest if not retired.only_points(note.title + note.body))
+        layers["notes"].fill(map(wording.note_line, telling), _SHARES["notes"])
     if not compacted and os.path.exists(history_path()):
         from .past import digest
 

@@ -8,7 +8,6 @@ from . import clock
 from .database import Store
 from .memories import within
 
-AGED_OUT = "aged out"
 _LOWER_AFTER = 120 * clock.DAY
 _ARCHIVE_AFTER = 180 * clock.DAY
 _WARNING = 30 * clock.DAY

@@ -3,6 +3,8 @@
 import os
 import sys
 
+PROGRESS = "PROGRESS.md"
+
 
 def default_home() -> str:
     """The data folder that a process with an empty environment finds."""

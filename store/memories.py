@@ -23,6 +23,7 @@ AGENT = "agent"
 EXTRACTED = "extracted"
 
 AWAITING_REVIEW = "awaiting review"  # why an extracted memory is not active yet
+AGED_OUT = "aged out"
 
 FIELDS = (
     *("id", "active", "category", "importance", "pinned", "origin", "agent", "session", "source"),
@@ -210,7 +211,8 @@ def recent(
                 WHERE {wanted} AND (origin = 'extracted') = 0 ORDER BY id DESC LIMIT ?3)
             UNION ALL
             SELECT id FROM memories INDEXED BY memories_session
-            WHERE {wanted} AND session IN (SELECT id FROM sessions ORDER BY id DESC LIMIT ?4)
+            WHERE {wanted} AND session IS NOT NULL
+            AND session IN (SELECT id FROM sessions ORDER BY id DESC LIMIT ?4)
         ) ORDER BY id DESC LIMIT ?3""",
         (importance, category, limit, sessions),
     )

@@ -51,6 +51,8 @@ class Report(Struct):
     """A counter that the event advances."""
     clears_view: bool = False
     ends: bool = False
+    unrecorded: bool = False
+    """Capture is off."""
 
 
 def record(store: Store, report: Report | None) -> None:
@@ -179,6 +181,8 @@ def _update_session(store: Store, report: Report) -> int:
         branch=report.branch,
         transcript=report.transcript,
     )
+    if report.unrecorded:
+        sessions.drop_transcript(store, session)
     if report.title:
         sessions.give_title(store, session, report.title)
     if report.clears_view:

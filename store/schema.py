@@ -32,7 +32,7 @@ CREATE TABLE memories (
 CREATE UNIQUE INDEX memories_name ON memories (name) WHERE active;
 CREATE INDEX memories_fingerprint ON memories (fingerprint);
 CREATE INDEX memories_origin ON memories (origin = 'extracted', id DESC) WHERE active;
-CREATE INDEX memories_session ON memories (session) WHERE active;
+CREATE INDEX memories_session ON memories (session, active) WHERE session IS NOT NULL;
 CREATE INDEX memories_topic ON memories (topic, category) WHERE active;
 CREATE INDEX memories_new ON memories (id)
     WHERE origin = 'extracted' AND NOT reviewed AND (active OR reason = 'awaiting review');
@@ -102,6 +102,7 @@ CREATE TABLE sessions (
     shown TEXT NOT NULL DEFAULT '',
     extracted INTEGER NOT NULL DEFAULT 0,
     saved INTEGER,
+    unrecorded INTEGER NOT NULL DEFAULT 0,
     transcript_saved INTEGER NOT NULL DEFAULT 0,
     UNIQUE (agent, name)
 );

@@ -55,7 +55,7 @@ def touch(
         """INSERT INTO sessions (agent, name, started, seen, checkout, branch, transcript)
         VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6)
         ON CONFLICT DO UPDATE SET seen = max(seen, ?3), ended = ended AND seen > ?3, branch = ?5,
-            transcript = iif(?6 = '', transcript, ?6)
+            transcript = iif(?6 = '' OR unrecorded, transcript, ?6)
         RETURNING id""",
         (agent, name, time, checkout, branch, transcript),
     )
@@ -64,6 +64,11 @@ def touch(
 
 def end(store: Store, session: int) -> None:
     store.rows("UPDATE sessions SET ended = 1 WHERE id = ?", (session,))
+
+
+def drop_transcript(store: Store, session: int) -> None:
+    """For good: it holds what was said while capture was off, so only the feed is extracted."""
+    store.rows("UPDATE sessions SET unrecorded = 1, transcript = '' WHERE id = ?", (session,))
 
 
 def give_title(store: Store, session: int, title: str) -> None:

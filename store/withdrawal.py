@@ -1,4 +1,4 @@
-"""Taking a retired memory's words out of notes, summaries and archives.
+"""Taking a retired memory's words out of notes, summaries, archives and handoffs.
 
 Otherwise an agent would go on reading there what the user has just corrected.
 """
@@ -11,17 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..text.words import content_terms
-from . import archives, memories, notes
-from .ageing import AGED_OUT
+from . import archives, notes
 from .database import Store
-from .files import replace_file
+from .files import PROGRESS, replace_file
 from .memories import Memory
 from .notes import Note
+from .retired import POINTER, STILL_TRUE
 
 _BREAK = re.compile(r"((?<=[.!?])[ \t]+|(?<=[。！？])|\n+|(?<=:\*\*) |^# )")
-_STILL_TRUE = ("", "merged", AGED_OUT, memories.AWAITING_REVIEW)
 _MOST_TERMS = 100
-_LOOK_BACK = 2_000  # memories; no index finds the archived ones of a session
 
 
 def sentences(text: str) -> list[str]:
@@ -30,20 +28,16 @@ def sentences(text: str) -> list[str]:
 
 def withdraw(store: Store, memory: Memory) -> None:
     """Call it in the transaction that retires the memory."""
-    if memory.reason in _STILL_TRUE or not (wanted := _terms(memory)):
+    if memory.reason in STILL_TRUE:
+        return
+    store.after_commit.add(lambda _: _from_handoffs(store, memory))
+    if not (wanted := _terms(memory)):
         return
     for note in notes.holding(store, wanted):
         from_note(note, [memory])
         notes.rewrite(store, note)
     if paths := archives.paths(store, memory.session):
         store.after_commit.add(lambda _: _from_files(paths, memory))
-
-
-def retired_from(store: Store, session: int) -> list[Memory]:
-    """What a session yielded that has been retired since, and that its record may still state."""
-    recent = f"id > (SELECT max(id) FROM memories) - {_LOOK_BACK}"
-    found = memories.select(store, f"WHERE {recent} AND session = ? AND NOT active", (session,))
-    return [memory for memory in found if memory.reason not in _STILL_TRUE]
 
 
 def from_note(note: Note, retired: Sequence[Memory]) -> None:
@@ -62,7 +56,7 @@ def without(text: str, retired: Sequence[Memory]) -> str:
         held = content_terms(parts[at]).keys()
         for number, terms in stated:
             if terms and terms <= held and len(held) <= 2 * len(terms) + 2:
-                parts[at] = f"[see #{number}]"
+                parts[at] = f"{POINTER}{number}]"
     return "".join(parts)
 
 
@@ -78,3 +72,12 @@ def _from_files(paths: list[str], memory: Memory) -> None:
             text = Path(path).read_text(encoding="utf-8", errors="replace")
             if (kept := without(text, [memory])) != text:
                 replace_file(path, kept.encode())
+
+
+def _from_handoffs(store: Store, memory: Memory) -> None:
+    for pattern in (PROGRESS, f"worktrees/*/{PROGRESS}"):
+        for path in Path(store.folder).glob(pattern):
+            text = path.read_text(encoding="utf-8", errors="replace")
+            others = re.sub(rf"(?m)^- #{memory.id} .*\n", "", text)
+            if (kept := without(others, [memory])) != text:
+                replace_file(str(path), kept.encode())

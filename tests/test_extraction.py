@@ -1,6 +1,7 @@
 """Extraction by a model: what is sent and when, and what is believed of the answer."""
 
 import json
+from pathlib import Path
 
 import pytest
 from conftest import bash, context, fire, stored_bytes, tool_call
@@ -451,3 +452,30 @@ def test_with_review_an_agent_cannot_search_the_models_notes(model, project):
     turn()
     work()
     assert "TZ=UTC" not in mcp(project, "search", query="bank rejects timestamps")
+
+
+@pytest.mark.parametrize("switched_on", ["during the session", "after it"])
+def test_what_was_said_with_capture_off_is_never_extracted(store, home, cli, tmp_path, switched_on):
+    said = "Remember that the merger with Initech closes in May"
+    where = {"transcript_path": transcript(tmp_path / "off.jsonl", said, session="off")}
+    cli("config", "capture", "off")
+    fire("SessionStart", "off", source="startup", **where)
+    turn(said, session="off", **where)
+    if switched_on == "during the session":
+        cli("config", "capture", "auto")
+        turn("Tidy the imports", session="off", **where)
+    end("off", **where)
+    cli("config", "capture", "auto")
+    fire("SessionStart", "next", source="startup", transcript_path=str(tmp_path / "next.jsonl"))
+    work()
+    assert b"initech" not in stored_bytes(home).lower()
+
+
+def test_a_retired_memory_leaves_the_progress_file_at_once(store, cli):
+    cli("add", "The codename is quokka. It is secret until May.", "--importance", 5)
+    turn("Tidy the imports")
+    end()
+    progress = Path(store.folder, "PROGRESS.md")
+    assert "quokka" in progress.read_text()
+    cli("archive", 1)
+    assert ("quokka" in progress.read_text(), "imports" in progress.read_text()) == (False, True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from conftest import bash, context, fire, observations, tool_call
+from engine import active, end, transcript, turn
 from history_cases import everything, other, past  # noqa: F401
 
 from memdeck.consolidate import job
@@ -154,6 +155,32 @@ def test_forgetting_a_session_erases_what_hooks_and_other_sessions_hold_of_it(
     job.work(store)
     assert canary not in everything(home)
     assert [entry.text for entry in observations(store)] == ["make lint"]
+
+
+def test_a_session_forgotten_before_the_first_hook_is_not_extracted(store, home, cli, user):
+    folder = user / ".claude" / "projects" / "shop"
+    folder.mkdir(parents=True)
+    transcript(folder / "gone.jsonl", "Remember that quokkafish is the codename", session="gone")
+    transcript(folder / "kept.jsonl", "Remember that wombats own billing", session="kept")
+    indexing.refresh()
+    cli("history", "forget", "gone", "--yes")
+    fire("SessionStart", source="startup", transcript_path=str(folder / "s1.jsonl"))
+    job.work(store)
+    assert active(store) == ["wombats own billing"]
+    assert "quokkafish" not in everything(home)
+
+
+def test_a_corrected_memory_is_not_told_again_from_the_history(past, store, cli):  # noqa: F811
+    said = "Remember that the gateway host is wombat.internal"
+    past("old").user(said).reply("Noted: the gateway host is wombat.internal")
+    turn(said, calls=0, session="old", reply="Noted: the gateway host is wombat.internal")
+    end("old")
+    indexing.refresh()
+    cli("edit", 1, "the gateway host is otter.internal")
+    start = context(fire("SessionStart", "next", source="startup"))
+    assert ("otter" in start, "wombat" in start, "[summary]" in start) == (True, False, False)
+    asked = fire("UserPromptSubmit", "next", prompt="Is wombat.internal still up?")
+    assert "wombat" not in context(asked)
 
 
 def test_the_job_keeps_a_started_history_fresh_and_starts_none(past, store):  # noqa: F811

@@ -1,0 +1,32 @@
+"""What a session yielded and has been retired since. A hook runs this, so it imports little."""
+
+from __future__ import annotations
+
+from . import memories
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .database import Store
+    from .memories import Memory
+
+STILL_TRUE = ("", "merged", memories.AGED_OUT, memories.AWAITING_REVIEW)
+POINTER = "[see #"
+
+
+def retired_from(store: Store, session: int | None) -> list[Memory]:
+    found = memories.select(store, "WHERE session = ? AND NOT active", (session,))
+    return [memory for memory in found if memory.reason not in STILL_TRUE]
+
+
+def corrected(store: Store, session: int | None, text: str) -> str:
+    """A session's own words, without those that state such a memory."""
+    if not (found := retired_from(store, session)):
+        return text
+    from .withdrawal import without
+
+    return without(text, found)
+
+
+def only_points(text: str) -> bool:
+    """Whether nothing is left of a text but the pointers that took the place of its sentences."""
+    return POINTER in text and not any(map(str.isalpha, text.replace(POINTER, "")))
