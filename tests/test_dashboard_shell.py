@@ -76,6 +76,11 @@ def test_a_key_with_nothing_to_act_on_says_why(project, screen, keys):
             assert "fault" not in deck.screen
 
 
+def test_an_empty_context_has_one_pane_until_a_prompt_is_tried(deck):
+    assert deck.press("6").screen.count("╭") == 1
+    assert "#2" in deck.press("/", *"local postgres").screen
+
+
 def test_a_long_message_is_shown_whole(deck):
     deck.resize(60, 20).press("2", "X")
     assert "is:archived to see what is." in " ".join(" ".join(deck.lines[-2:]).split())

@@ -69,11 +69,14 @@ class ContextPage(Page):
             shown = view.verbatim(sent) if sent else Document()
         self.text.show(shown, from_top=from_top)
         self.set_class(self.trying, "-trying")
+        self.set_class(not (sent or self.trying), "-bare")
         self.main.label([("Sent", "")])
         for pane in (self.cost, self.text):
             pane.label([(pane.document.title, "")])
 
     def hints(self) -> list[str]:
+        if not self.has_rows:
+            return ["search=try a prompt"]
         return [
             "search=try a prompt",
             "open",
