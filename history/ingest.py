@@ -58,7 +58,7 @@ class Reader:
                             None if is_copy else msgspec.msgpack.encode(batch.cursor),
                             batch.replace and not count,
                             batch.unread,
-                            left_out,
+                            left_out or batch.moved,  # read again when the exclusions change
                             number,
                         ),
                     )

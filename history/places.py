@@ -39,6 +39,17 @@ class Place(NamedTuple):
         return posixpath.normpath(posixpath.join(self.inside, below))
 
 
+def is_excluded(cwd: str, settings: Settings) -> bool:
+    """Whether hooks would stay silent there: the folder is excluded, or its project is."""
+    if not (settings.listed("exclude") and os.path.isabs(cwd)) or "\0" in cwd:
+        return False
+    try:
+        project = find_project(cwd)
+    except NoProjectError:
+        return Place("", cwd).is_excluded(settings)
+    return Place("", cwd, project.root, project.checkout).is_excluded(settings)
+
+
 def resolve(db: Database, cwd: str) -> Place:
     if not os.path.isabs(cwd):  # unknown, or a path of another system
         return Place("", cwd)

@@ -98,3 +98,5 @@ class Batch(Struct):
     unread: int = 0
     """Records since the last batch that were broken, too long or of an unknown shape."""
     problem: Problem | None = None
+    moved: bool = False
+    """The session changed folder, so other exclusions may leave other events of it."""

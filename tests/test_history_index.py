@@ -13,7 +13,9 @@ from history_cases import other as other
 from history_cases import past as past
 from secrets_made_up import private_key, token
 
+from memdeck.consolidate import material
 from memdeck.history import census, database, index, indexing, ingest, search
+from memdeck.store import sessions
 from memdeck.store.database import Store
 from memdeck.store.errors import MemdeckError
 
@@ -24,6 +26,8 @@ WITH_WORKERS = [
 indexing._WORTH_WORKERS = index._FIRST_WAIT = index._LONGEST_WAIT = 0
 indexing.refresh(lambda progress: print(flush=True))""",
 ]
+
+SUMMARY = {"type": "user", "isCompactSummary": True, "message": {"content": "zqclient so far"}}
 
 
 def indexed():
@@ -229,6 +233,53 @@ def test_a_project_excluded_later_is_hidden_and_can_be_erased(past, other, confi
     cli("history", "show", "client-1", status=1)
     cli("history", "forget", "--excluded")
     assert "zqclient" not in everything(home)
+
+
+@pytest.mark.parametrize("stepwise", [True, False])
+def test_what_a_session_does_in_an_excluded_folder_is_left_out(
+    past, project, other, configure, home, stepwise
+):
+    configure(f"exclude = [{str(other)!r}]")
+    session = past("s").user("before")
+    use = {"type": "tool_use", "id": "cd", "name": "Bash", "input": {"command": "cd zqclient"}}
+    result = {"type": "tool_result", "tool_use_id": "cd", "content": "zqclient"}
+    for cwd, step in (
+        (project, lambda: session.add("assistant", [use])),
+        (other, lambda: session.add("user", [result])),
+        (other / "api", lambda: session.user("zqclient").run("make zqclient").reply("zqclient")),
+        ("", lambda: session.reply("zqclient, in a record without a folder")),
+        (project, lambda: session.user("after")),
+        (project, lambda: session.write({"type": "ai-title", "aiTitle": "zqclient"})),
+        (project, lambda: session.write(SUMMARY).run("make")),
+    ):
+        session.cwd = str(cwd)
+        step()
+        if stepwise:
+            indexing.refresh()
+    assert found(None, "zqclient") == []
+    assert texts("s") == ["before", "after", "make"]
+    assert "zqclient" not in everything(home)
+
+
+def test_a_visit_to_a_folder_follows_the_exclusions(past, other, configure):
+    session = past("s").user("before")
+    session.cwd = str(other)
+    session.user("zqclient")
+    for setting, expected in (("", ["s"]), (f"exclude = [{str(other)!r}]", []), ("", ["s"])):
+        configure(setting)
+        assert (found(None, "zqclient"), found(None, "before")) == (expected, ["s"])
+
+
+def test_extraction_reads_nothing_from_an_excluded_folder(past, other, configure, store):
+    configure(f"exclude = [{str(other)!r}]")
+    transcript = past("s").user("before")
+    transcript.cwd = str(other)
+    transcript.user("zqclient").reply("zqclient").write(SUMMARY)
+    where = {"checkout": store.project.checkout, "branch": "", "transcript": str(transcript.path)}
+    with store:
+        number = sessions.touch(store, agent="claude", name="s", time=1, **where)
+    read = material.gather(store, sessions.get(store, number), whole=True, allowed=0)
+    assert ([entry.text for entry in read.conversation], read.compacted) == (["before"], "")
 
 
 def test_unreadable_settings_exclude_everything(past, configure, cli, home):

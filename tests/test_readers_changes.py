@@ -349,3 +349,17 @@ def test_no_lock_is_held_between_batches(store):
         writer = apsw.Connection(str(store))
         writer.execute("BEGIN EXCLUSIVE")
         writer.close()
+
+
+def test_a_codex_turn_in_an_excluded_folder_is_left_out_across_readings(tmp_path, configure):
+    shop, clients = str(tmp_path / "shop"), str(tmp_path / "clients")
+    configure(f"exclude = [{clients!r}]")
+    path = tmp_path / "rollout-1.jsonl"
+    append(path, lines({"type": "session_meta", "payload": {"id": "s", "cwd": shop}}))
+    consumer = Consumer("codex", path)
+    for cwd, words in ((shop, "one"), (clients, "two"), (shop, "three"), (clients, "four")):
+        said = {"type": "message", "role": "user", "content": words}
+        for kind, payload in (("turn_context", {"cwd": cwd}), ("response_item", said)):
+            append(path, lines({"type": kind, "payload": payload}))
+            consumer.read()
+    assert consumer.texts() == ["one", "three"]

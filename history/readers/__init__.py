@@ -14,7 +14,8 @@ from .values import MALFORMED
 def read_file(agent: str, path: str, cursor: Cursor | None = None) -> Iterator[Batch]:
     """What a transcript or store holds beyond the cursor of the last batch that was kept.
 
-    Bad input never raises: it shows in a batch's `unread` and `problem`.
+    Bad input never raises: it shows in a batch's `unread` and `problem`. Records that name an
+    excluded folder as their own are left out.
     """
     module, name = reader_of(agent, path).split(".")
     reader = getattr(import_module(f".{module}", __name__), name)

@@ -53,7 +53,9 @@ def _step(log: Log, step: dict[str, Any]) -> None:
             for call in listed(step, "tool_calls"):
                 given = {key: _argument(key, value) for key, value in mapping(call, "args").items()}
                 log.describe(cwd=given.get("Cwd"))
+                log.move(given.get("Cwd"))
                 waiting.append(log.call(None, dig(call, "name"), given))
+                log.move(log.session.cwd)
         case "MODEL", _ if waiting:
             log.result(waiting.pop(0), _TIMES.sub("", text), step.get("status") == "ERROR")
 

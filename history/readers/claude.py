@@ -67,6 +67,7 @@ _decode_message = msgspec.json.Decoder(_Message).decode
 
 
 def _read(log: Log, record: _Record) -> None:
+    log.move(record.cwd)
     if record.type in ("user", "assistant"):
         _message(log, record)
     elif (queued := record.attachment) and queued.type == "queued_command":

@@ -20,6 +20,7 @@ def _begin(log: Log, path: Path) -> None:
 
 def _read(log: Log, record: Any) -> None:
     log.describe(cwd=record.get("cwd"))
+    log.move(record.get("cwd"))
     log.at(record.get("timestamp"))
     flags = record | mapping(record, "providerData")
     match record["type"]:

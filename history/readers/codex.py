@@ -62,6 +62,8 @@ def _read(log: Log, record: _Record | dict[str, Any]) -> None:
         _bare(log, record)
         return
     payload = record.payload or {}
+    if record.type == "turn_context":
+        log.move(payload.get("cwd"))
     if record.type == "session_meta":
         _header(log, payload)
     elif _COPY in log.pins and _is_copied(log, record.timestamp, payload):

@@ -40,7 +40,9 @@ def _message(log: Log, row: Row) -> None:
             case "tool_result", _:
                 output, *cwd = _CWD.split(string(data, "content"))
                 log.describe(cwd=cwd and cwd[0])
+                log.move(cwd and cwd[0])
                 log.result(data.get("tool_call_id"), output, data.get("is_error"))
+                log.move(log.session.cwd)
 
 
 DATABASE = Database(_listing, _read, _EXIT)

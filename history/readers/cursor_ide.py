@@ -49,6 +49,7 @@ def _read(log: Log, db: Tables, row: Row) -> None:
 
 
 def _bubble(log: Log, bubble: dict[str, Any]) -> None:
+    log.move(dig(bubble, "workspaceProjectDir"))
     text = string(bubble, "text", "rawText")
     if bubble["type"] == _USER:
         log.user(text)

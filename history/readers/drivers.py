@@ -134,4 +134,4 @@ def _batch(log: Log, events: list[Event], cursor: Cursor, modified: float) -> Ba
         event.time = event.time or session.start
     is_first = bool(events) and not events[0].position
     unread, log.unread = log.unread, 0
-    return Batch(session, events, cursor, is_first, unread, log.problem)
+    return Batch(session, events, cursor, is_first, unread, log.problem, log.moved)

@@ -119,6 +119,7 @@ def _begin_qwen(log: Log, path: Path) -> None:
 
 def _read_qwen(log: Log, record: Any) -> None:
     log.describe(cwd=record.get("cwd"))
+    log.move(record.get("cwd"))
     if record["type"] in ("user", "assistant", "tool_result"):
         log.at(record.get("timestamp"))
         _parts(log, dig(record, "message.role"), dig(record, "message.parts"))

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ...store.files import home
+from ...store.settings import Settings
 from ...text.frames import without_frames
+from ..places import is_excluded
 from ..transcript import (
     ASSISTANT,
     COMMAND,
@@ -24,6 +27,7 @@ from .values import MALFORMED, plain_path, seconds, text_of
 
 MOST_UNANSWERED = 64
 _CALL = "call "
+_WAS_EXCLUDED = "was excluded"
 
 
 class Log:
@@ -46,6 +50,11 @@ class Log:
         """The reader's own notes."""
         self.unanswered: dict[str, Event] = {}
         self.time = 0.0
+        self.moved = False
+        """Whether its records name more than one folder."""
+        self._cwd = ""
+        self._excluded = False
+        self._verdicts: dict[str, bool] = {}
         self._exit_rule = exit_rule
         self._title_rank = 0
         self._nameless = (0, 0)
@@ -72,8 +81,28 @@ class Log:
             self.session.start = moment
             self.pin("start")
 
+    def move(self, cwd: object) -> None:
+        """Set the folder of the records that follow. Nothing is kept of an excluded one.
+
+        Nor is a call that ends there, or any later title or summary, which may retell it.
+        """
+        if cwd == self._cwd or not (cwd and isinstance(cwd, str)):
+            return
+        self.moved |= bool(self._cwd) or self.session.cwd not in ("", cwd)
+        self._cwd = cwd
+        if cwd not in self._verdicts:
+            self._verdicts[cwd] = is_excluded(plain_path(cwd), Settings(home()))
+        if self._verdicts[cwd] != self._excluded:
+            self._excluded = not self._excluded
+            self.pin("move")
+            self.pins.setdefault(_WAS_EXCLUDED, (self.line,))
+            for call_id in list(self.unanswered):
+                self.forget(call_id)
+
     def title(self, title: object, rank: int = 0) -> None:
         """Name the session. The latest title of the highest rank stands."""
+        if _WAS_EXCLUDED in self.pins:
+            return
         if isinstance(title, str) and rank >= self._title_rank and (title := typed(title)):
             self.session.title, self._title_rank = title, rank
             self.pin("title")
@@ -101,13 +130,15 @@ class Log:
         self.say(SUMMARY, content)
 
     def say(self, kind: Kind, content: object) -> None:
+        if kind == SUMMARY and _WAS_EXCLUDED in self.pins:
+            return
         if text := without_frames(text_of(content)).strip():
             self._add(Event(kind, text, self.time, 0))
 
     def call(self, call_id: object, name: object, given: object) -> str:
         """Open a call, which becomes an event with its result. Returns its id."""
         key = str(call_id) if call_id else self._new_id()
-        if not isinstance(name, str) or tools.is_own(name, given):
+        if self._excluded or not isinstance(name, str) or tools.is_own(name, given):
             return key
         text, call = tools.describe(key, name, given, self.session.cwd)
         call.answered = False
@@ -189,6 +220,8 @@ class Log:
                 self.unread += 1
 
     def _add(self, event: Event) -> None:
+        if self._excluded:
+            return
         event.position = self.position
         self.position += 1
         self.events.append(event)

@@ -65,6 +65,7 @@ def _read_tree(log: Log, path: Path) -> None:
 
     def read(log: Log, message: Any) -> None:
         log.describe(cwd=dig(message, "path.cwd"))
+        log.move(dig(message, "path.cwd"))
         _message(log, message, documents(log, parts / Path(message["id"]).name))
 
     log.each(documents(log, storage / "message" / path.stem), read)

@@ -40,6 +40,7 @@ def prompt(log: Log, content: object) -> None:
     for at, text in enumerate(texts):
         if text.startswith("<environment_context>"):
             log.describe(cwd=inside(text, "cwd"))
+            log.move(inside(text, "cwd"))
         elif text.startswith("<user_shell_command>"):
             output, code, _ = _unframed((inside(text, "result") or "").lstrip())
             log.ran((inside(text, "command") or "").strip(), output, code)

@@ -20,7 +20,9 @@ def _read(log: Log, record: dict[str, Any]) -> None:
         log.assistant(step.get("response"))
     elif kind == "run_command":
         log.describe(cwd=step.get("cwd"))
+        log.move(step.get("cwd"))
         log.did(kind, step, step.get("output"), failed, step.get("exit_code"))
+        log.move(log.session.cwd)
     elif kind == "view_file":
         log.did(kind, step, step.get("content"), failed)
     elif kind == "code_action":
