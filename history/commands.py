@@ -20,6 +20,11 @@ def only_looks(command: str) -> bool:
     return ">" not in bare and all(map(_looks, _parts(bare)))
 
 
+def is_piped(command: str) -> bool:
+    """Whether its exit status may be that of a filter, such as `tail`."""
+    return "|" in command and "|" in _SEPARATOR.findall(_QUOTED.sub("''", command))
+
+
 def runs_memdeck(command: str) -> bool:
     """Whether its output may be memdeck's own, which is never learned back."""
     if "memdeck" not in command:

@@ -1,10 +1,11 @@
 """Pairing a failed command with what was done until the same command passed."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from . import signatures
-from .commands import is_variant, only_looks
+from .commands import is_piped, is_variant, only_looks
 from .database import Database
 from .lookups import FIXED
 from .messages import CHANGES, FAILED, PASSED, Message
@@ -15,6 +16,10 @@ _REACH = 80  # messages after which a pass says nothing about a failure
 _VARIANT_REACH = 8
 _MOST_STEPS = 6
 _CONTEXT = 12  # lines
+_FAILING = re.compile(
+    r"^(?:-+ )?(?:FAIL|FAILED|ERROR)\b|^npm (?:ERR!|error)|^Traceback \(|^make.*: \*\*\* "
+    r"|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|: (?:command )?not found$"
+)
 
 
 @dataclass
@@ -47,9 +52,12 @@ def record(db: Database, session: int, place: Place, messages: Iterable[Message]
         elif message.kind == "command" and message.outcome and not only_looks(message.text):
             command = signatures.command_key(message.text)
             if message.outcome == PASSED:
-                passes.append((session, command, message.time))
+                if _hides_failure(message):
+                    continue
+                shown = signatures.command_line(message.text)
+                passes.append((session, command, message.time, shown))
                 for failure in _still_open(failures, message):
-                    _note_pass(failure, command, message.position)
+                    _note_pass(failure, command, shown, message.position)
             else:
                 new = _failure(session, command, message)
                 for failure in _still_open(failures, message):
@@ -58,9 +66,16 @@ def record(db: Database, session: int, place: Place, messages: Iterable[Message]
                 failures.append(new)
     db.executemany(f"REPLACE INTO failures VALUES ({', '.join('?' * 12)})", map(astuple, failures))
     db.executemany(
-        """INSERT INTO passes VALUES (?1, ?2, 1, ?3)
-        ON CONFLICT DO UPDATE SET times = times + 1, time = max(time, ?3)""",
+        """INSERT INTO passes VALUES (?1, ?2, 1, ?3, ?4)
+        ON CONFLICT DO UPDATE SET times = times + 1, time = max(time, ?3), shown = ?4""",
         passes,
+    )
+
+
+def _hides_failure(message: Message) -> bool:
+    return is_piped(message.text) and any(
+        signatures.is_labelled(line) or _FAILING.search(line)
+        for line in signatures.output_lines(message.output)
     )
 
 
@@ -87,15 +102,15 @@ def _still_open(failures: list[_Failure], now: Message) -> list[_Failure]:
     return [failure for failure in failures if failure.outcome == _OPEN]
 
 
-def _note_pass(failure: _Failure, command: str, position: int) -> None:
+def _note_pass(failure: _Failure, command: str, shown: str, position: int) -> None:
     if command == failure.command:
         failure.outcome = FIXED if failure.ran or failure.edited else _CLOSED
         failure.variant = ""
         return
     is_next = position - failure.position <= _VARIANT_REACH and not (failure.ran or failure.edited)
     if is_next and is_variant(failure.command, command):
-        failure.variant = command
-    failure.ran = _with(failure.ran, [command])
+        failure.variant = shown
+    failure.ran = _with(failure.ran, [shown])
 
 
 def _with(steps: str, more: Iterable[str]) -> str:

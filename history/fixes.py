@@ -91,17 +91,18 @@ def how(store: Store | None, tool: str, limit: int = 10) -> list[Invocation]:
     with reading() as db:
         known = sessions.visible(db, store)
         rows = db.rows(
-            "SELECT session, command, times, time FROM passes WHERE instr(command, ?) ORDER BY 4",
+            """SELECT session, command, shown, times, time FROM passes
+            WHERE instr(command, ?) ORDER BY time""",
             (tool,),
         )
-    for number, command, times, time in rows:
+    for number, command, shown, times, time in rows:
         spaced = f" {command} ".replace(";", " ").replace("(", " ")
-        is_whole = len(command) < signatures.LONGEST_COMMAND
+        is_whole = len(shown) < signatures.LONGEST_COMMAND
         if number in known and is_whole and any(f"{lead}{tool} " in spaced for lead in " /"):
             used = found.setdefault(
                 command, Invocation(command=command, times=0, sessions=0, time=0)
             )
-            used.times, used.time = used.times + times, time
+            used.command, used.times, used.time = shown, used.times + times, time
             used.sessions += (command, known[number].top) not in seen
             seen.add((command, known[number].top))
     return sorted(found.values(), key=lambda used: (-used.sessions, -used.time))[:limit]

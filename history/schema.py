@@ -113,4 +113,10 @@ CREATE INDEX failures_by_signature ON failures (signature, time);
 CREATE INDEX failures_by_command ON failures (command, time);
 """
 
-MIGRATIONS = (("first schema", _FIRST),)
+_AS_RUN = """
+ALTER TABLE passes ADD COLUMN shown TEXT NOT NULL DEFAULT '';  -- the command as it last ran
+UPDATE passes SET shown = command;
+UPDATE sources SET stamp = NULL, cursor = NULL, turn = turn + 1;
+"""
+
+MIGRATIONS = (("first schema", _FIRST), ("commands as they ran", _AS_RUN))

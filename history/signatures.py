@@ -5,12 +5,23 @@ _LONGEST_LINE = 300
 _MOST_LINES = 50  # from each end of an output, and of errors from its middle
 _LABELS = ("error", "exception", "fatal", "panic")
 _BEFORE_A_CODE = ("error", "errno", "status", "code", "http", "exit", "signal")
+_BEFORE_A_HOST = (
+    *"econnrefused econnreset etimedout ehostunreach eaddrinuse tcp udp".split(),
+    *("connect to", "connecting to", "connection to"),
+)
+_DOMAINS = (".com", ".net", ".io", ".internal")
+_EPHEMERAL = 32768  # the first port that a system hands out at random
 _HEX = "0123456789abcdef"
 _PUNCTUATION = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
 
 
 def command_key(command: str) -> str:
     return " ".join(word for word in command.split() if word != "2>&1")[:LONGEST_COMMAND]
+
+
+def command_line(command: str) -> str:
+    """As it ran, on one line."""
+    return " ".join(command.split())[:LONGEST_COMMAND]
 
 
 def relative_path(path: str, folder: str) -> str | None:
@@ -56,8 +67,12 @@ def error_line(lines: list[str]) -> str:
 
 
 def signature(line: str) -> str:
-    """An error without what differs between two runs: numbers, ids, and the folders of paths."""
-    chunks = (_without_folders(chunk) for chunk in line.lower().removeprefix("e  ").split())
+    """An error without what differs between two runs: numbers, ids, and the folders of paths.
+
+    Statuses and well-known ports stay.
+    """
+    given = line.lower().removeprefix("e  ").split()
+    chunks = (_without_folders(chunk) + _port(given, at) for at, chunk in enumerate(given))
     words: list[str] = []
     for word in " ".join(chunks).translate(_PUNCTUATION).split():
         is_code = word.isdigit() and len(word) <= 3 and words and words[-1] in _BEFORE_A_CODE
@@ -94,6 +109,36 @@ def _without_folders(chunk: str) -> str:
     if path.startswith(("/", "~/")) or path[1:3] == ":\\":
         return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
     return chunk
+
+
+def _port(chunks: list[str], at: int) -> str:
+    """A word for the port that a chunk names. `db:5432` needs a context that `a.py:12` lacks."""
+    chunk = chunks[at]
+    if chunk.isalpha():
+        return ""
+    if at and chunks[at - 1] == "port":
+        number = chunk
+    elif chunk.startswith("port="):
+        number = chunk.removeprefix("port=")
+    elif ":" in chunk:
+        _, is_url, address = chunk.rpartition("://")
+        host, _, number = address.partition("/")[0].rstrip(":.,;'\"`)]").rpartition(":")
+        host = host.lstrip("'\"`([")
+        is_host = (
+            (is_url and ":" not in host.rpartition("@")[2])
+            or host == "localhost"
+            or host.endswith(_DOMAINS)
+            or ("::" in host and not host.strip(_HEX + ":.]"))
+            or (host.count(".") == 3 and host.replace(".", "").isdecimal())
+            or " ".join(chunks[max(at - 2, 0) : at]).rstrip(":").endswith(_BEFORE_A_HOST)
+        )
+        if not is_host:
+            return ""
+    else:
+        return ""
+    number = number.rstrip(":.,;)")
+    is_kept = len(number) <= 5 and number.isdecimal() and int(number) < _EPHEMERAL
+    return f" port{number}" if is_kept else ""
 
 
 def _varies(word: str) -> bool:

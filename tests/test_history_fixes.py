@@ -35,6 +35,12 @@ def mend(session, error=MISSING, command="pytest -q"):
         (f"\x1b[31mE   {MISSING}\x1b[0m\n=== 1 error in 0.2s ===", MISSING),
         (f"Traceback:\n  except KeyError:\n{MISSING}", MISSING),
         ("sh: 1: just: not found\nmake: *** [all] Error 127", "sh: 3: just: not found"),
+        ("connect ECONNREFUSED 127.0.0.1:41234", "connect ECONNREFUSED 127.0.0.1:32768"),
+        ("db.py:12: ConnectionError: refused", "db.py:31: ConnectionError: refused"),
+        ("Error: at file:///app/a.js:12:5", "Error: at file:///app/a.js:31:7"),
+        ("Error: at webpack://a.js:12:5", "Error: at webpack://a.js:31:7"),
+        ("Makefile:12: missing separator", "Makefile:31: missing separator"),
+        ("Error: down at 10:15:02", "Error: down at 11:16:03"),
         ("error[E0425]: no `x`\nerror: could not compile", "error[E0425]: no `x`"),
     ],
 )
@@ -98,6 +104,48 @@ def test_neither_a_retry_nor_an_unfinished_attempt_is_a_fix(past, store):
 )
 def test_another_form_of_a_command(passed, expected):
     assert commands.is_variant("pytest", passed) == expected
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "Error: connect ECONNREFUSED 127.0.0.1:{}",
+        "Error: connect ECONNREFUSED ::1:{}",
+        "Error: no answer from localhost:{}.",
+        "Error: no answer from http://db:{}/health",
+        "dial tcp db:{}: connection refused",
+        "Failed to connect to db port {}: refused",
+    ],
+)
+def test_a_fix_is_offered_only_for_the_same_port(past, store, error):
+    mend(past("s"), error.format(5432), "npm test")
+    indexing.refresh()
+    assert lookups.fix_for(store, "npm test", error.format(5432), "")
+    assert lookups.fix_for(store, "npm test", error.format(6379), "") == []
+    assert fixes.fix(store, error.format(6379)) == []
+
+
+@pytest.mark.parametrize(
+    ("output", "worked"),
+    [
+        ("ImportError: cannot import name foo\n1 error", False),
+        ("=== 2 failed, 3 passed in 1s ===", False),
+        ("FAILED tests/a.py::test_b", False),
+        ("5 passed, 0 failed, 0 errors", True),
+    ],
+)
+def test_a_piped_command_worked_only_if_it_printed_no_error(past, store, output, worked):
+    command = "pytest -x tests/ 2>&1 | tail -5"
+    past("s").run("make", MISSING, 1).run(command, output).run("make")
+    indexing.refresh()
+    assert [used.command for used in fixes.how(store, "pytest")] == [command] * worked
+    assert [fix.ran for fix in fixes.fix(store, MISSING)] == [[command]] * worked
+
+
+def test_without_a_pipe_the_exit_status_decides(past, store):
+    past("s").run("pytest -k 'a|b' || true", MISSING)
+    indexing.refresh()
+    assert fixes.how(store, "pytest")
 
 
 def test_how_lists_what_passed(past, cli):
