@@ -14,39 +14,10 @@ from ..store.notes import Note
 from ..text.escape import count, shorten
 from ..text.words import content_terms
 from .findings import Finding, Findings
+from .long_prompts import GAP, in_full
+from .marks import marked_in
 from .material import Material
 
-_QUOTED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
-_SENTENCES = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n+")
-_POLITE = r"^\W*(?:(?:and|also|ok|okay|oh|but|so|please|just|btw|one more thing)\b\W*)*"
-_REMEMBER = re.compile(
-    rf"(?:{_POLITE}(?:(?P<asks>(?:can|could|will|would) you (?:please )?(?=remember that))"
-    r"|i (?:want|need) you to )?"
-    r"|.*?[,;] (?:(?:and|but|also|please) )*(?=remember(?: that |:)))"
-    r"(?:remember|keep in mind|don['’]?t forget|note for (?:the )?(?:future|later|next time))"
-    r"(?! (?:when|how|what|why|where|me|is|was)\b)(?: this| that| to)?"
-    r"(?:[\s:,]+(?:[-–—]+\s)?|[.!]*$)(?P<fact>.*)"
-    r"|(?:(?:另外|还有|還有)[，,]?)?[请請]?你?(?:记住|記住|记得(?!上次|之前|以前)|覚えておいて(?:ください)?)"
-    r"(?!密码|密碼)[\s：:，,、]*(?P<cjk>.*)"
-    r"|(?P<before>.+?)(?:ことを|のを|って|[をと、])覚えて(?:おいて|いて)?(?:ください|ね)?[。！]?$",
-    re.IGNORECASE | re.DOTALL,
-)
-_STANDING = re.compile(
-    rf"\bfrom now on\b|{_POLITE}going forward\b|(?<!is )(?<!not )(?<!keeps )\bgoing forward\W*$"
-    r"|[从從][现現]在(?:开始|開始|起)|(?:^|[，,你请請])以[后後](?:都|不要|请|請|一律)"
-    r"|今後は|これからは|앞으로는",
-    re.IGNORECASE,
-)
-_DECIDED = re.compile(
-    r"(?<!what )(?<!why )(?<!how )(?<!if )(?<!whether )(?<!when )(?<!once )(?<!as )(?<!like )"
-    r"\b(?:we|i)(?:['’]ve| have)? (?:decided|agreed|settled on)\b(?! (?:nothing|yet))"
-    r"|(?<!如果)我[们們][决決]定(?!了?什[么麼]|的)|に決め(?:た|ました)|ことにし(?:た|ました)",
-    re.IGNORECASE,
-)
-_NOT_A_STATEMENT = re.compile(
-    r"^\W*(?:if|whether|have|did|do you|what|why|when|how)\b", re.IGNORECASE
-)
-_QUESTION = re.compile(r"\?\W*$|？\s*$|(?:[吗嗎呢]|[でま]すか|[しっ]たか|っけ)\W*$")
 _ERROR_LINE = re.compile(
     r"error|exception|fatal|denied|refused|not found|no such|cannot|can't|failed|missing|invalid",
     re.IGNORECASE,
@@ -67,30 +38,9 @@ def extract(store: Store, material: Material) -> Findings:
     return Findings(memories=[*marked, *map(Finding, _fixes(store, material))])
 
 
-def marked_in(prompt: str) -> Iterator[tuple[str, str]]:
-    """The category and text of each statement that the user asked to have kept."""
-    sentences = [
-        part.strip() for part in _SENTENCES.split(_QUOTED.sub("\n", prompt)) if part.strip()
-    ]
-    for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
-        told = _REMEMBER.match(sentence)
-        if _QUESTION.search(sentence) and not (told and told["asks"]):
-            continue
-        if told:
-            fact = (told["fact"] or told["cjk"] or told["before"] or "").strip().rstrip("?")
-            fact = fact if fact.strip(".:!。！") else following.lstrip("-* ")
-            if len(content_terms(fact)) >= 2:
-                yield "note", fact
-        elif _DECIDED.search(sentence) and not _NOT_A_STATEMENT.search(sentence):
-            if content_terms(_DECIDED.sub("", sentence)):
-                yield "decision", sentence
-        elif _STANDING.search(sentence) and content_terms(_STANDING.sub("", sentence)):
-            yield "note", sentence
-
-
 def _marked(store: Store, material: Material) -> Iterator[Draft]:
-    for prompt in material.prompts:
-        found = list(marked_in(prompt.text))[:5]
+    for prompt, typed in zip(material.prompts, in_full(material), strict=True):
+        found = [(category, text) for category, text in marked_in(typed) if GAP not in text]
         saved = _saved_by_agent(store, prompt) if found else set()
         for category, text in found:
             words = content_terms(text).keys()

@@ -6,6 +6,7 @@ import os
 
 from ..store import clock, feed, sessions, tasks
 from ..store.files import history_path
+from ..text.secret_values import CUT
 from . import lock
 from .backlog import claim_due_run
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _ENOUGH_FOR_A_TURN = 3
 _TIDY_EVERY = 5
+_SHORTEST_CUT = 1_900  # a prompt is cut to 2,000 characters, and then stripped
 _BETWEEN_REFRESHES = 5 * clock.MINUTE
 _MARKS = (
     *("remember", "keep in mind", "forget", "note for", "from now on", "going forward"),
@@ -50,7 +52,12 @@ def _is_marked(store: Store, session: int | None) -> bool:
         (session, feed.PROMPT),
     )
     said = " ".join(prompts).lower()
-    return any(word in said for word in _MARKS)
+    return any(word in said for word in _MARKS) or any(map(is_cut, prompts))
+
+
+def is_cut(prompt: str) -> bool:
+    """Whether a recorded prompt lacks its middle, where a mark may have been."""
+    return len(prompt) >= _SHORTEST_CUT and CUT in prompt
 
 
 def _note_no_model(store: Store) -> None:

@@ -1,0 +1,227 @@
+"""Finding what the user asked, in a prompt, to have kept."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from ..text.words import content_terms
+from .pasted import own_words
+
+_MOST_MARKS = 5
+_MOST_ITEMS = 100
+_LONGEST_SENTENCE = 2_000
+
+_SENTENCES = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])")
+_BULLET = re.compile(r"\s*(?:(?:[-*+–]|\(?\d{1,3}[.)])\s+(?:\[[ xX]\] )?|[•・]\s*|\d{1,3}、)")
+_POINTER = re.compile(
+    r"(?:(?:all (?:of )?)?(?:this|that|these|those|the following|a few|some)\b"
+    r"(?: (?:\d+|two|three|four|five|few))?(?: (?:things?|facts?|points?|rules?|notes?|items?))?"
+    r"(?: for (?:later|the future|next time))?(?: too| please)?"
+    r"|以下(?:内容|几点)?|这些|這些)?\s*(?:[:：]\s*|[.!。！]*$)",
+    re.IGNORECASE,
+)
+_POLITE = r"^\W*(?:(?:and|also|ok|okay|oh|but|so|please|just|btw|one more thing)\b\W*)*"
+_REMEMBER = re.compile(
+    rf"(?:{_POLITE}(?:(?P<asks>(?:can|could|will|would) you (?:please )?(?=remember that))"
+    r"|i (?:want|need) you to )?"
+    r"|.*?[,;] (?:(?:and|but|also|please) )*(?=remember(?: that |:)))"
+    r"(?:(?P<ever>always remember|never forget)|remember|keep in mind|do(?:n['’]?| no)t forget"
+    r"|note for (?:the )?(?:future|later|next time))"
+    r"(?! (?:when|how|what|why|where|me|is|was)\b)"
+    r"(?:[\s:,]+(?:[-–—]+\s)?|[.!]*$)(?P<fact>.*)"
+    r"|(?:(?:另外|还有|還有)[，,]?)?[请請]?你?(?:记住|記住"
+    r"|记得(?!上次|之前|以前)(?=[：:]|.*(?:[每是]|永远|一律|以后|始终))|覚えておいて(?:ください)?)"
+    r"(?!密码|密碼)[\s：:，,、]*(?P<cjk>.*)"
+    r"|(?P<before>.+?)(?:ことを|のを|って|[をと、])覚えて(?:おいて|いて)?(?:ください|ね)?[。！]?$",
+    re.IGNORECASE | re.DOTALL,
+)
+_STANDING = re.compile(
+    rf"\bfrom now on\b|{_POLITE}going forward\b|(?<!is )(?<!not )(?<!keeps )\bgoing forward\W*$"
+    r"|[从從][现現]在(?:开始|開始|起)|(?:^|[，,你请請])以[后後](?:都|不要|请|請|一律)"
+    r"|今後は|これからは|앞으로는",
+    re.IGNORECASE,
+)
+_DECIDED = re.compile(
+    r"(?<!what )(?<!why )(?<!how )(?<!if )(?<!whether )(?<!when )(?<!once )(?<!as )(?<!like )"
+    r"\b(?:we|i)(?:['’]ve| have)? (?:decided|agreed|settled on)\b"
+    r"(?! (?:(?:on|upon|to) )?(?:nothing|anything|yet)\b)"
+    r"|(?<!如果)我[们們][决決]定(?!了?什[么麼]|的)|に決め(?:た|ました)|ことにし(?:た|ました)",
+    re.IGNORECASE,
+)
+_NOT_A_STATEMENT = re.compile(
+    r"^\W*(?:if|whether|have|did|do you|what|why|when|how)\b", re.IGNORECASE
+)
+_QUESTION = re.compile(r"\?\W*$|？\s*$|(?:[吗嗎呢]|[でま]すか|[しっ]たか|っけ)\W*$")
+_TAG_QUESTION = re.compile(
+    r", (?:right|correct|(?:did|have)(?:n['’]?t)? (?:we|i)|i (?:think|guess|believe))\W*$",
+    re.IGNORECASE,
+)
+_TURN = re.compile(r";|\b(?:so|but|therefore)\b|所以|但是", re.IGNORECASE)
+_CLAUSE = re.compile(r"[,:，：]|\band\b", re.IGNORECASE)
+_DOUBT = re.compile(
+    r"\b(?:doubt\w*|unsure|unclear|unlikely|(?:not|n['’]t) (?:sure|certain)|wonder\w*|maybe|perhaps"
+    r"|probably|possibly|(?:i|you|they)(?: \S+){0,2} (?:think|believe|guess))\b"
+    r"|不(?:确定|確定|认为|認為|觉得|覺得|记得)|也许|也許|好像|たぶん",
+    re.IGNORECASE,
+)
+_SUPPOSED = re.compile(
+    r"\b(?:if|whether|unless|in case|suppos(?:e|ing)|assum(?:e|ing)|imagine|pretend"
+    r"|let['’]?s say)\b"
+    r"|^\W*say\b|如果|假如|假设|要是|是否|もし",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(
+    r"\b(?:not|never|no (?:one|way|idea|record)|nobody|nothing|neither|cannot|dont|deny|false|wish"
+    r"|thought|might|until)\b|n['’]t\b|\b(?:before|had|have|has|did)\s*$|不是|没有|沒有",
+    re.IGNORECASE,
+)
+_ORDER = re.compile(r"(?:(?P<how>not|never|always) )?to\b(?!-)[\s:]*(?P<act>.*)", re.IGNORECASE)
+_LASTING = re.compile(
+    r"(?:^|[,;] |\b(?:and|but) )(?:always|never|not ever)\b|\balways\W*$"
+    r"|\b(?:whenever|any ?time|at all times|by default|from now on|going forward|in (?:the )?future"
+    r"|(?:every|each) (?:time|day|morning|night|week|month|\w+day|session|commit|release|pr)"
+    r"|(?:before|after|on|with|at) (?:each|every)|before any)\b",
+    re.IGNORECASE,
+)
+_PASSING = re.compile(
+    r"\b(?:for now|this time|today|tonight|until i (?:say|tell)"
+    r"|(?:in|for) this (?:task|session))\b",
+    re.IGNORECASE,
+)
+
+
+def marked_in(prompt: str) -> Iterator[tuple[str, str]]:
+    """The category and text of each statement that the user asked to have kept."""
+    return chain.from_iterable(islice(filter(None, _marks(own_words(prompt))), _MOST_MARKS))
+
+
+def _marks(text: str) -> Iterator[list[tuple[str, str]]]:
+    """What each sentence has kept, together with the list that it introduces."""
+    lines = [line.rstrip() for line in text.splitlines()]
+    at, pointed = 0, False
+    while at < len(lines):
+        line, at = lines[at], at + 1
+        bullet = _BULLET.match(line)
+        parts = _SENTENCES.split(line[bullet.end() if bullet else 0 :].strip())
+        sentences = [part for part in parts if 0 < len(part) <= _LONGEST_SENTENCE]
+        for number, sentence in enumerate(sentences, 1):
+            bare = _fact(sentence) == ""
+            if number == len(sentences) and (bare or sentence.endswith((":", "："))):
+                items, end = _list(lines, at, deeper_than=_indent(line) if bullet else -1)
+                if kept := _listed(sentence, items):
+                    at, pointed = end, False
+                    yield kept
+                    continue
+            yield _statement(sentence) or (_note(sentence) if pointed and not bare else [])
+            pointed = bare
+
+
+def _fact(sentence: str) -> str | None:
+    """What follows "remember", which is empty if it only points on. None without such a mark."""
+    told = _REMEMBER.match(sentence)
+    if not told or (_QUESTION.search(sentence) and not told["asks"]):
+        return None
+    fact = (told["fact"] or told["cjk"] or told["before"] or "").strip().rstrip("?")
+    if pointer := _POINTER.match(fact):
+        return fact[pointer.end() :]
+    if told["ever"] and (order := _ORDER.match(fact)) and not _LASTING.match(order["act"]):
+        return f"{'never' if order['how'] in ('not', 'never') else 'always'} to {order['act']}"
+    return re.sub(r"(?i)^(?:that|this)[\s,]+", "", fact)
+
+
+def _statement(sentence: str) -> list[tuple[str, str]]:
+    if (fact := _fact(sentence)) is not None:
+        order = _ORDER.match(fact)
+        is_order = order and not re.search(r"(?i)(?:\bthat|:)\s+" + re.escape(fact[:20]), sentence)
+        return _note(_lasting(order) if order and is_order else fact)
+    if _QUESTION.search(sentence):
+        return []
+    if _is_decision(sentence):
+        return [("decision", sentence)] if content_terms(_DECIDED.sub("", sentence)) else []
+    return [("note", sentence)] if _is_standing(sentence) and _has_matter(sentence) else []
+
+
+def _note(fact: str) -> list[tuple[str, str]]:
+    return [("note", fact)] if len(content_terms(fact)) >= 2 else []
+
+
+def _has_matter(sentence: str) -> bool:
+    """Whether it says more than a mark and "the following"."""
+    rest = _STANDING.sub("", _DECIDED.sub("", sentence))
+    return bool(content_terms(re.sub(r"(?i)\b(?:the following|as follows)\b", "", rest)))
+
+
+def _lasting(order: re.Match[str]) -> str:
+    """The order after "remember to" as a sentence, or nothing if it is for this once."""
+    act = f"{order['how'] or ''} {order['act']}".strip()
+    if not _LASTING.search(act) or _PASSING.search(act):
+        return ""
+    act = re.sub(r"(?i)^not ", "do not ", re.sub(r"(?i)^not ever ", "never ", act))
+    return act[0].upper() + act[1:]
+
+
+def _is_decision(sentence: str) -> bool:
+    decided = _DECIDED.search(sentence)
+    if not decided or _NOT_A_STATEMENT.search(sentence) or _TAG_QUESTION.search(sentence):
+        return False
+    lead = _TURN.split(sentence[: decided.start()])[-1]
+    # A denial in an earlier clause is a reason: "Redis does not scale, and we decided…".
+    return not (
+        _DOUBT.search(lead) or _SUPPOSED.search(lead) or _DENIED.search(_CLAUSE.split(lead)[-1])
+    )
+
+
+def _is_standing(sentence: str) -> bool:
+    standing = _STANDING.search(sentence)
+    return bool(standing and not _DOUBT.search(_TURN.split(sentence[: standing.start()])[-1]))
+
+
+def _listed(opening: str, items: list[str]) -> list[tuple[str, str]]:
+    """A statement for each item, or one for them all if they complete what the opening says."""
+    fact = _fact(opening)
+    items = [item for item in items if not _QUESTION.search(item)]
+    if not items:
+        return []
+    if fact == "":
+        return [kept for item in items for kept in _statement(item) or _note(item)]
+    if fact is not None and (order := _ORDER.match(fact)) and not order["act"]:
+        return [kept for item in items for kept in _statement(f"{opening[:-1]} {item}")]
+    if _has_matter(opening):
+        return _statement(f"{opening} {'; '.join(item.rstrip('.;,') for item in items)}")
+    return [kept for item in items for kept in _statement(f"{opening} {item}")]
+
+
+def _list(lines: list[str], start: int, *, deeper_than: int) -> tuple[list[str], int]:
+    """The items of the list at a line, if there is one, and the line after it."""
+    items: list[tuple[int, str]] = []
+    end = start
+    for at in range(start, len(lines)):
+        line = lines[at]
+        if not line:
+            continue
+        bullet = _BULLET.match(line)
+        if bullet and _indent(line) > deeper_than and len(items) < _MOST_ITEMS:
+            items.append((_indent(line), line[bullet.end() :]))
+        elif items and not bullet and at == end and _indent(line) > items[-1][0]:
+            items[-1] = (items[-1][0], f"{items[-1][1]} {line.strip()}")
+        else:
+            break
+        end = at + 1
+    return [item for item in _under_headings(items) if len(item) <= _LONGEST_SENTENCE], end
+
+
+def _under_headings(items: list[tuple[int, str]]) -> Iterator[str]:
+    """An item that ends in a colon goes before each of those nested in it."""
+    headings: list[tuple[int, str]] = []
+    for indent, text in items:
+        headings = [heading for heading in headings if heading[0] < indent]
+        if text.endswith((":", "：")):
+            headings.append((indent, text))
+        else:
+            yield " ".join([*(heading for _, heading in headings), text])
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
