@@ -9,7 +9,7 @@ from random import Random
 import pytest
 from secrets_made_up import PLACED, TOKENS, escaped, fill, private_key, token
 
-from memdeck.text import credentials, redact
+from memdeck.text import credentials, redact, secret_places
 from memdeck.text.redact import REDACTED, clean, excerpt, has_private
 
 FILLER = "the build went well\n"
@@ -68,6 +68,41 @@ PASSWORD_PLACES = [
     "I changed the password to §.",
     "**Password:** §",
     "İİİ password: §",
+    "CREATE USER b IDENTIFIED BY '§';",
+    "alter user 'b'@'%' identified with caching_sha2_password by '§' replace '§';",
+    "CREATE USER b\n  IDENTIFIED BY §;",
+    "SET PASSWORD FOR 'b'@'%' = PASSWORD('§');",
+    "密码是§",
+    "数据库密码：§，请记住",
+    "密码已改为 §。",
+    "password是§别忘了",
+    "パスワードは「§」です",
+    "비밀번호는 §입니다",
+    "Пароль: §",
+    "Das Passwort ist §.",
+    'requests.get(u, auth=("bob","§"))',
+    "HTTPBasicAuth(user, '§')",
+    'HTTPDigestAuth(\n    os.getenv("U"),\n    "§",\n)',
+    '{"auth": ["bob", "§"]}',
+    'get(u, auth=(\\"bob\\", \\"§\\"))',
+    'smtp.login("bob", "§")',
+    "echo § | docker login --password-stdin",
+    "echo -n '§' | \\\n  helm registry login -u me --password-stdin r",
+    "printf '%s\\n' \"§\" | sudo -S true",
+    "echo §|gh auth login --with-token",
+    "echo 'bob:§' | chpasswd",
+    "docker login --password-stdin <<< '§'",
+    "| password | § |",
+    "| a | b |\n|---|---|\n| **DB password** | `§` |\n",
+    "│ API_TOKEN │ § │",
+    "| user | password | port |\n|---|---|---|\n| bob2024 | § | 1 |\n| al | § | 2 |",
+    " user | password \n------+------\n bob  | §\n(1 row)",
+    "https://h/x?sig=§",
+    "https://h/x?a=1&X-Amz-Signature=§&b=2",
+    "db:5432:app:bob:§",
+    "# prod\\n*:*:*:bob:§\\ndb.example.com:25060:*:al:§\n",
+    "echo 'db:5432:app:bob:§' > ~/.pgpass",
+    ".pgpass:1:db:5432:app:bob:§",
 ]
 HARMLESS = [
     "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
@@ -115,6 +150,32 @@ HARMLESS = [
     "Set-Cookie: theme=dark; Max-Age=31536000",
     "bin/password:12:x1y2 = 3",
     "Bearer tokens expire hourly",
+    "each grant is identified by 'uuid4hex'",
+    "CREATE USER b IDENTIFIED BY '${PASSWORD}';",
+    "CREATE USER b IDENTIFIED BY RANDOM PASSWORD;",
+    "CREATE USER b IDENTIFIED WITH auth_socket;",
+    "密码是必填项，密码是SHA256加密的，密码：至少8位",
+    "パスワードはDB_PASSWORDにあります",
+    "auth=(user, password)",
+    'auth=("user", "pass")',
+    'auth = ["basic", "oauth2"]',
+    'require_auth("admin", "editor")',
+    "'OAuth': ('oauth_get_sbs', 'oauth_urlencode'),",
+    'auth = ["github", "google"]',
+    'echo "$TOKEN" | docker login --password-stdin',
+    "echo start; cat key | docker login --password-stdin",
+    "echo hello | wc\ndocker login --password-stdin",
+    "| password | description |",
+    "| password | varchar(255) | not null |",
+    "| `token` | 至少8位字符abcdefgh |",
+    "| name | password |\n|---|---|\n| bob2024 | required |",
+    "env | grep password | head100 | sort",
+    "https://h/x?sig=none&key=user1234",
+    "db:5432:app:bob:$PGPASSWORD",
+    "hostname:port:database:username:password",
+    "bob:x:1000:1000:Bob:/home/bob:/bin/bash",
+    "2001:4860:abcd:ef01:ab12cd",
+    "app.py:1234:else:return:x",
     "task-runner-configuration",
     "sk-learn-compatible-estimator-interface",
     "npm_config_registry_for_private_packages",
@@ -184,6 +245,12 @@ def test_a_password_is_redacted_and_its_name_kept(place):
         ("DB_PASSWORD=§\n", "swordfish"),
         ("DB_PASSWORD=§\n", "a;b&c(9)#x"),
         ("DB_PASSWORD=§\n", "pässwörd"),
+        ("CREATE USER b IDENTIFIED BY '§'", "swordfish"),
+        ('auth=("bob", "§")', "swordfish"),
+        ("echo § | sudo -S true", "swordfish"),
+        ("db:5432:app:bob:§\n", "sword\\:fish"),
+        ("密码是§。", "123456"),
+        ("https://h/x?sig=§", "Canary09xQ9aaaaaaaa"),
         ("  password: §\n", "swordfish"),
         ('password = "§"', "correct horse battery staple"),
         ('password = "§"', "My d0ggy is #1"),
@@ -289,6 +356,17 @@ def test_cleaning_twice_changes_nothing():
     pieces = [
         *"=:\"'\\ \n@&<>İ\0\x1b[]m\x07|",
         *("password", "TOKEN", " is ", "://", "Bearer ", "Cookie: ", "curl -u ", "mysql -p"),
+        *(
+            "密码",
+            "auth=(",
+            ",",
+            "IDENTIFIED BY ",
+            "echo ",
+            "sudo -S",
+            "<<<",
+            "d:5432:a:b:",
+            "\n--\n",
+        ),
         *("hunter2x9", REDACTED, "<private>", "</private>", "<pri", "vate>", "sk-", "_"),
         *(token("github"), token("twilio"), token("jwt"), private_key(size=48)),
     ]
@@ -352,6 +430,18 @@ def test_a_window_that_redaction_shrinks_does_not_show_its_edge():
         side = dense[shift:].partition(" ")[2] + "sk-ant-" + "Ab1" * (8 + shift // 3) + " "
         text = side + row * 300 + side
         assert excerpt(text, 300, both_ends=True) == cut(clean(text), 300, True)
+
+
+def test_a_repeated_name_is_judged_only_near_the_ends(monkeypatch):
+    judged = []
+    monkeypatch.setattr(secret_places, "is_secret", lambda *given: judged.append(given))
+    clean("token=" * 10_000)
+    assert 0 < len(judged) < 200
+
+
+def test_repetition_hides_no_secret():
+    for text in ("token=a " * 500 + "token=§ " + "token=a " * 500, "token=§ " * 500):
+        assert clean(text.replace("§", "hunter2x9")) == text.replace("§", REDACTED)
 
 
 def test_an_unbroken_text_keeps_both_its_ends():

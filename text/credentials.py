@@ -103,6 +103,39 @@ PASSWORD_FLAGS = {
     " login ": (" -p ",),
 }
 
+# What marks a command that reads a password from its input.
+PASSWORD_READERS = (
+    *("-password-stdin", "-token-stdin", "--with-token", "--passphrase-fd 0"),
+    *("sudo -S", "passwd --stdin", "chpasswd"),
+)
+SQL_ACCOUNT_VERBS = ("create user", "alter user", "create role", "alter role", "grant ")
+POSTGRES_PORTS = ("5432", "5433", "5439", "6432", "6543")
+
+# Names that take a user and then a password, in lower case and without `_`.
+LOGIN_WORDS = ("auth", "credential", "login")
+LOGIN_PAIRS = ("auth", "credentials")
+LOGIN_CALLS = (
+    *("basicauth", "digestauth", "proxyauth", "ntlmauth", "passwordauthentication"),
+    *("networkcredential", "passwordcredentials", "plaincredentials"),
+)
+AUTH_METHODS = frozenset(
+    "basic bearer cookie digest jwt ldap ntlm oauth oauth2 oidc saml session token".split()
+)
+
+# Other languages: the names of a secret, and the words that lead from one to its value.
+LATIN_PASSWORD_NAMES = tuple("passwort,kennwort,mot de passe,senha,wachtwoord".split(","))
+PASSWORD_NAMES = tuple(
+    """密码 密碼 口令 パスワード パスフレーズ 暗証番号 비밀번호 패스워드 암호
+    пароль Пароль ПАРОЛЬ contraseña Contraseña""".split()
+)
+TOKEN_NAMES = tuple(
+    "密钥 秘钥 密鑰 金鑰 令牌 トークン APIキー シークレット 토큰 токен Токен".split()
+)
+LINKING_WORDS = (
+    *"是 为 為 就 已 已经 现在 改 修改 更改 成 设 設 设置 設定 重置 は が を 는 은 가".split(),
+    *("ist ", "lautet ", "est ", "es ", "é ", "is ", "это "),
+)
+
 # Every name that `redact` treats as secret holds one of these.
 NAME_HINTS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "sig", "bearer")
 PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "secretkey", "apikey")

@@ -8,6 +8,8 @@ after what it read, so the time is linear in the text.
 from .credentials import ENCODED
 from .scanning import Span, fold, run_end, run_start
 from .secret_codes import find_past_spelled_codes, has_codes, without_codes
+from .secret_idioms import login_pairs, pgpass_passwords, piped_passwords, sql_passwords
+from .secret_languages import translated_names
 from .secret_places import command_passwords, cookies, named_values, url_passwords
 from .secret_shapes import (
     PEM_BEGIN,
@@ -168,4 +170,6 @@ def _find_credentials(text: str) -> list[Span]:
         spans += private_keys(text)
         spans += command_passwords(text)
     folded = fold(text)
+    spans += sql_passwords(text, folded) + login_pairs(text, folded)
+    spans += piped_passwords(text) + pgpass_passwords(text) + translated_names(text, folded)
     return spans + url_passwords(text) + cookies(text, folded) + named_values(text, folded)

@@ -3,6 +3,8 @@
 from . import credentials as known
 from .credentials import DIGITS, DOTTED, ENCODED, URL_SAFE
 from .scanning import SPACE, Span, find_all, find_any, is_at, run_end, word_start
+from .secret_languages import value_in_sentence
+from .secret_tables import BARS, table_values
 from .secret_values import (
     CODE,
     KEY,
@@ -69,7 +71,7 @@ def command_passwords(text: str) -> list[Span]:
                 _, is_found, arguments = line.rpartition(command)
                 if at < done or not is_found or any(stop in arguments for stop in _COMMAND_ENDS):
                     continue
-                start, end, is_quoted = _read_value(text, after)
+                start, end, is_quoted = read_value(text, after)
                 if command == "curl":
                     start = text.find(":", start, end) + 1 or end
                 if _is_flag_password(text[start:end], flag):
@@ -109,11 +111,19 @@ def cookies(text: str, folded: str) -> list[Span]:
 
 def named_values(text: str, folded: str) -> list[Span]:
     """Values given to names such as `DB_PASSWORD`, `x-api-key` and `clientSecret`."""
-    spans = []
+    spans: list[Span] = []
     done = 0
+    judged, judged_at = "", 0
     hints = [at for hint in known.NAME_HINTS if hint in folded for at in find_all(folded, hint)]
     for at in sorted(hints):
         if at < done:
+            continue
+        # In a text that repeats itself, a name that led to no secret need not be judged again.
+        is_near = at - judged_at < SAMPLE and not (spans and spans[-1][1] > judged_at)
+        around = text[at - 2 * SAMPLE : at + 4 * SAMPLE] if is_near and at > 2 * SAMPLE else ""
+        is_repeat = around and around == judged
+        judged, judged_at = around, at
+        if is_repeat:
             continue
         done = end = run_end(text, at, URL_SAFE)
         floor = max(at - SAMPLE, 0)
@@ -122,7 +132,16 @@ def named_values(text: str, folded: str) -> list[Span]:
         start = word_start(text, at, URL_SAFE, floor)
         name, before = text[start:end], text[max(start - SAMPLE, 0) : start]
         strength = _name_strength(name, before) if len(name) <= SAMPLE else NOTHING
-        if strength and (span := _value_after(text, end, name, before, strength)):
+        if not strength:
+            continue
+        after = run_end(text, end, " `*", end + SAMPLE)
+        is_last_cell = is_at(text, after, "\r\n") and before.endswith(("| ", "│ "))
+        if is_last_cell or is_at(text, after, BARS):
+            spans += table_values(text, after, name, strength)
+        span = _value_after(text, end, name, before, strength)
+        if not span and not text[after : after + 1].isascii():
+            span = value_in_sentence(text, end, strength)
+        if span:
             spans.append(span)
             done = span[1]
     return spans
@@ -150,7 +169,7 @@ def _name_strength(name: str, before: str) -> int:
     if last.endswith("key") and (last[:-3] or kind) in known.SECRET_KEY_KINDS:
         return TOKEN
     if last in known.SIGNATURE_WORDS and before.endswith(("?", "&", "&amp;", "\\u0026")):
-        return KEY
+        return KEY if last == "key" else TOKEN
     return KEY if last == "key" and kind and name.isupper() else NOTHING
 
 
@@ -166,10 +185,10 @@ def _value_after(text: str, at: int, name: str, before: str, strength: int) -> S
     if _is_incidental(name, text[at : at + 8], link[1]):
         return None
     at, manner = at + link[0], link[1]
-    start, end, is_quoted = _read_value(text, at)
+    start, end, is_quoted = read_value(text, at)
     lead = text[start : start + 12].lower()
     if lead.startswith(known.AUTH_SCHEMES):
-        start, end, is_quoted = _read_value(text, start + lead.index(" ") + 1)
+        start, end, is_quoted = read_value(text, start + lead.index(" ") + 1)
         strength = TOKEN
     value = text[start:end]
     if manner == CODE and (is_quoted or _is_setting(text, at, end, name, before)):
@@ -249,7 +268,7 @@ def _is_setting(text: str, start: int, end: int, name: str, before: str) -> bool
     return is_line and is_word and text[start - 2 : start] == ": " and name.lower() != "secret"
 
 
-def _read_value(text: str, at: int) -> tuple[int, int, bool]:
+def read_value(text: str, at: int) -> tuple[int, int, bool]:
     """The start and end of the string or bare word at `at`, and whether it is in quotes."""
     mark = run_end(text, at, "\\", at + 7)
     if not is_at(text, mark, _QUOTES):

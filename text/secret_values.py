@@ -14,6 +14,8 @@ NOTHING, KEY, TOKEN, PASSWORD = range(4)
 # How a value is attached: it is surely data, may be an expression, or may be ordinary prose.
 LITERAL, CODE, PROSE = range(3)
 
+_MARKS = frozenset(DIGITS + "!@#$%^&*")
+
 
 def is_secret(value: str, name: str, strength: int, manner: int = LITERAL) -> bool:
     value = value[:SAMPLE]
@@ -116,7 +118,7 @@ def _is_mixed(value: str) -> bool:
             continue
         if len(piece) >= 4 and piece.isdigit() and not value[0].isdigit():
             return True
-        marked = any(char in DIGITS + "!@#$%^&*" for char in piece.rstrip("!"))
+        marked = not _MARKS.isdisjoint(piece.rstrip("!"))
         if marked and len(piece) >= 4 and any(char in LETTERS for char in piece):
             return True
     return False
