@@ -91,6 +91,7 @@ CREATE TABLE passes (
     command TEXT NOT NULL,
     times INTEGER NOT NULL,
     time REAL NOT NULL,
+    shown TEXT NOT NULL,  -- the command as it last ran
     PRIMARY KEY (session, command)
 ) WITHOUT ROWID;
 CREATE INDEX passes_by_command ON passes (command, time);
@@ -113,10 +114,4 @@ CREATE INDEX failures_by_signature ON failures (signature, time);
 CREATE INDEX failures_by_command ON failures (command, time);
 """
 
-_AS_RUN = """
-ALTER TABLE passes ADD COLUMN shown TEXT NOT NULL DEFAULT '';  -- the command as it last ran
-UPDATE passes SET shown = command;
-UPDATE sources SET stamp = NULL, cursor = NULL, turn = turn + 1;
-"""
-
-MIGRATIONS = (("first schema", _FIRST), ("commands as they ran", _AS_RUN))
+MIGRATIONS = (("first schema", _FIRST),)
