@@ -116,6 +116,7 @@ class Store:
                 self.make_folder()
             if not self._on_disk:
                 self._connect(on_disk=True)
+            self._version(self.db)  # a newer memdeck may have upgraded it since it was opened
             self.db.execute("BEGIN IMMEDIATE")
         self._depth += 1
         return self
@@ -134,7 +135,8 @@ class Store:
                 follow_up(self)
 
     def data_version(self) -> int:
-        """Changes whenever another connection commits."""
+        """Changes whenever another connection commits. Raises once a newer memdeck has written."""
+        self._version(self.db)
         return int(self.value("PRAGMA data_version"))
 
     def interrupt(self) -> None:

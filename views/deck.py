@@ -40,7 +40,6 @@ class Deck:
         self._searching = False
         self._stamp: object = None
         self._file: int | None = None
-        self._schema: int | None = None
         self._done: list[int] = []
         self.poll()
 
@@ -77,9 +76,6 @@ class Deck:
             file = os.stat(store.path).st_ino if os.path.exists(store.path) else None
             if file != self._file:
                 self._file, self.generation = file, self.generation + 1
-                self._reconnect()
-            was, self._schema = self._schema, store.value("PRAGMA user_version")
-            if was not in (None, self._schema):  # connecting is what refuses a newer store
                 self._reconnect()
             stamp: object = (file, store.data_version(), self.spooled, store.settings.values)
             self.problem = None
