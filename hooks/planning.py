@@ -26,7 +26,9 @@ _HANDOFF_REASONS = {
 
 
 def signals_of(store: Store, event: Event) -> Iterator[Signal]:
-    if event.kind == events.STOP and not event.continuing:
+    if event.kind == events.STOP and event.continuing:
+        yield Signal(kind=signals.CONTINUATION_ENDS)
+    elif event.kind == events.STOP:
         turn = identifier(f"{event.session} {event.turn} {len(event.said)}") if event.turn else None
         yield Signal(kind=signals.TURN_ENDS, key=turn)
     if event.kind in _HANDOFF_REASONS:
@@ -48,7 +50,7 @@ def _of_call(store: Store, event: Event, call: ToolCall) -> Signal | None:
         return None
     if call.kind == events.EDIT:
         return Signal(kind=signals.EDIT, value={"weight": 1, "command": ""})
-    if raw := excerpt(call.plan, _LONGEST_PLAN).strip("\ufeff").strip():
+    if (raw := excerpt(call.plan, _LONGEST_PLAN)).strip():
         return Signal(kind=signals.PLAN, value=raw)
     if call.todos is None or (event.subagent and call.todos_whole):  # a subagent's list is its own
         return None
@@ -85,7 +87,9 @@ def _enforce(store: Store, event: Event, report: Report, reply: Reply, session: 
     )
     at_prompt = event.kind == events.PROMPT
     if refusing:
-        due, left = enforcement.take_refusal(store, session, continuing=event.continuing)
+        due, left = enforcement.take_refusal(
+            store, session, continuing=event.continuing, turn=identifier(event.turn)
+        )
     elif at_prompt or event.kind == events.TOOLS:
         due = enforcement.take_advice(
             store, session, can_refuse=event.can_refuse, at_prompt=at_prompt

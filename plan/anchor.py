@@ -91,13 +91,16 @@ def set_step(store: Store, number: int, status: str, author: Author = YOU) -> Ou
 
 def sync(store: Store, todos: Sequence[Todo], updated: Sequence[Todo], author: Author) -> None:
     """Give each step the status of the todo that matches it, among those just updated."""
-    from .titles import assign
-
     plan = plans.live(store)
     if plan is None or plan.unrefined:
         return
-    wordings = [[todo.title, todo.detail] if todo.detail else [todo.title] for todo in todos]
-    paired = assign(wordings, [step.title for step in plan.steps])
+    paired = _pair(todos, plan)
+    # A todo that was finished under an earlier plan gives way to a later one of the same title.
+    waiting = {todo.title for at, todo in enumerate(todos) if at not in paired and todo in updated}
+    spent = [todos[at] for at in paired if todos[at].finished and todos[at].title in waiting]
+    if spent:
+        todos = [todo for todo in todos if todo not in spent]
+        paired = _pair(todos, plan)
     plan.unmatched = len(todos) - len(paired)
     changes = [
         (step, todo.status)
@@ -111,6 +114,13 @@ def sync(store: Store, todos: Sequence[Todo], updated: Sequence[Todo], author: A
         _commit(store, plan, author, SYNCED, _advance(store, changes))
     else:
         plans.save(store, plan)
+
+
+def _pair(todos: Sequence[Todo], plan: Plan) -> dict[int, int]:
+    from .titles import assign
+
+    wordings = [[todo.title, todo.detail] if todo.detail else [todo.title] for todo in todos]
+    return assign(wordings, [step.title for step in plan.steps])
 
 
 def record_check(store: Store, verdict: str = "", author: Author = YOU) -> Outcome:

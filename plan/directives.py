@@ -20,6 +20,7 @@ IDLE_AFTER = 25
 Given = dict[str, str | None]
 """Fields to set. One that is None stays as it is."""
 _LONGEST = 2_000
+_CITES_A_STEP = r"(?i)(?:(?<![a-z])steps?|步骤) ?#? ?\d|第 ?\d+ ?步"
 _FIELDS = ("slug", "quote", "demand", "kind", "status", "times", "evidence", "created", "updated")
 
 
@@ -53,7 +54,7 @@ class Directive(Struct):
     def warnings(self) -> list[str]:
         import re
 
-        cites = re.search(r"(?i)\bsteps?\s*#?\s*\d|步骤\s*#?\s*\d", f"{self.demand} {self.quote}")
+        cites = re.search(_CITES_A_STEP, f"{self.demand} {self.quote}")
         advice = "cites a step by number, but steps are renumbered. Cite its title."
         return [f"The directive {self.slug} {advice}"] if cites else []
 
@@ -73,6 +74,8 @@ def turn(store: Store) -> int:
 
 def listed(store: Store, *statuses: str) -> list[Directive]:
     """The most repeated first."""
+    if not {*OPEN, *CLOSED}.issuperset(statuses):
+        raise MemdeckError("There is no such status.", f"Use one of: {', '.join(OPEN + CLOSED)}.")
     marks = ", ".join("?" * len(statuses))
     return _select(store, f"status IN ({marks}) ORDER BY times DESC, updated DESC", *statuses)
 
@@ -96,7 +99,7 @@ def add(
         directive = next(iter(_select(store, "slug = ?", slug)), blank)
         directive.times = directive.times + 1 if times is None else times
         if directive.status in CLOSED:
-            directive.status, directive.evidence = ACTIVE, ""
+            directive.status = ACTIVE
         return _save(store, directive, fields, f"×{directive.times}", agent)
 
 
@@ -132,18 +135,22 @@ def advance(store: Store, step_title: str) -> None:
     """Work on a step restarts the clock of each directive that it is about."""
     from ..text.common import is_everyday
     from ..text.words import content_terms
+    from .titles import likeness
 
     def telling(text: str) -> set[str]:
         return {term for term, word in content_terms(text).items() if not is_everyday(word)}
 
+    def is_about(text: str) -> bool:
+        own = telling(text)
+        enough = max(min(2, len(own)), 0.6 * min(len(own), len(step)), 1)
+        return len(own & step) >= enough or bool(likeness(text, step_title))
+
     step = telling(step_title)
     for directive in listed(store, ACTIVE):
-        for own in (telling(directive.text), telling(directive.slug)):
-            if own and len(own & step) >= max(min(2, len(own)), 0.6 * min(len(own), len(step))):
-                store.rows(
-                    "UPDATE directives SET touched = ? WHERE slug = ?",
-                    (turn(store), directive.slug),
-                )
+        if is_about(directive.text) or is_about(directive.slug):
+            store.rows(
+                "UPDATE directives SET touched = ? WHERE slug = ?", (turn(store), directive.slug)
+            )
 
 
 def citing_steps(store: Store) -> list[str]:
@@ -156,6 +163,8 @@ def _save(
     from .documents import write_plan
 
     vars(directive).update(fields, updated=clock.now(), idle=0)
+    if directive.status in OPEN:
+        directive.evidence = ""
     store.rows(
         f"REPLACE INTO directives ({', '.join(_FIELDS)}, touched) VALUES (?{', ?' * len(_FIELDS)})",
         (*(getattr(directive, name) for name in _FIELDS), turn(store)),

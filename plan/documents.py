@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..store import clock, memories, sessions
+from ..store.files import PROGRESS as PROGRESS
 from ..store.files import make_folder, replace_file
 from ..text.escape import inert, shorten, visible
 from . import directives, handoff, plans
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from ..store.database import Store
 
 PLAN = "PLAN.md"
-PROGRESS = "PROGRESS.md"
 _RAW = ".plan_raw.md"
+_MOST_TITLES = 20
 
 
 def path(store: Store, name: str) -> str:
@@ -89,12 +90,10 @@ def progress_text(store: Store, session: int | None = None) -> str:
         own = handoff.of_session(store, session)
         sections["Session"] = [
             _session_line(own.session, own.time) + f", {own.reason}" * bool(own.reason),
-            *(_other_session(store, other) for other in recent if other != session),
+            *[_other_session(store, other) for other in recent if other != session][:5],
         ]
         sections["Current request"] = [inert(own.request)]
-        sections["Status"] = (
-            f"- {name}: {inert('; '.join(titles))}" for name, titles in own.status.items()
-        )
+        sections["Status"] = (f"- {name}: {_titles(titles)}" for name, titles in own.status.items())
         sections["Open todos"] = (
             f"- {BOXES[todo.status]} {inert(todo.title)}" for todo in own.open_todos
         )
@@ -116,6 +115,11 @@ def progress_text(store: Store, session: int | None = None) -> str:
         )
         sections["Transcript"] = [inert(own.session.transcript)]
     return _markdown("Progress", sections)
+
+
+def _titles(titles: list[str]) -> str:
+    earlier = [f"{len(titles) - _MOST_TITLES} earlier"] * (len(titles) > _MOST_TITLES)
+    return inert("; ".join(earlier + [shorten(title, 160) for title in titles[-_MOST_TITLES:]]))
 
 
 def _session_line(session: sessions.Session, time: float) -> str:
@@ -142,11 +146,15 @@ def write_plan(store: Store) -> str:
     plan = plans.live(store)
     if plan and plan.raw:
         _write(store, _RAW, plan.raw + "\n")
+    else:
+        _remove(store, _RAW)
     return _write(store, PLAN, plan_text(store))
 
 
 def write_progress(store: Store, session: int | None = None) -> str:
-    return _write(store, PROGRESS, progress_text(store, session))
+    """The file always shows the latest session, whichever one's handoff is asked for."""
+    latest = _write(store, PROGRESS, progress_text(store))
+    return progress_text(store, session) if session else latest
 
 
 def write_history(store: Store, plan: Plan) -> None:
@@ -157,9 +165,15 @@ def write_history(store: Store, plan: Plan) -> None:
 
 
 def remove_plan(store: Store) -> None:
-    for name in (PLAN, _RAW):
-        if os.path.exists(path(store, name)):
-            os.remove(path(store, name))
+    _remove(store, PLAN)
+    _remove(store, _RAW)
+
+
+def _remove(store: Store, name: str) -> None:
+    try:
+        os.remove(path(store, name))
+    except FileNotFoundError:
+        pass
 
 
 def _write(store: Store, name: str, text: str) -> str:

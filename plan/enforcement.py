@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 UNREFINED, DRIFT, IDLE, RESTATE = "unrefined", "drift", "idle", "restate"
 BUDGET = 3
+MOST_AT_ONCE = 6
 
 
 class Condition(Struct):
@@ -63,14 +64,19 @@ def take_advice(
     if chosen == "block" and can_refuse:
         spent = at_prompt and _refusals(store, session, current) > BUDGET
         due = [condition for condition in due if condition.kind == RESTATE or spent]
-    if due:
+    if due := due[:MOST_AT_ONCE]:
         still = (c.key for c in current if c.key in told or c in due)
         handoff.update(store, session, advised="\n".join(still))
     return due
 
 
-def take_refusal(store: Store, session: int, *, continuing: bool) -> tuple[list[Condition], int]:
+def take_refusal(
+    store: Store, session: int, *, continuing: bool, turn: str = ""
+) -> tuple[list[Condition], int]:
     """The conditions for which to refuse this stop, and how many refusals are left after it."""
+    if turn:  # a turn is judged once, however often its stop is reported
+        continuing = continuing or store.state("judged turn", "") == f"{session} {turn}"
+        store.set_state("judged turn", f"{session} {turn}")
     current = [condition for condition in conditions(store) if condition.kind != RESTATE]
     if not current:
         if handoff.field(store, session, "refused_for"):

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..text.words import content_terms
 from .plans import Plan
 from .reading import Disposition
-from .titles import assign, likeness
+from .titles import assign, includes, likeness
 
 REMEDY = (
     "Keep each such step, unfinished and under its title, or add to dispositions"
@@ -51,6 +50,4 @@ def lost_criteria(old: Plan, new: Plan) -> list[str]:
 
 def _covers(title: str, notes: str, old_title: str, reason: str) -> bool:
     """A reworded step: the reason or its notes name the link, or it has all the old words."""
-    if title.lower() in reason.lower() or old_title.lower() in notes.lower():
-        return True
-    return content_terms(old_title).keys() <= content_terms(f"{title} {notes}").keys()
+    return includes(reason, title) or includes(notes, old_title) or includes(title, old_title)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..store import clock, feed, sessions
+from ..store import clock, feed, retired, sessions
 from ..store.sessions import Session
 from ..store.struct import Struct
 from ..text import jsontext
@@ -94,7 +94,7 @@ def latest(store: Store) -> Handoff | None:
 
 def leave(store: Store, session: int, reason: str, time: float | None = None) -> bool:
     """Mark a session's handoff as the latest, unless the session has nothing to hand off."""
-    if not (current_request(store, session) or todos(store, session)):
+    if not (session and (current_request(store, session) or todos(store, session))):
         return False
     update(store, session, time=time or clock.now(), reason=reason)
     return True
@@ -107,6 +107,7 @@ def current_request(store: Store, session: int) -> str:
     )
     request = next((str(text) for (text,) in prompts if is_request(str(text))), "")
     prompts.close(True)
+    request = retired.corrected(store, session, request)
     return request if len(request) <= LONGEST_REQUEST else request[: LONGEST_REQUEST - 1] + "…"
 
 
@@ -115,13 +116,15 @@ def is_request(prompt: str) -> bool:
     if first.startswith("/") and "/" not in first[1:]:  # a slash command, not a path
         return False
     words = prompt[:200].lower().translate(_PUNCTUATION).split()
-    return not all(word in _ASSENT or _CJK_ASSENT.issuperset(word) for word in words)
+    said = (word for word in words if any(map(str.isalnum, word)))
+    return not all(word in _ASSENT or _CJK_ASSENT.issuperset(word) for word in said)
 
 
 def files_touched(store: Store, session: int, label: str) -> list[str]:
     return store.column(
         """SELECT text FROM (SELECT * FROM feed WHERE session = ? ORDER BY id DESC LIMIT 1000)
-        WHERE kind = ? AND label = ? AND NOT failed GROUP BY text ORDER BY max(id) DESC LIMIT ?""",
+        WHERE kind = ? AND label = ? AND NOT failed AND text != ''
+        GROUP BY text ORDER BY max(id) DESC LIMIT ?""",
         (session, feed.OBSERVATION, label, _MOST_FILES),
     )
 

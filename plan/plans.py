@@ -26,6 +26,7 @@ _SPELLINGS = {"todo": PENDING, "wip": IN_PROGRESS, "doing": IN_PROGRESS, "comple
 _SPELLINGS |= {"completed": DONE, "cancelled": SKIPPED, "canceled": SKIPPED}
 DUE_AFTER_TURNS = 8
 DUE_AFTER_EDITS = 12
+LONGEST_FIELD = 2_000
 
 
 class Step(Struct):

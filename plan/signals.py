@@ -6,7 +6,8 @@ later, once, and in its turn.
 
 from __future__ import annotations
 
-from ..store import signals
+from ..store import feed, signals
+from ..store.errors import MemdeckError
 from ..store.signals import Signal
 from . import handoff, plans
 from .handoff import Todo
@@ -50,6 +51,13 @@ def _end_turn(store: Store, signal: Signal) -> None:
         store.after_commit.add(documents.write_plan)
 
 
+def _end_continuation(store: Store, signal: Signal) -> None:
+    """What was edited after a refused stop belongs to the turn that has been counted."""
+    if (plan := plans.live(store)) and plan.edited_this_turn:
+        plan.edited_this_turn = False
+        plans.save(store, plan)
+
+
 def _leave_handoff(store: Store, signal: Signal) -> None:
     from . import documents
 
@@ -60,7 +68,12 @@ def _leave_handoff(store: Store, signal: Signal) -> None:
 def _capture(store: Store, signal: Signal) -> None:
     from . import anchor
 
-    anchor.capture(store, signal.value, _author(store, signal))
+    try:
+        anchor.capture(store, signal.value, _author(store, signal))
+    except MemdeckError as error:  # raised again at each try, it would hold up every later signal
+        entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=error.cause, untold=True)
+        entry.output, entry.failed, entry.session = error.remedy, True, signal.session
+        feed.append(store, entry)
 
 
 def _update_todos(store: Store, signal: Signal) -> None:
@@ -98,6 +111,7 @@ def _author(store: Store, signal: Signal) -> Author:
 _APPLY = {
     signals.EDIT: _count_edit,
     signals.TURN_ENDS: _end_turn,
+    signals.CONTINUATION_ENDS: _end_continuation,
     signals.HANDOFF: _leave_handoff,
     signals.PLAN: _capture,
     signals.TODOS: _update_todos,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..plan import plans
-from ..plan.enforcement import DRIFT, IDLE, UNREFINED, Condition
+from ..plan.enforcement import DRIFT, IDLE, MOST_AT_ONCE, UNREFINED, Condition
 from ..store import clock
 from ..text.escape import inert, shorten
 from . import wording
@@ -15,15 +15,16 @@ if TYPE_CHECKING:
     from ..plan.handoff import Handoff
     from ..plan.plans import Plan
 
-_MOST_CONDITIONS = 6
+_ROOM_FOR_STEPS = 800  # characters, when todos need the rest of the layer
 
 
 def advice(conditions: Sequence[Condition]) -> str:
-    return wording.frame(*map(_condition, conditions[:_MOST_CONDITIONS]))
+    return wording.frame(*map(_condition, conditions))
 
 
 def refusal(conditions: Sequence[Condition], left: int) -> str:
-    lines = map(_condition, conditions[:_MOST_CONDITIONS])
+    lines = list(map(_condition, conditions[:MOST_AT_ONCE]))
+    lines += [wording.more(len(conditions) - len(lines))] * (len(conditions) > len(lines))
     return wording.frame(wording.REFUSAL, *lines, wording.REFUSALS_LEFT.format(left=left))
 
 
@@ -47,8 +48,6 @@ def _condition(condition: Condition) -> str:
 
 def handoff_lines(own: Handoff | None, plan: Plan | None, *, compacted: bool) -> list[str]:
     """The most needed first, since the last may not fit."""
-    from ..plan.documents import step_line
-
     lines = []
     if own and not compacted:
         branch = f" on branch {inert(own.session.branch)}" if own.session.branch else ""
@@ -61,12 +60,25 @@ def handoff_lines(own: Handoff | None, plan: Plan | None, *, compacted: bool) ->
         lines.append(f"{wording.UNREFINED} It begins: {_short(plan.raw, 400)}")
     elif plan and plan.unfinished:
         lines.append(f"Plan, {plan.progress}: {_short(plan.goal)}. {wording.TICK_STEPS}")
-        lines += [shorten(step_line(step), 200) for step in plan.unfinished]
+        lines += _step_lines(plan, shares_room=bool(own and own.open_todos))
     if own and own.open_todos:
         lines.append("Open todos:")
         lines += [f"- {plans.BOXES[todo.status]} {_short(todo.title)}" for todo in own.open_todos]
     if own and (done := own.status.get("Done")):
         lines.append(f"Done: {_short('; '.join(done[-8:]), 400)}")
+    return lines
+
+
+def _step_lines(plan: Plan, *, shares_room: bool) -> list[str]:
+    from ..plan.documents import step_line
+
+    steps = sorted(plan.unfinished, key=lambda step: step.status != plans.IN_PROGRESS)
+    lines, room = [], _ROOM_FOR_STEPS
+    for at, step in enumerate(steps):
+        lines.append(shorten(step_line(step), 200))
+        room -= len(lines[-1])
+        if shares_room and room < 0:
+            return [*lines[:-1], wording.more(len(steps) - at)]
     return lines
 
 

@@ -11,8 +11,10 @@ from ..store.database import Store
 from ..store.sessions import Session
 from . import wording
 
+# At the start of a line or a sentence, in any emphasis, and with words in place of the <summary>.
 _STATED = re.compile(
-    rf"^[ \t*_]*{re.escape(wording.ACK_MARK)}[ \t*_]*(?![ \t*_]*<)\S", re.MULTILINE
+    rf"(?:^|[.!。] )[-#*_ \t]*{re.escape(wording.ACK_MARK.rstrip(':'))}[*_]*[:：][*_ \t]*[^\s<*_]",
+    re.MULTILINE,
 )
 
 

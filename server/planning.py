@@ -6,6 +6,7 @@ from pydantic import Field, WithJsonSchema
 
 from ..plan import anchor, directives, documents, plans
 from ..recall import wording
+from ..store.errors import MemdeckError
 from ..text.escape import inert
 from .caller import Caller
 
@@ -21,6 +22,12 @@ def _objects(**properties: tuple[str, ...]) -> WithJsonSchema:
 
 def _one_of(*words: str) -> Any:
     return Field(json_schema_extra={"enum": list(words)})
+
+
+def _refuse_unused(*values: object) -> None:
+    """The default action only reads, so a forgotten one would pass for a change made."""
+    if any(values):
+        raise MemdeckError("Nothing was changed.", "Name the action that these arguments are for.")
 
 
 def plan(
@@ -44,6 +51,7 @@ def plan(
     ends. check (verdict) after comparing the work with the plan. clear (reason)."""
     store, author = caller.store, caller.author
     if action == "show":
+        _refuse_unused(goal, steps, id, status, verdict, reason)
         return wording.frame(documents.write_plan(store))
     if action == "set":
         given = {
@@ -80,12 +88,15 @@ def directive(
     store, agent = caller.store, caller.author.agent or "agent"
     fields = {"quote": quote or None, "demand": demand or None, "kind": kind or None}
     if action == "list":
+        _refuse_unused(quote, demand, evidence)
         found = directives.listed(store, *([status] if status else directives.OPEN))
         return (
             wording.frame(*map(documents.directive_line, found)) if found else wording.NO_DIRECTIVES
         )
     if action == "add":
-        one = directives.add(store, slug, fields, agent=agent)
+        one = directives.add(
+            store, slug or directives.slug_for(demand or quote), fields, agent=agent
+        )
     elif action == "edit":
         one = directives.edit(store, slug, {**fields, "status": status or None}, agent)
     else:

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 EDIT = "edit"
 TURN_ENDS = "turn ends"
+CONTINUATION_ENDS = "continuation ends"
 HANDOFF = "handoff"
 PLAN = "plan"
 TODOS = "todos"
 _KEPT = 500
 _ANY_PLAN = "SELECT 1 FROM plans WHERE ended IS NULL"
 _WAITING = "FROM signals WHERE value IS NOT NULL AND checkout = ?"
+_COULD_COUNT = f"{_ANY_PLAN} UNION ALL SELECT 1 {_WAITING} LIMIT 1"
 
 
 class Signal(Struct):
@@ -33,7 +35,7 @@ class Signal(Struct):
 
 
 def add(store: Store, signal: Signal) -> None:
-    if signal.kind == EDIT and not (waiting(store) or store.value(_ANY_PLAN)):
+    if signal.kind == EDIT and not store.value(_COULD_COUNT, (signal.checkout,)):
         return  # the commonest signal, which then costs the hook nothing more
     store.rows(
         "INSERT OR IGNORE INTO signals VALUES (NULL, ?, ?, ?, ?, ?, ?)",

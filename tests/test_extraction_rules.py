@@ -15,7 +15,7 @@ from memdeck.store.journal import Author
 MARKS = {
     "Remember that staging uses port 6543.": "staging uses port 6543.",
     "remember: deploys freeze on Fridays": "deploys freeze on Fridays",
-    "Fix it. Also, please remember to squash commits.": "squash commits.",
+    "Fix it. Also, please remember to always squash commits.": "Always squash commits.",
     "Fix the tests, and remember that staging uses port 6543": "staging uses port 6543",
     "I want you to remember that Ana owns billing": "Ana owns billing",
     "Can you remember that Ana owns billing?": "Ana owns billing",
@@ -205,7 +205,6 @@ def test_a_retired_memory_leaves_summaries_and_archives(store, cli, retired):
     assert cli("notes", "6543", "--json").data == []
 
 
-@pytest.mark.xfail(strict=True, reason="the handoff quotes the request as it was typed")
 def test_a_retired_memory_leaves_the_handoff(store, cli):
     turn("Remember that staging uses port 6543. Then tidy the imports.", calls=0)
     end()
