@@ -25,6 +25,8 @@ def database(size: int, seed: int, prose: Prose) -> Path:
         FOLDER.mkdir(mode=0o700, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=FOLDER) as home:
             with Sandbox(Path(home)).store() as store:
+                with store:  # which creates the file, be there nothing to fill it with
+                    pass
                 fill(store, size, prose)
             Path(store.path).replace(path)
     return path
