@@ -16,7 +16,7 @@ from ..views import welcome
 from ..views.actions import PLAN
 from ..views.choices import Choice, matching
 from ..views.plan import CURRENT, TABS, Board
-from ..views.styled import Row, tabs
+from ..views.styled import Document, Row, tabs
 from .dialogs import Picker
 from .fields import Ask
 from .page import Page
@@ -62,19 +62,27 @@ class PlanPage(Page):
     async def reload(self) -> None:
         slug = self.directive and self.directive.slug
         problem = self.deck.problem
-        self.board = Board() if problem else view.load(self.store)
+        before, self.board = self.board, Board() if problem else view.load(self.store)
         self.main.empty = welcome.problem(problem) if problem else self.board.nothing(self.tab)
-        self.main.show(self.board.items(self.tab))
+        fresh = self.tab == CURRENT and not (self.main.keys and self.board.continues(before))
+        self.main.show(self.board.items(self.tab), at=self.board.start if fresh else None)
         slugs = [directive.slug for directive in self.board.directives]
         self.wishes.show(range(len(slugs)), at=slugs.index(slug) if slug in slugs else None)
         self._describe()
 
     def _describe(self) -> None:
-        plan = self.board.plan
+        plan, problem = self.board.plan, self.deck.problem
         with self.dashboard.reporting():
-            if not self.deck.problem:
-                self.about.show(self.board.detail(self.store, self.tab, self.main.key))
+            self.about.show(
+                Document() if problem else self.board.detail(self.store, self.tab, self.main.key)
+            )
         self.wish.show(view.directive_detail(self.directive))
+        bare = not self.about.document.paragraphs
+        self.set_class(bare, "-bare")
+        self.set_class(not self.directive, "-undirected")
+        self.set_class(bool(problem), "-unreadable")
+        if problem or (bare and self.is_on(self.about)):
+            self.leave_pane()
         progress = plan.progress if plan and plan.steps and self.tab == CURRENT else ""
         self.main.label(
             tabs(dict.fromkeys(TABS, 0), self.tab), [(progress, "dim")] if progress else []
@@ -85,10 +93,16 @@ class PlanPage(Page):
 
     def hints(self) -> list[str]:
         if self.on_directives:
-            return ["new", "edit", "status", "archive", "next_pane"]
+            on_one = ["edit", "status", "archive=close"] if self.directive else []
+            return ["new=directive", *on_one, "next_pane"]
         if self.tab != CURRENT or not self.board.plan:
-            return ["next_tab", "open", "new", "next_pane"]
-        return ["status", "verdict", "archive", "next_tab", "next_pane", "new"]
+            return ["next_tab", *["open"] * self.has_rows, "new=directive", "next_pane"]
+        return ["status", "verdict", "archive=clear", "next_tab", "next_pane", "new=directive"]
+
+    @property
+    def has_rows(self) -> bool:
+        """A plan without steps still has its text to open or copy."""
+        return bool(self.directive if self.on_directives else self.about.document.paragraphs)
 
     def targets(self) -> list[int]:
         raise MemdeckError("This screen has no memories.", "")
@@ -142,6 +156,8 @@ class PlanPage(Page):
         if self.on_directives:
             await self._set_directive(directives.CLOSED[0])
             return
+        if self.tab != CURRENT:
+            raise MemdeckError("Only the live plan can be cleared.", f"Go to the tab {CURRENT}.")
         plans.require(self.store)
         fields = {"reason": ("", "needed while steps are unfinished")}
         await self.app.push_screen(

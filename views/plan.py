@@ -36,6 +36,14 @@ class Board:
     def steps(self) -> dict[int, Step]:
         return {step.id: step for step in self.plan.steps} if self.plan else {}
 
+    @property
+    def start(self) -> int:
+        """The position of the active step, where the cursor starts."""
+        return self.plan.steps.index(self.plan.active) if self.plan and self.plan.active else 0
+
+    def continues(self, earlier: Board) -> bool:
+        return bool(self.plan and earlier.plan and self.plan.id == earlier.plan.id)
+
     def items(self, tab: str) -> list[int]:
         return self.handoffs if tab == HANDOFF else list(self.past if tab == PAST else self.steps)
 
@@ -115,7 +123,11 @@ def drift_in_a_line(store: Store) -> Line:
     plan = plans.live(store)
     if plan is None:
         return []
-    state = "unrefined" if plan.unrefined else f"{plan.edits}/{DUE_AFTER_EDITS}" + " due" * plan.due
+    by_turns = plan.turns / DUE_AFTER_TURNS > plan.edits / DUE_AFTER_EDITS
+    nearer = (
+        f"{plan.turns}/{DUE_AFTER_TURNS} turns" if by_turns else f"{plan.edits}/{DUE_AFTER_EDITS}"
+    )
+    state = "unrefined" if plan.unrefined else nearer + " due" * plan.due
     return [("   drift ", "dim"), (state, "warn" if plan.due or plan.unrefined else "")]
 
 
