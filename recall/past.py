@@ -26,7 +26,7 @@ _IN_DIGEST = 3
 def digest(store: Store, session: str) -> list[str]:
     return [
         wording.PAST_SESSION.format(**_parts(finding, 80, 110))
-        for finding in _corrected(store, lookups.recent_sessions(store, session, _IN_DIGEST))
+        for finding in _tellable(store, lookups.recent_sessions(store, session, _IN_DIGEST))
     ]
 
 
@@ -76,16 +76,21 @@ def _for_tool(store: Store, agent: str, session: str, findings: list[Finding]) -
 def _unsent(store: Store, agent: str, session: str, findings: list[Finding]) -> list[Finding]:
     number = sessions.number(store, agent, session) if findings else None
     unsent = [found for found in findings if not deliveries.has_item(store, number, _item(found))]
-    return _corrected(store, unsent)
+    return _tellable(store, unsent)
 
 
-def _corrected(store: Store, findings: list[Finding]) -> list[Finding]:
-    """The history keeps what was said, which the user may have corrected since."""
+def _tellable(store: Store, findings: list[Finding]) -> list[Finding]:
+    """The history keeps all that was said, be it corrected since or said with capture off."""
+    kept = []
     for found in findings:
         source = sessions.number(store, found.agent, found.session)
+        if sessions.is_unrecorded(store, source):
+            continue
         found.subject = retired.corrected(store, source, found.subject)
         found.text = retired.corrected(store, source, found.text)
-    return [found for found in findings if not retired.only_points(found.text or found.subject)]
+        if not retired.only_points(found.text or found.subject):
+            kept.append(found)
+    return kept
 
 
 def _layer(found: list[Finding], lines: list[str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from ..history.sessions import Session
 from ..store import clock
 from ..store.database import Store
 from ..store.errors import MemdeckError
-from ..text.escape import inert, shorten
+from ..text.escape import count, inert, shorten
 from . import wording
 
 _MOST_ROWS = 8
@@ -39,8 +39,9 @@ def blame(store: Store, path: str) -> str:
     _refresh(store)
     return _rows(
         [
-            f"{_lead(touch.session, touch.time)}\n  {inert(touch.path)}: {touch.edits} edits,"
-            f" {touch.mentions} mentions. {_short(touch.note)}"
+            f"{_lead(touch.session, touch.time)}\n  {inert(touch.path)}:"
+            f" {count(touch.edits, 'edit')}, {count(touch.mentions, 'mention')}."
+            f" {_short(touch.note)}"
             for touch in files.blame(store, path)[:_MOST_ROWS]
         ]
     )

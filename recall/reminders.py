@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..plan import plans
 from ..plan.enforcement import DRIFT, IDLE, MOST_AT_ONCE, UNREFINED, Condition
 from ..store import clock
-from ..text.escape import inert, shorten
+from ..text.escape import count, inert, shorten
 from . import wording
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ def _condition(condition: Condition) -> str:
         return wording.UNREFINED
     if condition.kind == DRIFT and plan:
         counted = inert(
-            ", ".join([f"{plan.turns} turns", f"{plan.edits} edits", *plan.sensitive[-3:]])
+            ", ".join([count(plan.turns, "turn"), count(plan.edits, "edit"), *plan.sensitive[-3:]])
         )
         return wording.DRIFT.format(
             counted=counted, step=_short(plan.active.title if plan.active else "")

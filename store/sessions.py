@@ -71,6 +71,10 @@ def drop_transcript(store: Store, session: int) -> None:
     store.rows("UPDATE sessions SET unrecorded = 1, transcript = '' WHERE id = ?", (session,))
 
 
+def is_unrecorded(store: Store, session: int | None) -> bool:
+    return bool(store.value("SELECT unrecorded FROM sessions WHERE id = ?", (session,)))
+
+
 def give_title(store: Store, session: int, title: str) -> None:
     store.rows("UPDATE sessions SET title = ? WHERE id = ? AND title = ''", (title, session))
 

@@ -117,7 +117,7 @@ def test_past_text_cannot_close_the_frame(past, project):  # noqa: F811
         ("history", {}, "Make the invoice PDFs render"),
         ("history", {"session": "earlier"}, "src/invoice.py"),
         ("history", {"session": "earlier", "query": "glyph"}, "before each page"),
-        ("blame", {"path": "src/invoice.py"}, "1 edits"),
+        ("blame", {"path": "src/invoice.py"}, "1 edit,"),
         ("fix", {"error": ERROR}, "uv pip install ./shim"),
         ("history", {"query": "zebra"}, "Nothing matches."),
     ],
@@ -181,6 +181,17 @@ def test_a_corrected_memory_is_not_told_again_from_the_history(past, store, cli)
     assert ("otter" in start, "wombat" in start, "[summary]" in start) == (True, False, False)
     asked = fire("UserPromptSubmit", "next", prompt="Is wombat.internal still up?")
     assert "wombat" not in context(asked)
+
+
+def test_a_session_with_capture_off_is_not_told_unasked(past, cli):  # noqa: F811
+    past("open").user("Plan the picnic").reply("It is on Friday.")
+    past("quiet").user("Plan the Initech merger").reply("It closes in May.")
+    cli("config", "capture", "off")
+    fire("SessionStart", "quiet", source="startup")
+    cli("config", "capture", "auto")
+    indexing.refresh()
+    start = context(fire("SessionStart", "next", source="startup"))
+    assert ("picnic" in start, "Initech" in start) == (True, False)
 
 
 def test_the_job_keeps_a_started_history_fresh_and_starts_none(past, store):  # noqa: F811
