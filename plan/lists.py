@@ -201,10 +201,11 @@ def _heading_items(
     """Numbered headings are the steps, unless they number a document's parts: "1. Context"."""
     if len(numbered) < 2:
         return []
+    title = _title(sections)
     for section, match in numbered:
         is_part = section.kind in (_ASIDE, _GOAL, _STEPS, _WORK) and not match["word"]
         parent = section.parent
-        if is_part or (parent and parent.kind == _DOUBTFUL and parent is not _title(sections)):
+        if is_part or (parent and parent.kind == _DOUBTFUL and parent is not title):
             return []
     level = numbered[0][0].level
     set_aside = (_NUMBERED.match(s.name) for s in sections if s.parent and s.parent.kind == _ASIDE)

@@ -116,7 +116,8 @@ class _Fields:
 
     def scalar(self, name: str) -> str:
         value = self.given.get(name)
-        return str(value).strip() if isinstance(value, str | int) else ""
+        text = str(value).strip() if isinstance(value, str | int | float) else ""
+        return text.removesuffix(".0")
 
     def text(self, name: str, *, required: bool = False) -> str:
         value = self.given.get(name)

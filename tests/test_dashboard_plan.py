@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import context, fire
+from conftest import bash, context, fire
 from dashboard import dashboard
 from planning import BUCKET, DOCS, PROSE, TESTS, approve, edit, play, recording, turn, write_todos
 
@@ -164,6 +164,37 @@ def test_a_damaged_store_does_not_pass_for_one_without_directives(store):
         assert "damaged" in deck.press("4").screen
         assert "No directives" not in deck.screen
         assert panes(deck) == ["steps"]
+
+
+@SIZES
+def test_drift_lists_what_counted_and_a_check_needs_a_verdict(deck, store):
+    approve()
+    fire("PostToolUse", **bash("git push"))
+    screen = show(deck, "4").screen
+    assert all(part in screen for part in ("Plan!", "20/12 due", "git push +20"))
+    assert "git push +20" in deck.press("V", "escape", "y").app.clipboard
+    assert plans.live(store).edits == 20
+
+
+@SIZES
+def test_each_sessions_handoff_can_be_read_and_copied(deck):
+    turn("Fix the cart")
+    turn("Write the guide", session="s2")
+    assert "Write the guide" in show(deck, "4").press("]").cursor
+    assert "Current request\nFix the cart" in deck.press("j", "y").app.clipboard
+    assert "No step is selected" in deck.press("t").footer
+
+
+@SIZES
+def test_the_cursor_follows_a_directive_that_moves_in_the_list(deck, store):
+    directives.add(store, "no-push", {"demand": DEMAND, "quote": "do not ever"}, times=4)
+    directives.add(store, "csv", {"demand": "Export CSV", "kind": "feature"})
+    assert "“do not ever”" in show(deck, "4").press("tab").press("enter").screen
+    deck.press("escape").press("tab").press("t", *"dropped", "enter").press(*"asked to", "enter")
+    assert deck.screen.index("Export CSV") < deck.screen.index(f"[dropped] {DEMAND}")
+    deck.press("t", *"active", "enter")
+    reopened = directives.get(store, "no-push")
+    assert (reopened.status, reopened.evidence, reopened.times) == ("active", "", 4)
 
 
 def test_context_shows_the_exact_text_and_its_cost_by_layer(deck, store, add):

@@ -182,6 +182,11 @@ def test_ids_are_kept_only_if_all_are_usable(ids, kept):
     assert [step.id for step in plan.steps] == kept
 
 
+def test_an_id_may_be_written_with_a_point():
+    plan, _, _ = reading.from_json(refined({"id": 5.0, "title": "a"}))
+    assert plan.steps[0].id == 5
+
+
 def test_every_fault_is_listed():
     given = {"steps": [{"title": 3}, {}], "context": "x" * 2001, "dispositions": [{"action": "x"}]}
     assert reading.from_json(given)[2] == [
@@ -257,5 +262,5 @@ def test_any_json_gives_a_sound_plan_or_its_faults():
     "piece", ["- a\n", "# a\n", "## 1. a\n", "a:\n", "```\n", "  b\n", "**a", " ", "`", "1", "- "]
 )
 def test_work_grows_in_step_with_the_text(piece):
-    small, large = (lines_run(read, f"- a\n{piece * n}x") for n in (200, 800))
+    small, large = (lines_run(read, f"# Move files\n- a\n{piece * n}x") for n in (200, 800))
     assert large < 5 * small
