@@ -37,6 +37,7 @@ KEYS = {
         "off",
     ),
     "inject": _choice("Give the agent memories unasked", "on", "off"),
+    "save": _choice("Where `add` and `remember` put a memory; shared: in git", "private", "shared"),
     "mode": _choice("Which tools are observed, what comes first", *MODES),
     "announce": _choice("Which announce lines the agent shows you", "full", "batch", "off"),
     "exclude": Key(summary="Folders in which memdeck does nothing", default=[], user_only=True),
