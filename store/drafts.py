@@ -18,6 +18,7 @@ MOST_TAGS = 32
 MOST_CUES = 32
 _LONGEST_LABEL = 100
 _LONGEST_CUE = 300
+_LONGEST_DESCRIPTION = 2_000
 LONGEST_NAME = 64
 
 
@@ -31,6 +32,7 @@ class Draft(Struct):
     cues: Sequence[str] | None = None
     topic: str | None = None
     name: str | None = None
+    description: str | None = None
     supersedes: int | str | None = None
     source: int | None = None
 
@@ -66,6 +68,8 @@ def prepare(draft: Draft) -> Draft:
         cues=_lines("cue", draft.cues, MOST_CUES, _LONGEST_CUE),
         topic=draft.topic and _line("topic", draft.topic, _LONGEST_LABEL),
         name=_name(draft.name) if draft.name else None,
+        description=draft.description
+        and _line("description", draft.description, _LONGEST_DESCRIPTION),
         supersedes=draft.supersedes,
         source=draft.source,
     )
@@ -90,7 +94,7 @@ def name_for(text: str) -> str:
     words = split(text[:200].replace("_", " "))
     name = "-".join(([word for word in words if not is_stop_word(word)] or words)[:4]).lower()
     name = name[: 32 if name.isascii() else 16].rstrip("-")
-    return f"memory-{name}".rstrip("-") if _reads_as_id(name) else name
+    return f"memory-{name}".rstrip("-") if reads_as_id(name) else name
 
 
 def _name(typed: str) -> str:
@@ -98,12 +102,12 @@ def _name(typed: str) -> str:
     line = _line("name", typed, LONGEST_NAME).lower().replace(" ", "-")
     if line.strip(".-") != line or not all(char in "-_." or split(char) for char in line):
         raise MemdeckError(f"{line!r} cannot be a name.", "Use letters, digits and hyphens.")
-    if _reads_as_id(line):
+    if reads_as_id(line):
         raise MemdeckError(f"The name {line!r} would read as an id.", "Put a word in it.")
     return line
 
 
-def _reads_as_id(name: str) -> bool:
+def reads_as_id(name: str) -> bool:
     """Global memories, observations and notes have a letter before the number."""
     return not name or name[name[0] in "gon" :].isdigit()
 

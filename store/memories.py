@@ -28,7 +28,7 @@ AGED_OUT = "aged out"
 FIELDS = (
     *("id", "active", "category", "importance", "pinned", "origin", "agent", "session", "source"),
     *("created", "updated", "successor", "reason", "name", "topic", "tags", "cues", "text"),
-    *("rated", "reviewed", "renewed", "apart"),
+    *("rated", "reviewed", "renewed", "apart", "description"),
 )
 _SELECT = f"SELECT {', '.join(FIELDS)} FROM memories"
 CRITICAL = "INDEXED BY memories_critical WHERE active AND (pinned OR importance = 5)"
@@ -54,6 +54,8 @@ class Memory(Struct):
     reason: str
     """Why it was archived."""
     name: str
+    description: str
+    """A one-line summary, if whoever wrote it gave one."""
     topic: str
     tags: list[str]
     cues: list[str]
@@ -83,6 +85,7 @@ class Memory(Struct):
         return {
             **{field: getattr(self, field) for field in plain},
             "scope": "private",
+            "description": self.description or None,
             "topic": self.topic or None,
             "origin": self.origin,
             "agent": self.agent or None,

@@ -23,6 +23,7 @@ CREATE TABLE memories (
     reason TEXT NOT NULL DEFAULT '',
     fingerprint INTEGER NOT NULL,
     name TEXT NOT NULL,
+    description TEXT NOT NULL DEFAULT '',
     topic TEXT NOT NULL,
     apart TEXT NOT NULL DEFAULT '',
     tags TEXT NOT NULL,

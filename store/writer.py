@@ -235,6 +235,7 @@ def _fields(
     return {
         "text": draft.text,
         "name": free_name(store, draft.name or _inherited_name(olds) or name_for(draft.text)),
+        "description": draft.description or "",
         "category": draft.category or (olds[0].category if olds else "note"),
         "importance": importance,
         "pinned": any(old.pinned for old in olds),
