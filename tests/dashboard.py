@@ -14,14 +14,16 @@ class Driver:
         self.app = app
         self._run = commands
 
-    def press(self, *keys):
-        """Send the keys in one burst, as a fast typist or a terminal multiplexer does."""
+    def press(self, *keys, gap=0):
+        """Send the keys in one burst, as a fast typist does, `gap` turns of the loop apart."""
 
         async def burst(pilot):
             for key in keys:
                 character = {"space": " "}.get(key, key if len(key) == 1 else None)
                 name = _character_to_key(key) if len(key) == 1 else key
                 self.app.post_message(events.Key(name, character))
+                for _ in range(gap):
+                    await asyncio.sleep(0)
 
         self._run(burst)
         return self

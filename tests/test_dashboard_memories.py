@@ -1,4 +1,5 @@
 import sys
+import time
 
 import pytest
 from dashboard import dashboard
@@ -7,6 +8,7 @@ from memdeck.store import flags, memories
 from memdeck.store.drafts import Draft
 from memdeck.store.journal import Author
 from memdeck.store.writer import save
+from memdeck.views import memories as view
 
 CLAUDE = Author(origin="agent", agent="claude")
 
@@ -93,6 +95,20 @@ def test_an_archived_memory_is_found_and_restored(deck, store):
     assert "is:archived finds 1 memory" in deck.screen
     deck.press(*" is:archived", "enter", "X")
     assert 3 in active(store)
+
+
+def test_a_key_after_a_search_acts_on_its_result_however_the_keys_are_spaced(
+    deck, store, monkeypatch
+):
+    find = view.find
+    monkeypatch.setattr(view, "find", lambda *given: time.sleep(0.01) or find(*given))
+    deck.press("/", *"noto", "enter")
+    for gap in range(8):
+        deck.press("x")
+        assert 3 not in active(store)
+        deck.press("/", *" is:archivedx").press("backspace", "enter", "X", gap=gap)
+        assert 3 in active(store), gap
+        deck.press("/", *["backspace"] * 12, "enter")
 
 
 def test_undo_takes_back_ones_own_step_though_an_agent_has_saved_since(deck, store):

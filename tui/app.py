@@ -14,6 +14,7 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.message import Message
 from textual.screen import Screen
+from textual.worker import Worker
 
 from ..store.database import Store, explain
 from ..views import actions, chrome
@@ -57,6 +58,7 @@ class Dashboard(App[str], inherit_bindings=False):
         self._came_from: str | None = None
         self._drafts: dict[tuple[str, str], Form] = {}
         self._searches = 0
+        self._typed: Worker[None] | None = None
         self._follower = Follower(self)
 
     @property
@@ -157,6 +159,7 @@ class Dashboard(App[str], inherit_bindings=False):
             await super().on_event(event)
 
     async def perform(self, name: str) -> None:
+        await self.finish_search()
         self.frame.message = []
         if why := actions.unavailable(ACTIONS[name], str(self.page.id)):
             self.say(f"{ACTIONS[name].help}: {why}.")
@@ -197,13 +200,18 @@ class Dashboard(App[str], inherit_bindings=False):
     def on_descendant_focus(self) -> None:
         self.frame.show_footer()
 
-    def on_input_changed(self) -> None:
-        async def search() -> None:
-            with self.reporting():
-                await self.page.search_changed()
+    def search_while_typing(self) -> None:
+        """Search for what the page's box now holds, without keeping the next letter waiting."""
+        self._typed = self.run_worker(self._search_page)
 
-        if self.screen is self.home:
-            self.run_worker(search())
+    async def _search_page(self) -> None:
+        with self.reporting():
+            await self.page.search_changed()
+
+    async def finish_search(self) -> None:
+        """Wait until the list shows what was typed. Earlier searches give way to the last."""
+        if self._typed is not None:
+            await self._typed.wait()
 
     # Pages.
 

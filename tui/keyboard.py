@@ -6,6 +6,8 @@ Each key is handled to the end before the next, rather than through the widgets'
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 from textual import events
@@ -40,10 +42,21 @@ async def dispatch(app: Dashboard, event: events.Key) -> None:
             app.say(f"The key {spell(str(key))} does nothing.")
     if box is not None:
         binding = None if event.is_printable else app.screen.active_bindings.get(event.key)
-        if binding is not None and binding.node is box:
-            await box.run_action(binding.binding.action)
-        else:
-            await box._on_key(event)
+        with _searching(app):
+            if binding is not None and binding.node is box:
+                await box.run_action(binding.binding.action)
+            else:
+                await box._on_key(event)
+
+
+@contextmanager
+def _searching(app: Dashboard) -> Iterator[None]:
+    """A change to the page's box starts a search now: its own message would trail later keys."""
+    box = app.page.box
+    before = box.value if box else None
+    yield
+    if box and box.value != before:
+        app.search_while_typing()
 
 
 async def paste(app: Dashboard, text: str) -> None:
@@ -56,7 +69,8 @@ async def paste(app: Dashboard, text: str) -> None:
     elif isinstance(box, Input):
         start, end = sorted(box.selection)
         room = box.max_length - len(box.value) + end - start if box.max_length else None
-        box.replace(one_line(text)[:room], start, end)
+        with _searching(app):
+            box.replace(one_line(text)[:room], start, end)
     else:
         lines = text.replace("\r\n", "\n").replace("\r", "\n")
         await box._on_paste(events.Paste(editable(lines)))
@@ -70,10 +84,10 @@ async def _press(app: Dashboard, key: str, *, typing: bool) -> bool:
         return await cast("Dialog", app.screen).press(key)
     elif typing and key in _LEAVE_BOX:
         app.page.focus_on(app.page.main)
-        await app.page.search_changed()
+        await app.finish_search()
         app.frame.show_footer()
     elif typing and key in _MOVE_FROM_BOX:
-        await app.page.search_changed()
+        await app.finish_search()
         getattr(app.page.main, f"do_{BY_KEY[key].id}")()
     elif key in BY_KEY and (not typing or key in _ACT_FROM_BOX):
         await app.perform(BY_KEY[key].id)

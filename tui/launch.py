@@ -6,10 +6,8 @@ import warnings
 
 from .app import Dashboard
 
-# Quitting straight after a key leaves its search and completion unstarted, and Python would say so.
-warnings.filterwarnings(
-    "ignore", r"coroutine '(Suggester|Dashboard.on_input_changed)", RuntimeWarning
-)
+# Quitting straight after a key leaves its completion unstarted, and Python would say so.
+warnings.filterwarnings("ignore", r"coroutine 'Suggester", RuntimeWarning)
 
 
 def launch(directory: str) -> None:
