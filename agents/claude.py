@@ -74,6 +74,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
         or _summary(field(payload, "compact_summary")),
         turn=field(payload, "prompt_id"),
         subagent=bool(field(payload, "agent_id")),
+        subagent_id=field(payload, "agent_id"),
         continuing=payload.get("stop_hook_active") is True,
         can_refuse=not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
         calls=_calls(name, payload),

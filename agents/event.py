@@ -77,6 +77,7 @@ class Event(Struct):
     turn: str = ""
     """The agent's id for the turn, by which a prompt that arrives twice is known."""
     subagent: bool = False
+    subagent_id: str = ""
     continuing: bool = False
     """The agent is stopping again after a hook refused to let it."""
     can_refuse: bool = False

@@ -9,6 +9,7 @@ from ..plan.signals import catch_up
 from ..store import clock
 from ..store.database import Store
 from ..store.errors import MemdeckError
+from ..store.files import PROGRESS
 from ..text.escape import one_line, visible
 from .common import Call, command, field_lines, text_argument
 
@@ -106,7 +107,7 @@ def progress(call: Call) -> None:
     store = current(call)
     text, own = documents.write_progress(store), handoff.latest(store)
     data = {
-        "path": documents.path(store, documents.PROGRESS),
+        "path": documents.path(store, PROGRESS),
         "text": text,
         "session": own and own.session.name,
         "request": own and own.request,

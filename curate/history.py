@@ -12,6 +12,7 @@ from ..store import registry
 from ..store.database import Store
 from ..store.drafts import LONGEST_TEXT, Draft
 from ..store.errors import MemdeckError
+from ..store.files import PROGRESS
 from ..store.project import Project
 from ..store.writer import Saved, save
 from ..text.redact import excerpt
@@ -42,7 +43,6 @@ def promote(
 def forget(chosen: Sequence[Session]) -> None:
     """Erase sessions from the history, and what hooks recorded of them from their projects."""
     from ..history import erasing as history
-    from ..plan import documents
     from ..store import erasing, overview
 
     history.forget(chosen)
@@ -56,7 +56,7 @@ def forget(chosen: Sequence[Session]) -> None:
             if os.path.exists(store.path):
                 for session in own:
                     erasing.erase_session(store, session.agent, session.id, session.started)
-                for stale in Path(store.folder).rglob(documents.PROGRESS):
+                for stale in Path(store.folder).rglob(PROGRESS):
                     stale.unlink()
                 overview.write(store)
                 erasing.scrub(store)

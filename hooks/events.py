@@ -18,7 +18,7 @@ from ..text.frames import without_frames
 from ..text.redact import excerpt
 from . import announce
 from .observe import identifier, observe
-from .planning import signals_of
+from .planning import before_start, signals_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +92,9 @@ def answer(store: Store, event: Event, report: Report) -> None:
         delivery = tools.recall(store, event, report)
     if delivery is not None:
         report.delivery = delivery
-        report.entries = [*report.entries, announce.of_delivery(delivery)]
+        entry = announce.of_delivery(delivery)
+        entry.key = report.answers = _occasion_key(event)
+        report.entries = [*report.entries, entry]
 
 
 def _on_prompt(store: Store, event: Event, report: Report) -> Delivery | None:
@@ -114,6 +116,7 @@ def _on_start(store: Store, event: Event, report: Report) -> Delivery | None:
 
     if event.kind == events.SUBAGENT_START:
         return start.subagent_start(store)
+    before_start(store)
     if event.source == events.RESUMED:
         return start.resumed(store)
     compacted = event.source == events.COMPACTED
@@ -124,6 +127,17 @@ def _asks_history(event: Event) -> bool:
     if event.kind == events.BEFORE_TOOL:
         return bool(event.calls)
     return any(call.kind == events.SHELL and call.failed and call.ran for call in event.calls[:1])
+
+
+def _occasion_key(event: Event) -> str | None:
+    """What an event has in common with its twin, when the hook is wired in two places."""
+    if event.kind == events.SESSION_START:
+        own: str | None = event.source
+    elif event.kind == events.PROMPT:
+        own = _prompt_key(event)
+    else:
+        own = event.calls[0].id if event.calls else event.subagent_id
+    return identifier(f"{event.kind} {own} {event.session}") if own and event.session else None
 
 
 def _prompt_key(event: Event) -> str | None:

@@ -56,8 +56,12 @@ def observe(store: Store, call: ToolCall, session: str, cwd: str = "") -> Entry 
 def _is_excluded(store: Store, cwd: str, path: str) -> bool:
     if not (path and store.settings.values["exclude"]):
         return False
-    path = os.path.expanduser(identifier(path).replace("\0", ""))
-    return store.settings.exclusion(os.path.join(cwd, path)) is not None
+    return store.settings.exclusion(located(cwd, path)) is not None
+
+
+def located(cwd: str, path: str) -> str:
+    """A path that a tool was given, as one that the system can look up."""
+    return os.path.join(cwd, os.path.expanduser(identifier(path).replace("\0", "")))
 
 
 def _runs_memdeck(line: str) -> bool:

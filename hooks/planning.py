@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
+
 from ..agents import event as events
 from ..agents.event import Reply
-from ..store import deliveries, feed, sessions, signals
+from ..store import deliveries, feed, recorder, sessions, signals
+from ..store.project import contains
 from ..store.signals import Signal
 from ..text.redact import excerpt
-from .observe import identifier, key
+from .observe import identifier, key, located
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +52,8 @@ def _of_call(store: Store, event: Event, call: ToolCall) -> Signal | None:
     if call.failed:
         return None
     if call.kind == events.EDIT:
-        return Signal(kind=signals.EDIT, value={"weight": 1, "command": ""})
+        value = {"weight": 1, "command": ""}
+        return Signal(kind=signals.EDIT, value=value) if _in_checkout(store, event, call) else None
     if (raw := excerpt(call.plan, _LONGEST_PLAN)).strip():
         return Signal(kind=signals.PLAN, value=raw)
     if call.todos is None or (event.subagent and call.todos_whole):  # a subagent's list is its own
@@ -59,6 +63,24 @@ def _of_call(store: Store, event: Event, call: ToolCall) -> Signal | None:
         for todo in call.todos[:200]
     ]
     return Signal(kind=signals.TODOS, value={"items": items, "whole": call.todos_whole})
+
+
+def _in_checkout(store: Store, event: Event, call: ToolCall) -> bool:
+    checkout = store.project.checkout
+    path = os.path.normpath(located(event.cwd or checkout, call.subject))
+    return contains(checkout, path) or contains(checkout, os.path.realpath(path))
+
+
+def before_start(store: Store) -> None:
+    """Take in what still waits, since the handoff that is about to be composed must have it."""
+    from ..plan.signals import catch_up
+
+    try:
+        if recorder.spooled(store):
+            recorder.record(store, None)
+        catch_up(store)
+    except Exception:
+        pass  # the start is still worth giving; recording it meets the same failure, and reports it
 
 
 def follow_up(store: Store, event: Event, report: Report) -> Reply:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from ..store import clock, memories, sessions
-from ..store.files import PROGRESS as PROGRESS
-from ..store.files import make_folder, replace_file
+from ..store.files import PROGRESS, make_folder, replace_file
 from ..text.escape import inert, shorten, visible
 from . import directives, handoff, plans
 from .plans import BOXES, DUE_AFTER_EDITS, DUE_AFTER_TURNS, Plan

@@ -52,17 +52,15 @@ class Handoff(Struct):
 
     @property
     def status(self) -> dict[str, list[str]]:
-        """Done, in flight and blocked, from the todos and the plan's steps."""
-        steps = self.plan.steps if self.plan and not self.plan.unrefined else ()
-        items = {item.title: item.status for item in self.todos} | {
-            s.title: s.status for s in steps
-        }
         named = {"Done": plans.DONE, "In flight": plans.IN_PROGRESS, "Blocked": plans.BLOCKED}
-        groups = {
-            label: [t for t, own in items.items() if own == status]
-            for label, status in named.items()
-        }
-        return {label: titles for label, titles in groups.items() if titles}
+        return {label: titles for label, own in named.items() if (titles := self.titles(own))}
+
+    def titles(self, status: str) -> list[str]:
+        """Of the todos and the plan's steps that have a status. The step's own counts first."""
+        steps = self.plan.steps if self.plan and not self.plan.unrefined else ()
+        statuses = {todo.title: todo.status for todo in self.todos}
+        statuses |= {step.title: step.status for step in steps}
+        return [title for title, own in statuses.items() if own == status]
 
 
 def of_session(store: Store, session: int) -> Handoff:
@@ -107,7 +105,7 @@ def current_request(store: Store, session: int) -> str:
     )
     request = next((str(text) for (text,) in prompts if is_request(str(text))), "")
     prompts.close(True)
-    request = retired.corrected(store, session, request)
+    (request,) = retired.corrected(store, session, request)
     return request if len(request) <= LONGEST_REQUEST else request[: LONGEST_REQUEST - 1] + "…"
 
 

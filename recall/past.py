@@ -86,8 +86,7 @@ def _tellable(store: Store, findings: list[Finding]) -> list[Finding]:
         source = sessions.number(store, found.agent, found.session)
         if sessions.is_unrecorded(store, source):
             continue
-        found.subject = retired.corrected(store, source, found.subject)
-        found.text = retired.corrected(store, source, found.text)
+        found.subject, found.text = retired.corrected(store, source, found.subject, found.text)
         if not retired.only_points(found.text or found.subject):
             kept.append(found)
     return kept
@@ -115,8 +114,9 @@ def _line(finding: Finding) -> str:
 
 
 def _parts(finding: Finding, subject: int, text: int) -> dict[str, str]:
+    source = {"agent": finding.agent, "session": finding.session[:13]}
     return {
-        "source": inert(f"{finding.agent} {finding.session[:13]}, {clock.age(finding.time)} ago"),
+        "source": inert(wording.PAST_SOURCE.format(**source, age=clock.age(finding.time))),
         "subject": inert(shorten(finding.subject, subject)),
         "text": inert(shorten(finding.text, text)),
     }

@@ -50,22 +50,25 @@ def handoff_lines(own: Handoff | None, plan: Plan | None, *, compacted: bool) ->
     """The most needed first, since the last may not fit."""
     lines = []
     if own and not compacted:
-        branch = f" on branch {inert(own.session.branch)}" if own.session.branch else ""
+        branch = own.session.branch and wording.ON_BRANCH.format(branch=inert(own.session.branch))
         lines.append(
             wording.LEFT_BY.format(agent=own.session.agent, age=clock.age(own.time), branch=branch)
         )
     if own and own.request:
-        lines.append(f"{'Current' if compacted else 'Last'} request: {inert(own.request)}")
+        template = wording.CURRENT_REQUEST if compacted else wording.LAST_REQUEST
+        lines.append(template.format(request=inert(own.request)))
     if plan and plan.unrefined:
-        lines.append(f"{wording.UNREFINED} It begins: {_short(plan.raw, 400)}")
+        lines.append(wording.UNREFINED_LEAD.format(raw=_short(plan.raw, 400)))
     elif plan and plan.unfinished:
-        lines.append(f"Plan, {plan.progress}: {_short(plan.goal)}. {wording.TICK_STEPS}")
+        total = len(plan.steps)
+        lead = {"done": total - len(plan.unfinished), "total": total, "goal": _short(plan.goal)}
+        lines.append(wording.PLAN_LEAD.format(**lead))
         lines += _step_lines(plan, shares_room=bool(own and own.open_todos))
     if own and own.open_todos:
-        lines.append("Open todos:")
+        lines.append(wording.OPEN_TODOS)
         lines += [f"- {plans.BOXES[todo.status]} {_short(todo.title)}" for todo in own.open_todos]
-    if own and (done := own.status.get("Done")):
-        lines.append(f"Done: {_short('; '.join(done[-8:]), 400)}")
+    if own and (done := own.titles(plans.DONE)):
+        lines.append(wording.DONE.format(titles=_short("; ".join(done[-8:]), 400)))
     return lines
 
 

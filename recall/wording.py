@@ -49,6 +49,12 @@ HOW_TO_PLAN = (
 )
 TICK_STEPS = "Set each step's status with the memdeck tool `plan` as you go."
 LEFT_BY = "Left by a {agent} session {age} ago{branch}."
+ON_BRANCH = " on branch {branch}"
+CURRENT_REQUEST = "Current request: {request}"
+LAST_REQUEST = "Last request: {request}"
+PLAN_LEAD = "Plan, {done} of {total} done: {goal}. " + TICK_STEPS
+OPEN_TODOS = "Open todos:"
+DONE = "Done: {titles}"
 ACK_MARK = "Handoff read:"
 ACK = f"in your first reply, state on a line of its own: {ACK_MARK} <one-sentence summary>"
 READ_HANDOFF = (
@@ -68,6 +74,7 @@ UNREFINED = (
     "A plan was captured but has no steps yet. Give it them with the memdeck tool `plan` (action"
     " set), or have the plan-refiner subagent do so; `plan` (action show) has its text."
 )
+UNREFINED_LEAD = UNREFINED + " It begins: {raw}"
 DRIFT = (
     "A plan check is due after {counted}. Compare your recent work with the plan (active step:"
     ' "{step}"), or have the plan-guardian subagent do so, and record the verdict with the memdeck'
@@ -81,10 +88,15 @@ RESTATED = 'The user\'s directive {slug} still holds: "{demand}".'
 REFUSAL = "Before you stop:"
 REFUSALS_LEFT = "Refusals left for this: {left}."
 PAST = "From past sessions in this project, which may not apply here:"
+PAST_SOURCE = "{agent} {session}, {age} ago"
 PAST_SESSION = "- {source}: {subject} → {text}"
 PAST_FIX = '- "{subject}" was got past before ({source}): {text}'
 PAST_EDIT = "- {subject} was last edited in {source}: {text}"
 PAST_MENTION = "- {subject} came up in {source}: {text}"
+CUT_SHORT = "{preview} (`get` has the rest)"
+FLAGGED = "May repeat or contradict {other}\nIf that one is now wrong, `forget` {id}."
+MORE = "({number:,} more not shown)"
+TOTALS = "{memories}; the last was saved {date}."
 NO_DIRECTIVES = "No directives."
 NO_MATCH = "Nothing matches."
 NO_MEMORIES = "No memories yet."
@@ -134,19 +146,16 @@ def note_line(note: Note, columns: int = 110) -> str:
 
 
 def cut_short(memory: Memory, columns: int) -> str:
-    return f"{preview(memory, columns)} (`get` has the rest)"
+    return CUT_SHORT.format(preview=preview(memory, columns))
 
 
 def flagged(other: Memory) -> str:
-    return (
-        f"May repeat or contradict {preview(other, 160)[2:]}\n"
-        f"If that one is now wrong, `forget` {other.id}."
-    )
+    return FLAGGED.format(other=preview(other, 160)[2:], id=other.id)
 
 
 def more(number: int) -> str:
-    return f"({number:,} more not shown)"
+    return MORE.format(number=number)
 
 
 def totals(active: int, last_save: str) -> str:
-    return f"{count(active, 'memory')}; the last was saved {last_save}."
+    return TOTALS.format(memories=count(active, "memory"), date=last_save)

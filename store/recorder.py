@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_SPOOLED = 50_000
 _MOST_PER_DRAIN = 300  # so that no single hook pays for a long outage
+_TWINS_WITHIN = 10.0  # seconds
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, apsw.ConstraintError)
 
 
@@ -40,6 +41,8 @@ class Report(Struct):
     title: str = ""
     entries: Sequence[Entry] = ()
     delivery: Delivery | None = None
+    answers: str | None = None
+    """The key of the delivery's announce line. A second report with it is emptied and left out."""
     claims: Sequence[str] = ()
     """Keys of entries that the MCP server wrote for this session, which it cannot name."""
     signals: Sequence[Signal] = ()
@@ -148,7 +151,23 @@ def _read_spooled(path: str) -> Report:
     return Report(**fields)
 
 
+def _is_twin(store: Store, report: Report) -> bool:
+    """A start has no id, so it is a twin if the same start is the last that was just heard."""
+    key = report.answers
+    if key and report.delivery and report.delivery.occasion == deliveries.START:
+        for entry in report.entries:
+            if entry.key == key:
+                entry.key = f"{report.time} {key}"
+        number = sessions.number(store, report.agent, report.session)
+        seen = sessions.get(store, number).seen if number else 0
+        key = f"{seen} {key}" if abs(report.time - seen) < _TWINS_WITHIN else None
+    return bool(key and feed.by_key(store, key))
+
+
 def _apply(store: Store, report: Report) -> None:
+    if _is_twin(store, report):
+        report.delivery, report.entries = None, ()
+        return
     session = _update_session(store, report) if report.session else None
     for entry in report.entries:
         entry.agent, entry.session, entry.time = report.agent, session, report.time

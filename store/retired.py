@@ -18,13 +18,13 @@ def retired_from(store: Store, session: int | None) -> list[Memory]:
     return [memory for memory in found if memory.reason not in STILL_TRUE]
 
 
-def corrected(store: Store, session: int | None, text: str) -> str:
+def corrected(store: Store, session: int | None, *texts: str) -> list[str]:
     """A session's own words, without those that state such a memory."""
     if not (found := retired_from(store, session)):
-        return text
+        return list(texts)
     from .withdrawal import without
 
-    return without(text, found)
+    return [without(text, found) for text in texts]
 
 
 def only_points(text: str) -> bool:

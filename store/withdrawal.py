@@ -6,7 +6,7 @@ Otherwise an agent would go on reading there what the user has just corrected.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,7 +19,23 @@ from .notes import Note
 from .retired import POINTER, STILL_TRUE
 
 _BREAK = re.compile(r"((?<=[.!?])[ \t]+|(?<=[。！？])|\n+|(?<=:\*\*) |^# )")
+_LISTED = re.compile(r"(?m)^- #(\d+) .*\n")
 _MOST_TERMS = 100
+
+
+class _Files:
+    """Rewrites each file once after the commit, however many memories that has retired."""
+
+    def __init__(self) -> None:
+        self.retired: list[Memory] = []
+        self.archives: dict[str, list[Memory]] = {}
+
+    def __call__(self, store: Store) -> None:
+        for archive, retired in self.archives.items():
+            _from_file(Path(archive), retired)
+        for pattern in (PROGRESS, f"worktrees/*/{PROGRESS}"):
+            for path in Path(store.folder).glob(pattern):
+                _from_file(path, self.retired, listed={str(memory.id) for memory in self.retired})
 
 
 def sentences(text: str) -> list[str]:
@@ -30,14 +46,16 @@ def withdraw(store: Store, memory: Memory) -> None:
     """Call it in the transaction that retires the memory."""
     if memory.reason in STILL_TRUE:
         return
-    store.after_commit.add(lambda _: _from_handoffs(store, memory))
+    files = next((due for due in store.after_commit if isinstance(due, _Files)), _Files())
+    files.retired.append(memory)
+    store.after_commit.add(files)
     if not (wanted := _terms(memory)):
         return
     for note in notes.holding(store, wanted):
         from_note(note, [memory])
         notes.rewrite(store, note)
-    if paths := archives.paths(store, memory.session):
-        store.after_commit.add(lambda _: _from_files(paths, memory))
+    for path in archives.paths(store, memory.session):
+        files.archives.setdefault(path, []).append(memory)
 
 
 def from_note(note: Note, retired: Sequence[Memory]) -> None:
@@ -66,18 +84,10 @@ def _terms(memory: Memory) -> set[str]:
     return terms if 2 <= len(terms) <= _MOST_TERMS else set()
 
 
-def _from_files(paths: list[str], memory: Memory) -> None:
-    for path in paths:
-        with suppress(FileNotFoundError):  # the user may clear old archives away
-            text = Path(path).read_text(encoding="utf-8", errors="replace")
-            if (kept := without(text, [memory])) != text:
-                replace_file(path, kept.encode())
-
-
-def _from_handoffs(store: Store, memory: Memory) -> None:
-    for pattern in (PROGRESS, f"worktrees/*/{PROGRESS}"):
-        for path in Path(store.folder).glob(pattern):
-            text = path.read_text(encoding="utf-8", errors="replace")
-            others = re.sub(rf"(?m)^- #{memory.id} .*\n", "", text)
-            if (kept := without(others, [memory])) != text:
-                replace_file(str(path), kept.encode())
+def _from_file(path: Path, retired: Sequence[Memory], listed: Container[str] = ()) -> None:
+    """`listed` holds the ids whose own lines are to go altogether."""
+    with suppress(FileNotFoundError):  # the user may clear old archives away
+        text = path.read_text(encoding="utf-8", errors="replace")
+        others = _LISTED.sub(lambda line: "" if line[1] in listed else line[0], text)
+        if (kept := without(others, retired)) != text:
+            replace_file(str(path), kept.encode())

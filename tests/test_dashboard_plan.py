@@ -60,6 +60,21 @@ def test_the_recorded_session_moves_the_drift_card_and_the_steps(deck, project, 
     assert f"[x] {title}" in deck.refresh().screen
     assert f"2/{plans.DUE_AFTER_EDITS}" in line_with(deck.press("1"), "│ edits")
 
+    assert f"0/{plans.DUE_AFTER_TURNS}" in line_with(deck, "│ turns")
+    play(payloads[finished:])
+    assert f"1/{plans.DUE_AFTER_TURNS}" in line_with(deck.refresh(), "│ turns")
+
+
+def test_tab_takes_a_zoom_round_the_panes(deck):
+    approve()
+    order = panes(show(deck, "4"))
+    assert len(order) > 2
+    assert panes(deck.press("z")) == order[:1]
+    for pane in [*order[1:], order[0]]:
+        assert panes(deck.press("tab")) == [pane] == [deck.app.focused.id]
+    assert panes(deck.press("shift+tab", "shift+tab")) == [order[-2]]
+    assert (panes(deck.press("z")), deck.app.focused.id) == (order, order[-2])
+
 
 @pytest.mark.parametrize("deck", [(80, 24)], indirect=True)
 def test_a_small_window_shows_the_counter_that_is_nearer_its_limit(deck):

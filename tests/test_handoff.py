@@ -171,3 +171,15 @@ def test_a_crowded_start_stays_small_and_keeps_what_matters(store):
         for part in (request, "Never push to main", "[~] 151.", "[ ] Todo 0", "more not shown"):
             assert part in text
         assert (wording.ACK in text) == (source == "startup")
+
+
+def test_a_bulk_archive_rewrites_the_handoff_once(cli, store, monkeypatch):
+    rules = [f"Never touch the {name} table" for name in ("ledger", "orders", "stock", "users")]
+    *gone, kept = fill(store, rules, importance=5)
+    turn()
+    read, real = [], Path.read_text
+    monkeypatch.setattr(Path, "read_text", lambda p, **k: read.append(p.name) or real(p, **k))
+    cli("archive", *gone)
+    assert read.count("PROGRESS.md") == 1
+    text = Path(store.folder, "PROGRESS.md").read_text(encoding="utf-8")
+    assert [line for line in text.splitlines() if "#" in line[2:]] == [f"- #{kept} {rules[-1]}"]

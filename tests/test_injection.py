@@ -1,15 +1,19 @@
 """What the agent was told, and the evidence that it made use of it."""
 
+import ast
 import json
+import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import bash, context, fire, tool_call
+from conftest import bash, context, fire, hook, tool_call
 from engine import Raw
-from planning import approve, tool, turn
+from planning import approve, tool, turn, write_todos
 from secrets_made_up import token
 
 from memdeck.recall import wording
+from memdeck.store import clock, deliveries, feed, recorder, sessions
 
 pytest_plugins = ["engine"]
 pytestmark = pytest.mark.usefixtures("project")
@@ -57,6 +61,77 @@ def test_templates_are_listed_with_their_sizes(cli):
     rows = cli("inject-show", "--templates", "--json").data
     assert {"name": "ack", "size": len(wording.ACK), "text": wording.ACK} in rows
     assert f"drift ({len(wording.DRIFT)} characters)" in cli("inject-show", "--templates").out
+
+
+@pytest.mark.parametrize("module", ["wording", "start", "reminders", "prompt", "past"])
+def test_no_wording_is_left_out_of_the_templates(cli, module):
+    """A function that composes what is injected holds names and punctuation, but no prose."""
+    listed = [row["text"] for row in cli("inject-show", "--templates", "--json").data]
+    assert "Open todos:" in listed
+    tree = ast.parse(Path(wording.__file__).with_name(f"{module}.py").read_text("utf-8"))
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    nodes = [node for function in functions for node in ast.walk(function)]
+    docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
+    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings]
+    prose = re.compile(r"[A-Z][a-z]|[a-z]{2}[ :]| [a-z]{2}")
+    assert [text for text in texts if isinstance(text, str) and prose.search(text)] == []
+
+
+@pytest.mark.parametrize("source", ["startup", "compact"])
+def test_each_line_of_a_start_is_a_template_or_an_entry(cli, add, source):
+    add(RULE, importance=5)
+    cli("directive-add", "cents")
+    approve()
+    turn()
+    write_todos(("Find the limiter", "completed"), ("Read it", "pending"))
+    rows = cli("inject-show", "--templates", "--json").data
+    shapes = (".*".join(map(re.escape, re.split(r"{.*?}", row["text"]))) for row in rows)
+    known = re.compile(f"- .*|(?:{'|'.join(shapes)})+")
+    lines = context(fire("SessionStart", source=source)).splitlines()
+    assert len(lines) > 15
+    assert [line for line in lines if not known.fullmatch(line)] == []
+
+
+def twins(event, **fields):
+    """The replies of two hook processes that get one event at once, the fuller first."""
+    with ThreadPoolExecutor() as pool:
+        return sorted(pool.map(lambda _: hook(event, **fields), "ab"), key=len, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("event", "fields"),
+    [
+        *(("SessionStart", {"source": source}) for source in ("startup", "compact", "resume")),
+        ("SubagentStart", {"agent_id": "a1"}),
+        ("UserPromptSubmit", {"prompt": "run the migrations on staging", "prompt_id": "p1"}),
+    ],
+)
+def test_a_hook_that_is_wired_twice_tells_once(cli, add, store, event, fields):
+    add(RULE, importance=5)
+    cli("directive-add", "cents")
+    feed.take_untold(store)
+    replies = twins(event, **fields)
+    assert context(replies[0])
+    if not recorder.spooled(store):  # a hook that has no lock cannot know of its twin
+        assert context(replies[1]) == ""
+    recorder.catch_up(store)
+    assert len(deliveries.ids(store)) == 1
+
+
+def test_a_start_is_told_again_after_any_other_event_or_a_while(add, store, monkeypatch):
+    add(RULE, importance=5)
+
+    def told(session="s1", source="compact"):
+        return RULE in context(fire("SessionStart", session, source=source))
+
+    assert [told(), told("s2"), told(), told("s2"), told()] == [True, True, False, False, False]
+    assert sessions.in_view(store, "claude", "s1") == {1}
+    fire("PreCompact")
+    assert [told(), told(), told(source="clear")] == [True, False, True]
+    later = clock.now() + 60
+    monkeypatch.setattr(clock, "now", lambda: later)
+    assert told(source="clear")
+    assert all(context(fire("SubagentStart", agent_id=name)) for name in "ab")
 
 
 def test_reads_are_counted_within_the_window(usage, cli, store, project):

@@ -51,7 +51,8 @@ def test_the_recorded_session(project, store, cli, copies):
     assert (*counters(store), directives.turn(store)) == (1, 2, 4)
     told = "\n".join(reply.get("systemMessage", "") for reply in replies)
     assert (told.count("plan captured"), told.count("step 2 done")) == (1, 1)
-    starts = {p.get("source"): context(r) for p, r in zip(payloads, replies, strict=True)}
+    starts = {p.get("source"): context(r) for p, r in zip(payloads, replies, strict=True) if r}
+    assert copies == 1 or not any(map(context, replies[1::2]))
     assert "Current request: Yes, write it up and go ahead." in starts["compact"]
     assert "- [ ] 3. Note the change in NOTES.md" in starts["compact"]
     assert 'name "Reproduce with check.py"' in starts["clear"]
@@ -133,6 +134,31 @@ def test_a_check_is_due_after_twelve_edits_that_worked(store):
     assert not plans.live(store).due
     edit()
     assert plans.live(store).due
+
+
+def test_only_edits_in_the_checkout_count(store, project, user):
+    approve()
+    (user / "link").symlink_to(project)
+    outside = (user / "shop-notes" / "a.md", "../a.md", "~/.claude/plans/a.md", f"{project}/../a")
+    inside = (project / "a.py", "src/a.py", user / "link" / "a.py", "~/shop/a\0.py")
+    for paths, counted in ((outside, (0, 0)), (inside, (1, 4))):
+        for path in paths:
+            fire("PostToolUse", **tool_call("Write", {"file_path": str(path), "content": "a"}))
+        turn()
+        assert counters(store) == counted
+    assert feed.unseen_errors(store) == []
+
+
+@pytest.mark.parametrize(("session", "source"), [("s1", "compact"), ("s2", "startup")])
+def test_a_start_has_the_todos_that_were_still_spooled(store, lock, monkeypatch, session, source):
+    monkeypatch.setattr(respond, "_PATIENCE", 0.01)
+    approve()
+    write_todos((BUCKET, "completed"), ("Tell the team", "pending"))
+    assert len(recorder.spooled(store)) == 2
+    assert "remember" in context(fire("SessionStart", "locked out"))
+    lock.close()
+    text = context(fire("SessionStart", session, source=source))
+    assert all(part in text for part in ("1 of 3 done", "- [ ] Tell the team", f"Done: {BUCKET}"))
 
 
 def test_a_sensitive_command_counts_as_twenty_and_the_list_is_a_setting(store, configure):

@@ -33,6 +33,8 @@ class Page(Widget):
 
     main: PagedList
     box: Input | None = None
+    _unzoomed: Sequence[Pane] = ()
+    """The panes that were on show when the zoom began."""
 
     @property
     def dashboard(self) -> Dashboard:
@@ -102,11 +104,15 @@ class Page(Widget):
         self.focus_on(next((pane for pane in self.panes if pane.has_class("-zoomed")), self.main))
 
     def do_next_pane(self, by: int = 1) -> None:
-        self.unzoom()
-        panes = [pane for pane in self.panes if pane.region.area]
+        """A zoom moves along with the focus."""
+        zoomed = self.has_class("-zoomed")
+        panes = self._unzoomed if zoomed else [pane for pane in self.panes if pane.region.area]
         focused = self.screen.focused
         at = panes.index(focused) + by if isinstance(focused, Pane) and focused in panes else 0
-        self.focus_on(panes[at % len(panes)] if panes else self.main)
+        if zoomed:
+            self.zoom(panes[at % len(panes)])
+        else:
+            self.focus_on(panes[at % len(panes)] if panes else self.main)
 
     def do_previous_pane(self) -> None:
         self.do_next_pane(-1)
@@ -116,6 +122,8 @@ class Page(Widget):
             self.zoom(self.screen.focused)
 
     def zoom(self, pane: Pane) -> None:
+        if not self.unzoom():
+            self._unzoomed = [each for each in self.panes if each.region.area or each is pane]
         for widget in pane.ancestors_with_self:
             widget.add_class("-zoomed")
             if widget is self:

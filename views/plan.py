@@ -10,6 +10,7 @@ from ..plan.plans import BOXES, DUE_AFTER_EDITS, DUE_AFTER_TURNS, Plan, Step
 from ..plan.sensitive import COUNTS_AS
 from ..store import clock, sessions
 from ..store.database import Store
+from ..store.files import PROGRESS
 from ..text.escape import count
 from .actions import key
 from .styled import Column, Document, Line, Role, Row, gauge
@@ -216,7 +217,7 @@ def _past(plan: Plan) -> Document:
 
 
 def _from_markdown(text: str) -> Document:
-    document = Document(documents.PROGRESS)
+    document = Document(PROGRESS)
     for line in filter(None, text.replace("&lt;", "<").splitlines()[3:]):
         if line.startswith("## "):
             (document.gap() if document.paragraphs else document).say(line[3:], "accent")

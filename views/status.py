@@ -11,7 +11,7 @@ from ..plan import documents, handoff
 from ..store import clock, feed, memories, overview, recorder, sessions, stats, tasks
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
-from ..store.files import home
+from ..store.files import PROGRESS, home
 from ..store.log import log_path
 from ..store.settings import FILE
 from ..store.struct import Struct
@@ -36,7 +36,7 @@ def places(store: Store) -> dict[str, str]:
         "database": store.path,
         "settings": os.path.join(home(), FILE),
         "local_settings": os.path.join(store.folder, FILE),
-        **{name: documents.path(store, name) for name in (documents.PROGRESS, documents.PLAN)},
+        **{name: documents.path(store, name) for name in (PROGRESS, documents.PLAN)},
         "MEMORY.md": overview.path(store),
         "ledger": ledger.path(),
         "log": log_path(),
