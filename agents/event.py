@@ -6,13 +6,14 @@ from ..store.struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
 SESSION_START = "session start"
 PROMPT = "prompt"
 BEFORE_TOOL = "before tool"
 TOOLS = "tools"
 SUBAGENT_START = "subagent start"
+REPLY = "reply"
 STOP = "stop"
 BEFORE_COMPACTION = "before compaction"
 AFTER_COMPACTION = "after compaction"
@@ -60,6 +61,21 @@ class ToolCall(Struct):
     """The file that was read or edited, which is looked at only for private spans."""
 
 
+class Voice(Struct):
+    """How text has to be put for one agent."""
+
+    tool: str = "{}"
+    """The name under which its model sees one of memdeck's MCP tools."""
+    most: int = 9_900
+    """The longest context that arrives whole. Claude Code passes on only a preview of 10,000."""
+    in_bytes: bool = False
+    """That is counted in bytes, not in UTF-16 units."""
+    hides_tools: bool = False
+    """The model is not shown the tools' descriptions until it looks for them."""
+    has_subagents: bool = False
+    """`install` gives it memdeck's subagents."""
+
+
 class Event(Struct):
     kind: str
     name: str
@@ -83,6 +99,17 @@ class Event(Struct):
     can_refuse: bool = False
     """A stop can be refused, and the extra turn would not replace a script's result."""
     calls: Sequence[ToolCall] = ()
+    voice: Voice = Voice()
+    hears: bool = True
+    """Context in the reply reaches the model. If not, it is held for an event that catches up."""
+    shows: bool = True
+    """Lines in the reply reach the user."""
+    catches_up: bool = False
+    """The session is given now what was held for it, and its opening context if it lacks that."""
+    compaction: Callable[[str, int], str | None] | None = None
+    """Where no event tells of it: given the transcript and an offset, the summary of any since."""
+    no_before_tool: bool = False
+    """The agent has no use for an event before a call, so the history is asked after it."""
 
 
 class Reply(Struct):

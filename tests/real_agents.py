@@ -105,6 +105,110 @@ class ClaudeCode:
         )
 
 
+def node_path():
+    """A PATH on which a CLI that is a Node script finds Node."""
+    node = shutil.which("node")
+    return os.pathsep.join([*([os.path.dirname(node)] if node else []), os.defpath])
+
+
+class Codex:
+    """One user's Codex, started with `exec` in one folder.
+
+    The mock's address is known only at the start, so `run_command` gives it in OPENAI_BASE_URL
+    and writes it into config.toml, where any Codex that the command starts will find it.
+    """
+
+    CONFIG = """\
+model_provider = "mock"
+approval_policy = "never"
+sandbox_mode = "danger-full-access"
+model_auto_compact_token_limit = 50000
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+tools.update_plan.enabled = true
+
+[model_providers.mock]
+name = "mock"
+base_url = "http://127.0.0.1:1/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+"""
+    _POINT_AT_MOCK = (
+        'f="$HOME/.codex/config.toml"; '
+        'text=$(sed "s|^base_url = .*|base_url = \\"$OPENAI_BASE_URL\\"|" "$f"); '
+        'printf "%s\\n" "$text" > "$f"; exec "$@"'
+    )
+
+    def __init__(self, home, cwd):
+        self.program = require("codex", "@openai/codex")
+        self.home = home
+        self.cwd = cwd
+        self.variables = {
+            "MOCK_API_KEY": "dummy",
+            "OPENAI_BASE_URL": f"{MOCK_URL}/v1",
+            "PATH": node_path(),
+        }
+        Path(home, ".codex").mkdir(exist_ok=True)
+        Path(home, ".codex", "config.toml").write_text(self.CONFIG)
+
+    def run(self, prompt, *steps, flags=()):
+        """Send a prompt, which the model answers with the steps. Hooks need no trust."""
+        command = [self.program, "exec", "--dangerously-bypass-hook-trust", *flags, prompt]
+        return self.run_command(command, *steps)
+
+    def run_command(self, command, *steps):
+        return run_agent(
+            ["sh", "-c", self._POINT_AT_MOCK, "sh", *command],
+            home=self.home,
+            cwd=self.cwd,
+            variables=self.variables,
+            mock="mock_responses.py",
+            script=steps,
+        )
+
+
+class Gemini:
+    """One user's Gemini CLI, started with `-p` in one trusted folder."""
+
+    def __init__(self, home, cwd):
+        self.program = require("gemini", "@google/gemini-cli")
+        self.home = home
+        self.cwd = cwd
+        self.variables = {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": MOCK_URL,
+            "PATH": node_path(),
+        }
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+        }
+        folder = Path(home, ".gemini")
+        folder.mkdir(exist_ok=True)
+        (folder / "settings.json").write_text(json.dumps(settings, indent=2))
+        (folder / "trustedFolders.json").write_text(json.dumps({str(cwd): "TRUST_FOLDER"}))
+
+    def run(self, prompt, *steps, flags=()):
+        """Send a prompt, which the model answers with the steps."""
+        command = [self.program, "-m", "gemini-2.5-pro", *flags, "-p", prompt]
+        return self.run_command(command, *steps)
+
+    def run_command(self, command, *steps):
+        return run_agent(
+            command,
+            home=self.home,
+            cwd=self.cwd,
+            variables=self.variables,
+            mock="mock_gemini.py",
+            script=steps,
+        )
+
+
 @functools.cache
 def _isolation():
     """The words that put a command in a network namespace of its own, or none."""
