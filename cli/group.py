@@ -1,15 +1,15 @@
-"""The command tree. A command's module is imported only when it is asked for."""
+"""The command tree."""
 
 from __future__ import annotations
 
 import sys
-from importlib import import_module
 
 import click
 
 from ..store.database import explain
 from ..store.errors import LockedError
 from ..text.escape import one_line
+from .sections import Sections
 
 SECTIONS = {
     "Start": {"fronts": "tui demo mcp hook", "wiring": "install uninstall doctor"},
@@ -29,41 +29,11 @@ SECTIONS = {
     },
     "Settings": {"settings": "mode announce config"},
 }
-_MODULES = {
-    name: module
-    for modules in SECTIONS.values()
-    for module, names in modules.items()
-    for name in names.split()
-}
-
-
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        members = vars(import_module(f".{_MODULES[cmd_name]}", __package__)).values()
-        return next(c for c in members if isinstance(c, click.Command) and c.name == cmd_name)
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:  # which click would turn into status 1
-            return 0
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, modules in SECTIONS.items():
-            commands = (self.get_command(ctx, name) for name in " ".join(modules.values()).split())
-            with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{c.name:<15}", c.get_short_help_str(70)) for c in commands if c]
-                )
 
 
 @click.group(
-    cls=Commands,
+    cls=Sections,
+    sections=SECTIONS,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -90,6 +60,9 @@ def run(arguments: list[str]) -> int:
     try:
         status = memdeck.main(arguments, prog_name="memdeck", standalone_mode=False)
         sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "memdeck"
         dash = " Put -- before text that starts with a dash." * isinstance(

@@ -1,13 +1,13 @@
-"""The `history` commands. Each is loaded with the others, so each imports what it needs itself."""
+"""The `history` commands."""
 
-from __future__ import annotations
+from .sections import Sections
 
-import click
-
-from . import history_care, history_find, history_session
-
-history = click.Group(
-    "history",
+history = Sections(
+    name="history",
     help="Search every agent's past sessions.",
-    commands=[*history_find.COMMANDS, *history_session.COMMANDS, *history_care.COMMANDS],
+    sections={
+        "Find": {"history_find": "search blame files fix friction how"},
+        "A session": {"history_session": "show resume handoff promote"},
+        "Care": {"history_care": "index sources forget export import"},
+    },
 )

@@ -136,6 +136,3 @@ def _census_lines(agents: list[Census]) -> Iterator[str]:
             yield click.style(one_line(f"{reason}: {file['path']}"), fg="yellow")
         if (more := len(agent.problems) - _MOST_PROBLEMS) > 0:
             yield f"and {more:,} more, which --json lists"
-
-
-COMMANDS = (index, sources, forget, export, import_history)

@@ -161,6 +161,3 @@ def _show_failures(call: Call, found: list[Failure], otherwise: str) -> None:
             yield click.style(f"  seen  in {count(failure.sessions, 'session')}, {last}", dim=True)
 
     call.show([failure.as_json() for failure in found], lines(), otherwise=otherwise)
-
-
-COMMANDS = (search, blame, files, fix, friction, how)

@@ -119,6 +119,3 @@ def _message_text(message: Message) -> str:
     status = f"  exit {message.exit_code}" if message.exit_code else ""
     heading = click.style(f"{message.position} {who}{status}", fg="cyan", bold=True)
     return f"\n{heading}\n  " + visible(message.content).replace("\n", "\n  ")
-
-
-COMMANDS = (show, resume, handoff, promote)

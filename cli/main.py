@@ -19,6 +19,10 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     name = "".join(sys.argv[1:2])
     bundle = Bundle(name) if name in _QUICK else None
+    if bundle:
+        from .quick_start import import_click
+
+        import_click()
     from .group import run
 
     status = run(sys.argv[1:])
