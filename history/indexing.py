@@ -113,7 +113,7 @@ def _read(db: Database, sources: list[Source]) -> Generator[Progress]:
     total = left = sum(sizes.values())
     files = 0
     yield Progress(files=0, total_files=len(sources), done=0, total=total)
-    if len(sources) > 1 and _new_bytes(db, sources, sizes) > _WORTH_WORKERS:
+    if _new_bytes(db, sources, sizes) > _WORTH_WORKERS:
         from .workers import read
 
         reports = read(sorted(sources, key=lambda source: -sizes[source.path]))

@@ -50,10 +50,13 @@ def read(sources: Sequence[Source]) -> Generator[Report]:
 
 
 def main() -> None:
+    from ..text.redact import screen_with
+    from ..text.secret_screen import Screen
     from .ingest import Reader
 
     gc.set_threshold(_COLLECT_EVERY)
     try:
+        screen_with(Screen())
         reader = Reader(connect(history_path()))
         for line in sys.stdin:
             for done in reader.read(Source(**json.loads(line))):

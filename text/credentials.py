@@ -76,6 +76,8 @@ TOKENS: dict[str, Shape] = {
     "xAI": ("xai-", BASE62, 40),
 }
 SHORTEST_TOKEN = 19
+WEB_TOKEN = "eyJ"
+KEY_LABEL = "PRIVATE KEY"
 
 # The prefix says what the address is for, so only the rest is removed.
 WEBHOOKS: dict[str, Shape] = {
@@ -108,6 +110,7 @@ PASSWORD_READERS = (
     *("-password-stdin", "-token-stdin", "--with-token", "--passphrase-fd 0"),
     *("sudo -S", "passwd --stdin", "chpasswd"),
 )
+SQL_IDENTIFIED, SQL_SET_PASSWORD = "identified ", "set password for "
 SQL_ACCOUNT_VERBS = ("create user", "alter user", "create role", "alter role", "grant ")
 POSTGRES_PORTS = ("5432", "5433", "5439", "6432", "6543")
 

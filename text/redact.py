@@ -11,20 +11,30 @@ from .secret_codes import find_past_spelled_codes, has_codes, without_codes
 from .secret_idioms import login_pairs, pgpass_passwords, piped_passwords, sql_passwords
 from .secret_languages import translated_names
 from .secret_places import command_passwords, cookies, named_values, url_passwords
-from .secret_shapes import (
-    PEM_BEGIN,
-    long_words_of,
-    marked_tokens,
-    prefixed_tokens,
-    private_key_end,
-    private_keys,
-    web_tokens,
-)
+from .secret_shapes import PEM_BEGIN, private_key_end, private_keys, shaped_tokens
 from .secret_values import CUT, LONGEST_VALUE, REDACTED, SAMPLE
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    Rule = Callable[[str], list[Span]]
+    Screen = Callable[[str], Iterable[Rule]]
+
+RULES: "tuple[Rule, ...]" = (
+    *(shaped_tokens, private_keys, command_passwords, sql_passwords, login_pairs, piped_passwords),
+    *(pgpass_passwords, translated_names, url_passwords, cookies, named_values),
+)
 _OPEN, _CLOSE = "<private>", "</private>"
 _MOST_PASSES = 6
 _MARGIN = LONGEST_VALUE + 2 * SAMPLE
+_screen: "Screen | None" = None
+
+
+def screen_with(screen: "Screen") -> None:
+    """From now on, try only the rules that `screen` names for a text. See `secret_screen`."""
+    global _screen
+    _screen = screen
 
 
 def has_private(text: str) -> bool:
@@ -161,15 +171,4 @@ def _replace(text: str, spans: list[Span]) -> str:
 
 
 def _find_credentials(text: str) -> list[Span]:
-    spans = []
-    if long_words := long_words_of(text):
-        spans += prefixed_tokens(text, long_words)
-        spans += marked_tokens(text, long_words)
-        spans += web_tokens(text, long_words)
-    if "-" in text:
-        spans += private_keys(text)
-        spans += command_passwords(text)
-    folded = fold(text)
-    spans += sql_passwords(text, folded) + login_pairs(text, folded)
-    spans += piped_passwords(text) + pgpass_passwords(text) + translated_names(text, folded)
-    return spans + url_passwords(text) + cookies(text, folded) + named_values(text, folded)
+    return [span for rule in (_screen(text) if _screen else RULES) for span in rule(text)]

@@ -2,7 +2,7 @@
 
 from . import credentials as known
 from .credentials import DIGITS, DOTTED, HEX, URL_SAFE
-from .scanning import SPACE, Span, find_all, find_any, is_at, run_end, word_start
+from .scanning import SPACE, Span, find_all, find_any, fold, is_at, run_end, word_start
 from .secret_places import read_value
 from .secret_values import LITERAL, PASSWORD, PROSE, SAMPLE, is_placeholder, is_secret
 
@@ -10,10 +10,11 @@ _PORT_MASK = bytes.maketrans(DIGITS.encode(), b"0" * len(DIGITS))
 _LINE_ENDS = ("\n", "\\n")
 
 
-def sql_passwords(text: str, folded: str) -> list[Span]:
+def sql_passwords(text: str) -> list[Span]:
     """`IDENTIFIED [WITH plugin] BY 'x' [REPLACE 'y']` and `SET PASSWORD FOR user = 'x'`."""
     spans = []
-    for at in find_all(folded, "identified "):
+    folded = fold(text)
+    for at in find_all(folded, known.SQL_IDENTIFIED):
         before = folded[max(at - 2 * SAMPLE, 0) : at].rpartition(";")[2]
         is_statement = any(verb in before for verb in known.SQL_ACCOUNT_VERBS)
         is_statement = is_statement and not before.endswith((" is ", " are ", " be ", " was "))
@@ -32,7 +33,7 @@ def sql_passwords(text: str, folded: str) -> list[Span]:
             after = end + start - at
             if folded.startswith(" replace ", after):
                 spans += _quoted_password(text, after + len(" replace "))
-    for at in find_all(folded, "set password for "):
+    for at in find_all(folded, known.SQL_SET_PASSWORD):
         if (equals := text.find("=", at, at + SAMPLE)) >= 0:
             value = run_end(text, equals + 1, " ", equals + 9)
             value += len("password(") * folded.startswith("password(", value)
@@ -40,10 +41,11 @@ def sql_passwords(text: str, folded: str) -> list[Span]:
     return spans
 
 
-def login_pairs(text: str, folded: str) -> list[Span]:
+def login_pairs(text: str) -> list[Span]:
     """The second of a user and a password, as in `auth=(…)` and `HTTPBasicAuth(…)`."""
     spans = []
-    for landmark in known.LOGIN_WORDS if "(" in text or "[" in text else ():
+    folded = fold(text) if "(" in text or "[" in text else ""
+    for landmark in known.LOGIN_WORDS:
         for at in find_all(folded, landmark):
             end = run_end(text, at, URL_SAFE, at + 40)
             opening = run_end(text, end, "\\\"' =:", end + 8)

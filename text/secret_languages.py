@@ -2,16 +2,16 @@
 
 from . import credentials as known
 from .credentials import BASE62
-from .scanning import Span, find_all, run_end
+from .scanning import Span, find_all, fold, run_end
 from .secret_values import LONGEST_VALUE, PASSWORD, PROSE, TOKEN, is_expression, is_secret
 
 _LEAD = " \t\u3000:：=＝—–-、*\\\"'`“‘「『«"
 _VALUE = BASE62 + "!#$%&()*+,-./:;<=>?@[]^_{}~"
 
 
-def translated_names(text: str, folded: str) -> list[Span]:
+def translated_names(text: str) -> list[Span]:
     spans = []
-    searches = [(folded, known.LATIN_PASSWORD_NAMES, PASSWORD)]
+    searches = [(fold(text), known.LATIN_PASSWORD_NAMES, PASSWORD)]
     if not text.isascii():
         searches += [(text, known.PASSWORD_NAMES, PASSWORD), (text, known.TOKEN_NAMES, TOKEN)]
     for searched, names, strength in searches:

@@ -2,7 +2,7 @@
 
 from . import credentials as known
 from .credentials import DIGITS, DOTTED, ENCODED, URL_SAFE
-from .scanning import SPACE, Span, find_all, find_any, is_at, run_end, word_start
+from .scanning import SPACE, Span, find_all, find_any, fold, is_at, run_end, word_start
 from .secret_languages import value_in_sentence
 from .secret_tables import BARS, table_values
 from .secret_values import (
@@ -26,9 +26,9 @@ from .secret_values import (
 _QUOTES = "\"'`"
 _WORD_ENDS = SPACE + _QUOTES + "，。、；）」”’"
 _COMMAND_ENDS = ("\n", "\\n", "|", "&&", "; ", "`")
-_NAME_TAIL = DIGITS + "_-"
+NAME_TAIL = DIGITS + "_-"
 # Without its tail, every name that has any strength ends in one of these.
-_NAME_ENDINGS = (
+NAME_ENDINGS = (
     "token",
     *known.PASSWORD_ENDINGS,
     *known.PASSWORD_WORDS,
@@ -86,8 +86,9 @@ def _is_flag_password(value: str, flag: str) -> bool:
     return not (is_port or value.startswith(("-", "//")) or is_placeholder(value))
 
 
-def cookies(text: str, folded: str) -> list[Span]:
+def cookies(text: str) -> list[Span]:
     spans = []
+    folded = fold(text)
     end = 0
     for header in find_all(folded, "cookie"):
         at = run_end(text, header + 6, "\\\"'", header + 9)
@@ -109,13 +110,13 @@ def cookies(text: str, folded: str) -> list[Span]:
     return spans
 
 
-def named_values(text: str, folded: str) -> list[Span]:
+def named_values(text: str, hints: tuple[str, ...] = known.NAME_HINTS) -> list[Span]:
     """Values given to names such as `DB_PASSWORD`, `x-api-key` and `clientSecret`."""
     spans: list[Span] = []
     done = 0
     judged, judged_at = "", 0
-    hints = [at for hint in known.NAME_HINTS if hint in folded for at in find_all(folded, hint)]
-    for at in sorted(hints):
+    folded = fold(text)
+    for at in sorted([at for hint in hints if hint in folded for at in find_all(folded, hint)]):
         if at < done:
             continue
         # In a text that repeats itself, a name that led to no secret need not be judged again.
@@ -123,11 +124,13 @@ def named_values(text: str, folded: str) -> list[Span]:
         around = text[at - 2 * SAMPLE : at + 4 * SAMPLE] if is_near and at > 2 * SAMPLE else ""
         is_repeat = around and around == judged
         judged, judged_at = around, at
+        if is_repeat and hints != known.NAME_HINTS:
+            return named_values(text)  # another hint may lie between the two
         if is_repeat:
             continue
         done = end = run_end(text, at, URL_SAFE)
         floor = max(at - SAMPLE, 0)
-        if not folded[floor:end].rstrip(_NAME_TAIL).endswith(_NAME_ENDINGS):
+        if not folded[floor:end].rstrip(NAME_TAIL).endswith(NAME_ENDINGS):
             continue
         start = word_start(text, at, URL_SAFE, floor)
         name, before = text[start:end], text[max(start - SAMPLE, 0) : start]

@@ -20,7 +20,14 @@ _Prefixes = dict[str, list[tuple[str, str, int, int]]]
 _by_sign: dict[str, _Prefixes] = {}
 
 
-def long_words_of(text: str) -> str:
+def shaped_tokens(text: str) -> list[Span]:
+    if not (long_words := _long_words_of(text)):
+        return []
+    finders = (_prefixed_tokens, _marked_tokens, _web_tokens)
+    return [span for find in finders for span in find(text, long_words)]
+
+
+def _long_words_of(text: str) -> str:
     """The runs of a text that are long enough to hold a token, set apart by spaces."""
     mask = text.encode("ascii", "replace").translate(_ENCODED_MASK) + b" "
     words = []
@@ -31,7 +38,7 @@ def long_words_of(text: str) -> str:
     return " ".join(words)
 
 
-def prefixed_tokens(text: str, long_words: str) -> list[Span]:
+def _prefixed_tokens(text: str, long_words: str) -> list[Span]:
     """Looking up what stands before each sign saves searching once for every prefix."""
     spans = []
     for sign, prefixes in _prefixes_by_sign().items():
@@ -88,7 +95,7 @@ def _tokens_with(text: str, prefix: str, alphabet: str, least: int) -> list[Span
     return spans
 
 
-def marked_tokens(text: str, long_words: str) -> list[Span]:
+def _marked_tokens(text: str, long_words: str) -> list[Span]:
     spans = []
     for mark, left, least_left, right, least_right in known.MARKED.values():
         end = 0
@@ -103,11 +110,11 @@ def marked_tokens(text: str, long_words: str) -> list[Span]:
     return spans
 
 
-def web_tokens(text: str, long_words: str) -> list[Span]:
+def _web_tokens(text: str, long_words: str) -> list[Span]:
     """JWTs. Without its dots such a string is only JSON in base64."""
     spans = []
     end = 0
-    for at in find_all(text, "eyJ") if "eyJ" in long_words else ():
+    for at in find_all(text, known.WEB_TOKEN) if known.WEB_TOKEN in long_words else ():
         if at >= end:
             end = run_end(text, at, DOTTED)
             token = text[at:end].rstrip(".")
@@ -138,7 +145,7 @@ def private_keys(text: str) -> list[Span]:
 def _key_label_end(text: str, at: int) -> int:
     """The end of a private key's BEGIN or END line; `at` if the line belongs to something else."""
     dashes = text.find("-----", at + 5, at + 60)
-    return dashes + 5 if dashes > 0 and "PRIVATE KEY" in text[at:dashes] else at
+    return dashes + 5 if dashes > 0 and known.KEY_LABEL in text[at:dashes] else at
 
 
 def private_key_end(text: str, begin: int) -> int:

@@ -8,11 +8,16 @@ import apsw
 from .common import is_stop_word
 from .engine import connection
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _SEPARATORS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
 _SPELLED_OUT = (("c++", "cpp"), ("C++", "cpp"), ("c#", "csharp"), ("C#", "csharp"))
 _porter = connection.fts5_tokenizer(
     "porter", ["unicode61", "remove_diacritics", "2", "categories", "L* N* M* Co"]
 )
+_AS_QUERY = apsw.FTS5_TOKENIZE_QUERY
 _stems: dict[str, str] = {}
 _MOST_STEMS = 100_000
 
@@ -47,8 +52,10 @@ def stem(word: str) -> str:
     if found is None:
         if len(_stems) > _MOST_STEMS:
             _stems.clear()
-        tokens = _porter(word.encode(), apsw.FTS5_TOKENIZE_QUERY, None, include_colocated=False)
-        found = _stems[word] = "".join(str(token[-1]) for token in tokens)
+        tokens: Any = _porter(
+            word.encode(), _AS_QUERY, None, include_offsets=False, include_colocated=False
+        )
+        found = _stems[word] = "".join(tokens)
     return found
 
 
