@@ -15,13 +15,38 @@ home_option = click.option("--home", metavar="PATH", help="Use this in place of 
 
 
 @click.command()
+@click.option("--browser", is_flag=True, hidden=True, help="Draw in a tab of `serve`.")
 @project_option
-def tui(project: str | None) -> None:
+def tui(browser: bool, project: str | None) -> None:
     """Open the dashboard."""
-    _require_terminal()
+    if not browser:
+        _require_terminal()
     from ..tui.launch import launch
 
     launch(Call(project, as_json=False).directory)
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default any free one.")
+@click.option("--no-open", is_flag=True, help="Only print the address.")
+@project_option
+def serve(port: int, no_open: bool, project: str | None) -> None:
+    """Open the dashboard in a browser, for this machine only."""
+    directory = Call(project, as_json=False).directory
+    from ..tui.browser import Site
+
+    site = Site(port)
+
+    def started() -> None:
+        click.echo(site.url)
+        click.echo(
+            "Anyone on this machine who has that address can use it. ctrl+c stops.", err=True
+        )
+        if not no_open:
+            click.launch(site.launch_url)
+
+    gc.enable()
+    site.serve(directory, started)
 
 
 @click.command()
@@ -42,12 +67,12 @@ def mcp(agent: str, idle: bool, home: str | None, project: str | None) -> None:
     """Serve the MCP tools on stdin and stdout."""
     call = Call(project, as_json=False)
     directory = call.directory if call.project else None
-    from ..server.serve import serve
+    from ..server import serve as server
 
     if home:
         os.environ["MEMDECK_HOME"] = home
     gc.enable()
-    serve(agent, directory, idle=idle)
+    server.serve(agent, directory, idle=idle)
 
 
 @click.command()

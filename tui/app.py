@@ -161,7 +161,7 @@ class Dashboard(App[str], inherit_bindings=False):
     async def perform(self, name: str) -> None:
         await self.finish_search()
         self.frame.message = []
-        if why := actions.unavailable(ACTIONS[name], str(self.page.id)):
+        if why := actions.unavailable(ACTIONS[name], str(self.page.id), in_browser=self.is_web):
             self.say(f"{ACTIONS[name].help}: {why}.")
             return
         if self.deck.problem and ACTIONS[name].needs_store:
@@ -299,7 +299,8 @@ class Dashboard(App[str], inherit_bindings=False):
         self.frame.show_footer()
 
     def hints(self) -> list[str]:
-        return ["project", "demo", "quit"] if self.deck.problem else self.page.hints()
+        hints = ["project", "demo", "quit"] if self.deck.problem else self.page.hints()
+        return actions.for_browser(hints) if self.is_web else hints
 
     def say(self, message: str) -> None:
         self.frame.say([(message, "")])

@@ -128,7 +128,7 @@ class Commands:
         await self.do_consolidate(deep=True)
 
     def _actions(self) -> list[Choice]:
-        return choices.actions(str(self.app.page.id), self.app.hints())
+        return choices.actions(str(self.app.page.id), self.app.hints(), in_browser=self.app.is_web)
 
     async def _pick(self, title: str, listed: list[Choice]) -> None:
         await self._open(title, lambda typed: matching(listed, typed))

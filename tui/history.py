@@ -214,6 +214,9 @@ class HistoryPage(Page):
     async def do_resume(self) -> None:
         hit, _ = await self._selected()
         way, preview = view.resuming(hit)
+        if way.arguments and self.app.is_web:
+            await self._offer_copy("Run this in a terminal", way.line)
+            return
         program = shutil.which(way.arguments[0]) if way.arguments else None
         if program is None or self.dashboard.is_demo:
             await self._offer_digest(
@@ -248,8 +251,9 @@ class HistoryPage(Page):
 
     async def _offer_digest(self, agent: str, title: str) -> None:
         _, reader = await self._selected()
-        text = handoff.digest(reader.conversation, agent)
+        await self._offer_copy(title, handoff.digest(reader.conversation, agent))
 
+    async def _offer_copy(self, title: str, text: str) -> None:
         async def copy() -> None:
             self.copy(text)
 

@@ -45,6 +45,8 @@ _CURATING = (LIVE, *_LISTS)
 _READING = ("open", "origin", "sort", "archived", "follow", "errors", "as_session", "model")
 ON_A_ROW = ("mark", "mark_range", "mark_all", "copy", "next_hit", "previous_hit", "open")
 """The actions that an empty screen refuses."""
+_STARTING = ("edit_outside", "consolidate", "consolidate_deep", "wire", "model", "demo")
+"""These start a program, or choose one that is started later, which a browser may not do."""
 _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
     "Curate": [
         ("new", "n", "new", "Write a memory; on Plan, a directive", _ALL),
@@ -145,8 +147,14 @@ def key(name: str) -> str:
     return ACTIONS[name].key
 
 
-def unavailable(action: Action, screen: str) -> str:
+def for_browser(names: list[str]) -> list[str]:
+    return [name for name in names if name not in _STARTING]
+
+
+def unavailable(action: Action, screen: str, *, in_browser: bool = False) -> str:
     """Why an action does nothing on a screen, if it does not."""
+    if in_browser and action.id in _STARTING:
+        return "not from a browser"
     if screen in action.screens:
         return ""
     if len(action.screens) > 2:

@@ -48,12 +48,12 @@ def _in_order(letters: str, text: str) -> bool:
     return all(letter in rest for letter in letters)
 
 
-def actions(screen: str, first: Iterable[str] = ()) -> list[Choice]:
+def actions(screen: str, first: Iterable[str] = (), *, in_browser: bool = False) -> list[Choice]:
     """Every action, those of the focused pane first."""
     listed = []
     for name in dict.fromkeys((*(hint.partition("=")[0] for hint in first), *ACTIONS)):
         action = ACTIONS[name]
-        why = unavailable(action, screen)
+        why = unavailable(action, screen, in_browser=in_browser)
         lead: Line = [(" ".join(map(spell, action.keys)), "dim" if why else "key")]
         text: Line = [
             (f"{shorten(action.help, 54 - len(why))} ({why})", "dim") if why else (action.help, "")

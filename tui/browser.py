@@ -1,0 +1,107 @@
+"""The dashboard in a browser: textual-serve, on loopback and behind a token.
+
+The token is the first part of every path. A cookie would not do: a browser sends it to every
+port of the same host.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import secrets
+import shlex
+import socket
+import subprocess
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from aiohttp import web
+from textual_serve.server import Server
+
+from ..store.errors import MemdeckError
+from ..wiring.commands import cli_command
+
+_ADDRESS = "127.0.0.1"
+_MOST_TABS = 16  # each is a process
+_PAGE = Path(__file__).with_name("browser.html")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; font-src 'self';"
+    " style-src 'self' 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+
+class Site:
+    def __init__(self, port: int) -> None:
+        try:
+            self._socket = socket.create_server((_ADDRESS, port))
+        except OSError as error:
+            raise MemdeckError(
+                f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.",
+                "Pass another with --port, or none for any that is free.",
+            ) from None
+        port = self._socket.getsockname()[1]
+        self._hosts = (f"{_ADDRESS}:{port}", f"localhost:{port}")
+        self._token = secrets.token_urlsafe(24)
+        self._ticket = secrets.token_urlsafe(24)
+        self._tabs: set[asyncio.Task[web.WebSocketResponse]] = set()
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        self._server = Server(join([*cli_command(), "tui", "--browser"]))
+        self.url = f"http://{self._hosts[0]}/{self._token}/"
+        self.launch_url = f"http://{self._hosts[0]}/{self._ticket}/"
+        """Leads to `url` once. Other users can read the command line that starts a browser."""
+
+    def serve(self, directory: str, started: Callable[[], None]) -> None:
+        """Until ctrl+c or a SIGTERM."""
+        os.chdir(os.path.expanduser(directory))  # for each tab's process
+        app = web.Application(middlewares=[self._guard])
+        app.add_routes(
+            [
+                web.get(f"/{self._token}/", self._page),
+                web.get(f"/{self._token}/ws", self._tab),
+                web.static(f"/{self._token}/static", self._server.statics_path),
+            ]
+        )
+        app.on_response_prepare.append(_add_headers)
+        app.on_shutdown.append(self._close_tabs)
+        web.run_app(app, sock=self._socket, access_log=None, print=lambda _: started())
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        host, origin = request.headers.get("Host"), request.headers.get("Origin")
+        if host not in self._hosts:
+            raise web.HTTPForbidden(text="memdeck answers only at its loopback address.")
+        if origin != f"http://{host}" and (origin is not None or "Upgrade" in request.headers):
+            raise web.HTTPForbidden(text="memdeck answers only its own page.")
+        given = request.raw_path.partition("/")[2].partition("/")[0].encode(errors="replace")
+        if self._ticket and secrets.compare_digest(given, self._ticket.encode()):
+            self._ticket = ""
+            raise web.HTTPSeeOther(f"/{self._token}/")
+        if not secrets.compare_digest(given, self._token.encode()):
+            raise web.HTTPForbidden(text="Open the address that `memdeck serve` printed.")
+        return await handler(request)
+
+    async def _page(self, request: web.Request) -> web.Response:
+        socket_url = f"ws://{request.host}/{self._token}/ws"
+        text = _PAGE.read_text(encoding="utf-8").replace("{socket}", socket_url)
+        return web.Response(text=text, content_type="text/html")
+
+    async def _tab(self, request: web.Request) -> web.WebSocketResponse:
+        if len(self._tabs) >= _MOST_TABS:
+            raise web.HTTPTooManyRequests(text=f"memdeck serves {_MOST_TABS} tabs at most.")
+        tab = asyncio.create_task(self._server.handle_websocket(request))
+        self._tabs.add(tab)
+        tab.add_done_callback(self._tabs.discard)
+        return await tab
+
+    async def _close_tabs(self, _: web.Application) -> None:
+        for tab in self._tabs:
+            tab.cancel()
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)
