@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..store.deliveries import Delivery
 
 _COLUMNS = 100
+_LEAD = "memdeck ▸ "  # kept out of `shorten`, which would load the Unicode tables for it
 _MOST_LINES = 5
 _WIDEST_POINTER = 44
 _CHINESE = {
@@ -78,7 +79,7 @@ def line(label: str, text: str, ending: str = "") -> str:
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     if locale.startswith("zh"):
         label = _CHINESE.get(label, label)
-    return shorten(f"memdeck ▸ {label} {text}", _COLUMNS - width(ending)) + ending
+    return _LEAD + shorten(f"{label} {text}", _COLUMNS - len(_LEAD) - width(ending)) + ending
 
 
 def _pointer_to_log() -> str:

@@ -5,18 +5,21 @@ modules is more than all of its work. A module is taken from the bundle only whi
 unchanged; any other is imported as usual, and is in the bundle from the next run on.
 """
 
+import builtins
 import marshal
 import os
 import sys
 from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import SourceFileLoader
+from io import FileIO
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
+    from types import CodeType, ModuleType
+    from typing import Any
 
-Entry = tuple[str, int, int, bytes]
-"""A source file's path, time and size, and its code."""
+Entry = tuple[str, int, int, int, int]
+"""A source file's path, time and size, and the place and size of its code."""
 
 
 class _Loader(SourceFileLoader):
@@ -33,14 +36,19 @@ class Bundle:
         self._path = os.path.join(cache, f"{name}.{sys.implementation.cache_tag}.bundle")
         self._missed: list[str] = []
         self._entries: dict[str, Entry] = {}
+        self._file: FileIO | None = None
         try:
-            with open(self._path, "rb") as file:
-                search_path, entries = marshal.loads(file.read())
+            self._file = FileIO(self._path)
+            self._file.seek(-4, os.SEEK_END)  # the code comes first, then the index, then its place
+            self._file.seek(int.from_bytes(self._file.read()))
+            search_path, entries = marshal.loads(self._file.read())
             if search_path == sys.path:
                 self._entries = entries
         except (OSError, ValueError, EOFError, TypeError):
             pass
         sys.meta_path.insert(0, self)
+        if sys.platform != "win32":  # a child would move this process's place in the file
+            os.register_at_fork(after_in_child=self._entries.clear)
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         entry = self._entries.get(name)
@@ -48,12 +56,63 @@ class Bundle:
             self._missed.append(name)
             return None
         loader = _Loader(name, entry[0])
-        loader.code = entry[3]
+        loader.code = self._code(entry)
         spec = ModuleSpec(name, loader, origin=entry[0])
         spec.has_location, spec.cached = True, self._path
         if entry[0].endswith("__init__.py"):
             spec.submodule_search_locations = [os.path.dirname(entry[0])]
         return spec
+
+    def bypass_importlib(self) -> None:
+        """Run bundled modules straight from `import`, which saves a hook 1.5 ms.
+
+        This takes no locks, so it is for a process in which only one thread imports.
+        """
+        usual, loaded = builtins.__import__, sys.modules
+
+        def direct(
+            name: str,
+            globals: "Any" = None,
+            locals: "Any" = None,
+            fromlist: "Any" = (),
+            level: int = 0,
+        ) -> "ModuleType":
+            whole = name
+            if level:
+                package = globals["__spec__"].parent.rsplit(".", level - 1)[0]
+                whole = f"{package}.{name}" if name else package
+            module = loaded.get(whole) or self._run(whole)
+            if module and fromlist:
+                names = vars(module)
+                for part in fromlist:
+                    if part not in names and not self._run(f"{whole}.{part}"):
+                        break
+                else:
+                    return module
+            return usual(name, globals, locals, fromlist, level)
+
+        builtins.__import__ = direct
+
+    def _run(self, name: str) -> "ModuleType | None":
+        """Load a module, or leave to importlib one that the bundle does not have as it is now."""
+        package, _, own = name.rpartition(".")
+        parent = package and (sys.modules.get(package) or self._run(package))
+        if parent is None or name in sys.modules or not (spec := self.find_spec(name, None)):
+            return None
+        assert isinstance(spec.loader, _Loader)
+        module = sys.modules[name] = type(sys)(name)
+        module.__spec__, module.__loader__, module.__file__ = spec, spec.loader, spec.origin
+        module.__package__ = spec.parent
+        if spec.submodule_search_locations:
+            module.__path__ = spec.submodule_search_locations
+        try:
+            exec(spec.loader.get_code(name), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+        if parent:
+            setattr(parent, own, sys.modules[name])
+        return sys.modules[name]
 
     def save(self) -> None:
         """Add what was imported as usual, if there is any and the folder can be written."""
@@ -64,13 +123,30 @@ class Bundle:
         from ..store.files import replace_file
 
         try:
+            modules = {
+                name: (*entry[:3], self._code(entry)) for name, entry in self._entries.items()
+            }
             for loader in fresh:
                 stamp = _stamp(loader.path)  # first, so that an edit meanwhile shows as a change
                 code = marshal.dumps(loader.get_code(loader.name))
-                self._entries[loader.name] = (loader.path, *stamp, code)
-            replace_file(self._path, marshal.dumps((sys.path, self._entries)), 0o644)
+                modules[loader.name] = (loader.path, *stamp, code)
+            codes, index = bytearray(), {}
+            for name, (*source, code) in modules.items():
+                index[name] = (*source, len(codes), len(code))
+                codes += code
+            self._entries.clear()
+            if self._file:
+                self._file.close()  # or Windows would not replace it
+            content = codes + marshal.dumps((sys.path, index)) + len(codes).to_bytes(4)
+            replace_file(self._path, bytes(content), 0o644)
         except (OSError, ImportError, SyntaxError):
             pass
+
+    def _code(self, entry: Entry) -> bytes:
+        """Read on demand, so that what a rare run has added costs the usual one nothing."""
+        assert self._file
+        self._file.seek(entry[3])
+        return self._file.read(entry[4])
 
 
 def _stamp(path: str) -> tuple[int, int]:

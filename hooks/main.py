@@ -14,6 +14,8 @@ def main(arguments: list[str] | None = None) -> None:
     gc.disable()
     try:
         bundle = Bundle("hook")
+        bundle.bypass_importlib()
+        _import_sqlite()
         run(sys.argv[1:] if arguments is None else arguments)
         bundle.save()
     except Exception as error:
@@ -22,6 +24,17 @@ def main(arguments: list[str] | None = None) -> None:
         log_failure(error)
     finally:
         os._exit(0)  # all is written and closed; tearing the interpreter down takes 2 ms more
+
+
+def _import_sqlite() -> None:
+    """apsw wants only `collections.abc`, for which importlib would load all of `collections`."""
+    if "collections" in sys.modules:
+        return
+    sys.modules["collections"] = sys.modules["collections.abc"] = sys.modules["_collections_abc"]
+    try:
+        import apsw  # noqa: F401
+    finally:
+        del sys.modules["collections"], sys.modules["collections.abc"]
 
 
 def run(arguments: list[str]) -> None:

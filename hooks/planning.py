@@ -83,9 +83,12 @@ def before_start(store: Store) -> None:
         pass  # the start is still worth giving; recording it meets the same failure, and reports it
 
 
-def follow_up(store: Store, event: Event, report: Report) -> Reply:
-    """The reply is returned only after the commit: a refusal whose count is lost is not given."""
-    reply = Reply()
+def follow_up(store: Store, event: Event, report: Report) -> tuple[Reply, list[feed.Entry]]:
+    """The reply, and what there is to announce.
+
+    They are returned only after the commit: a refusal whose count is lost is not given.
+    """
+    reply, untold = Reply(), []
     if signals.waiting(store) or signals.plan_is_in_use(store):
         from ..plan.signals import catch_up, lift_cover
 
@@ -98,7 +101,9 @@ def follow_up(store: Store, event: Event, report: Report) -> Reply:
                 _enforce(store, event, report, reply, session)
             if event.kind == events.STOP and not reply.refusal:
                 lift_cover(store)
-    return reply
+            if reply.context:  # its line, taken now, costs no commit of its own
+                untold = feed.take_untold(store)
+    return reply, untold
 
 
 def _enforce(store: Store, event: Event, report: Report, reply: Reply, session: int) -> None:

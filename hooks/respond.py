@@ -68,7 +68,7 @@ def _record(store: Store, report: Report, event: Event | None) -> Reply:
         recorder.record(store, report)
         unwritten = Report(time=report.time, agent=report.agent, session="")
         if event:
-            reply = planning.follow_up(store, event, report)
+            reply, untold = planning.follow_up(store, event, report)
         if event and kind not in (events.TOOLS, events.PROMPT):
             from . import background
 

@@ -64,8 +64,8 @@ def take(store: Store) -> list[Signal]:
     )
     if rows:
         store.rows(
-            f"UPDATE signals SET value = NULL WHERE id IN (SELECT id {_WAITING})",
-            (store.checkout_key,),
+            "UPDATE signals SET value = NULL WHERE id >= ? AND checkout = ?",
+            (rows[0][0], store.checkout_key),
         )
         store.rows("DELETE FROM signals WHERE id <= ? AND value IS NULL", (rows[-1][0] - _KEPT,))
     return [

@@ -10,6 +10,6 @@ if TYPE_CHECKING:
         """Declare fields as in a dataclass, with immutable defaults; construct by keyword."""
 
 else:
-    from types import SimpleNamespace
+    import sys
 
-    Struct = SimpleNamespace
+    Struct = type(sys.implementation)  # which is all that `types.SimpleNamespace` is

@@ -1,6 +1,8 @@
 """Imports are a hook's cost, so the slow ones stay off its path."""
 
+import itertools
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,12 +21,14 @@ def imports(tmp_path):
     """Run a hook with no `site`, whose editable finder would load the slow modules beforehand.
 
     apsw itself loads `collections`. That is forgotten again, so that an import by memdeck shows.
+    Only what goes through importlib is timed, so everything is made to.
     """
     (tmp_path / "memdeck").symlink_to(Path(__file__).parents[1])
     search_path = [str(tmp_path), str(Path(apsw.__file__).parents[1])]
     code = (
         f"import sys; sys.path += {search_path!r}; import apsw\n"
         "del sys.modules['collections'], sys.modules['collections.abc']\n"
+        "from memdeck.hooks.bundle import Bundle; Bundle.bypass_importlib = lambda _: None\n"
         "from memdeck.cli.main import main; main()"
     )
 
@@ -72,3 +76,54 @@ def test_the_check_sees_a_slow_import(imports, project, configure):
 def test_a_tool_call_loads_neither_the_ranking_nor_the_writer(imports, project):
     loaded = imports("PostToolUse", **bash("ls"))
     assert not loaded & {"memdeck.recall.ranking", "memdeck.store.writer", "memdeck.text.words"}
+
+
+@pytest.fixture
+def installed(tmp_path, project):
+    """A copy of the package, and its hook, which gives the reply and what importlib loaded."""
+    package = tmp_path / "site" / "memdeck"
+    for folder in Path(__file__).parents[1].glob("*/__init__.py"):
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(folder.parent, package / folder.parent.name, ignore=ignored)
+    search_path = [str(package.parent), str(Path(apsw.__file__).parents[1])]
+    code = f"import sys; sys.path += {search_path!r}; from memdeck.hooks.main import main; main()"
+    names = map(str, itertools.count())
+
+    def run(event="SessionStart", **fields):
+        done = subprocess.run(
+            [sys.executable, "-I", "-S", "-X", "importtime", "-c", code, "claude"],
+            input=json.dumps(payload(event, next(names), **fields)),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=60,
+        )
+        assert "error" not in done.stdout
+        return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    return package, run
+
+
+def test_the_bundle_spares_importlib_and_never_outlives_a_source(installed, configure):
+    package, run = installed
+    run()
+    reply, imported = run()
+    assert "To keep something" in reply
+    assert "apsw" in imported
+    assert not imported & {"collections", "memdeck.hooks.respond", "memdeck.recall.wording"}
+    wording = package / "recall" / "wording.py"
+    wording.write_bytes(wording.read_bytes().replace(b"To keep something", b"To keep a thing"))
+    for mode in ("research", "code"):  # a changed setting brings in the standard library
+        configure(f'mode = "{mode}"')
+        assert "To keep a thing" in run()[0]
+    assert "memdeck.recall.wording" not in run()[1]
+
+
+def test_a_bundle_that_was_cut_short_is_made_again(installed):
+    package, run = installed
+    run()
+    (bundle,) = package.rglob("*.bundle")
+    whole = bundle.read_bytes()
+    for size in (0, len(whole) // 2, len(whole) - 2):
+        bundle.write_bytes(whole[:size])
+        assert "To keep something" in run()[0]
+        assert "memdeck.hooks.respond" not in run()[1]
