@@ -10,6 +10,8 @@ from types import SimpleNamespace
 
 import apsw
 import pytest
+from programs import require_program
+from terminal import Terminal
 
 from memdeck.history.agents import AGENTS
 from memdeck.hooks.dispatch import dispatch
@@ -62,6 +64,14 @@ def project(user, monkeypatch):
     git(folder, "init", "-b", "main")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def terminal(project, tmp_path_factory):
+    require_program("tmux")
+    opened = Terminal(str(tmp_path_factory.mktemp("t") / "s"))
+    yield opened
+    opened.tmux("kill-server")
 
 
 @pytest.fixture

@@ -1,52 +1,6 @@
 """The real dashboard in a real terminal, beside the real Claude Code."""
 
-import os
-import shlex
-import shutil
-import subprocess
-import time
-
-import pytest
-from conftest import MEMDECK, ask, memdeck
-
-
-class Terminal:
-    def __init__(self, socket):
-        self.socket = socket
-
-    def tmux(self, *arguments):
-        command = ["tmux", "-u", "-f", os.devnull, "-S", self.socket, *arguments]
-        return subprocess.run(command, capture_output=True, encoding="utf-8").stdout
-
-    def start(self, *arguments):
-        self.tmux("new", "-d", "-x", "110", "-y", "30", shlex.join([*MEMDECK, *arguments]))
-
-    def keys(self, *keys):
-        self.tmux("send-keys", *keys)
-
-    def shows(self, *texts):
-        for _ in range(600):
-            screen = self.tmux("capture-pane", "-p")
-            if all(text in screen for text in texts):
-                return screen
-            time.sleep(0.1)
-        pytest.fail(f"{texts} never appeared in:\n{screen}")
-
-    def closes(self):
-        for _ in range(300):
-            if not self.tmux("list-sessions"):
-                return
-            time.sleep(0.1)
-        pytest.fail("the dashboard did not exit")
-
-
-@pytest.fixture
-def terminal(project, tmp_path_factory):
-    if not shutil.which("tmux"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("tmux is not installed")
-    opened = Terminal(str(tmp_path_factory.mktemp("t") / "s"))
-    yield opened
-    opened.tmux("kill-server")
+from conftest import ask, memdeck
 
 
 def test_a_session_is_watched_and_its_memory_corrected_with_keys(terminal, user, project):

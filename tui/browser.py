@@ -25,8 +25,7 @@ _ADDRESS = "127.0.0.1"
 _MOST_TABS = 16  # each is a process
 _PAGE = Path(__file__).with_name("browser.html")
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; font-src 'self';"
-    " style-src 'self' 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' data:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",

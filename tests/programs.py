@@ -1,0 +1,13 @@
+"""Programs that some tests need."""
+
+import os
+import shutil
+
+import pytest
+
+
+def require_program(name):
+    """Its path. Without it the test is skipped, or in CI fails."""
+    if not (path := shutil.which(name)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
