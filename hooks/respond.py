@@ -61,7 +61,8 @@ def _record(store: Store, report: Report, event: Event | None) -> Reply:
     """Write or spool the report, do what follows from it, and make the reply."""
     kind = event.kind if event else ""
     starting, silent = kind == events.SESSION_START, kind in _SILENT
-    reply, untold, unwritten = Reply(), [], report
+    reply, unwritten = Reply(), report
+    untold: list[Entry] = []
     try:
         if starting or report.ends:
             store.register()
