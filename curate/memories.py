@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..store import clock, flags, memories, writer
+from ..store import clock, flags, memories, scopes, writer
 from ..store.database import Store
-from ..store.drafts import Draft, prepare
+from ..store.drafts import Draft, file_name, prepare
 from ..store.errors import MemdeckError
 from ..store.journal import YOU, Author, Step, leads_to, twin
-from ..store.memories import Memory
+from ..store.memories import PRIVATE, SHARED, Memory
+from ..store.portable import portable
 from ..store.struct import Struct
 from ..store.writer import Saved, free_name, require_active
 from ..text.escape import count, shorten
 
 References = Sequence[int | str]
-_EDITABLE = ("category", "importance", "tags", "cues", "topic", "name")
+_EDITABLE = ("category", "importance", "tags", "cues", "topic", "name", "description")
 
 
 class Changed(Struct):
@@ -26,7 +27,10 @@ class Changed(Struct):
     step: int | None
 
     def as_json(self) -> dict[str, Any]:
-        return {"ids": [memory.id for memory in self.memories], "summary": self.summary}
+        return {
+            "ids": [memories.public_id(memory.id) for memory in self.memories],
+            "summary": self.summary,
+        }
 
 
 def archive(
@@ -40,8 +44,9 @@ def archive(
         for memory in targets:
             if link is not None and leads_to(store, link, memory.id):
                 raise MemdeckError(
-                    f"#{link} cannot replace #{memory.id}: the chain would form a loop.",
-                    f"See the chain with `memdeck supersedes {memory.id}`.",
+                    f"{memories.label(link)} cannot replace {memory.label}:"
+                    " the chain would form a loop.",
+                    f"See the chain with `memdeck supersedes {memory.label[1:]}`.",
                 )
         reason = "superseded" if link else f"archived by {author.agent or 'you'}"
         changed = [
@@ -61,12 +66,12 @@ def restore(store: Store, references: References) -> Changed:
         changed = [memory for memory in resolve(store, references) if not memory.active]
         replacements = [memories.chain(store, memory)[0].id for memory in changed]
         for memory in changed:
-            if same := twin(store, memory.text):
+            if same := twin(store, memory.text, memory.scope):
                 raise MemdeckError(
-                    f"#{memory.id} has the same text as the active #{same.id}.",
-                    f"Keep #{same.id}, or archive it first.",
+                    f"{memory.label} has the same text as the active {same.label}.",
+                    f"Keep {same.label}, or archive it first.",
                 )
-            name = free_name(store, memory.name)
+            name = free_name(store, memory.name, memory.scope, chosen=True)
             wanted = {"reviewed": True, "renewed": clock.now()}  # so that no rule archives it again
             step.change(memory, active=True, successor=None, reason="", name=name, **wanted)
         for memory, latest in zip(changed, memories.by_ids(store, replacements), strict=True):
@@ -79,7 +84,7 @@ def restore(store: Store, references: References) -> Changed:
 def pin(store: Store, references: References, pinned: bool = True) -> Changed:
     resolve(store, references)
     with Step(store) as step:
-        targets = _active(store, references)
+        targets = active(store, references)
         changed = [memory for memory in targets if step.change(memory, pinned=pinned)]
         summary = summarise(step, "Pinned" if pinned else "Unpinned", changed)
     return Changed(summary=summary, memories=changed, step=step.id)
@@ -89,7 +94,7 @@ def shift_importance(store: Store, references: References, by: int) -> Changed:
     with Step(store) as step:
         changed = [
             memory
-            for memory in _active(store, references)
+            for memory in active(store, references)
             if 1 <= memory.importance + by <= 5
             and step.change(memory, importance=memory.importance + by, rated=True)
         ]
@@ -102,11 +107,13 @@ def shift_importance(store: Store, references: References, by: int) -> Changed:
 def edit(store: Store, reference: int | str, draft: Draft) -> Saved:
     """New text makes a new version. The other fields change in place."""
     draft = prepare(draft)
-    memories.get(store, reference)
+    resolve(store, [reference])
     with Step(store) as step:
         if (memory := memories.get(store, reference)).pending:
             writer.admit(step, memory)  # whoever corrects a memory has reviewed it
         memory = require_active(store, memory.id)
+        if draft.name and memory.scope != PRIVATE and draft.name != memory.name:
+            draft.name = file_name(draft.name)
         if draft.name == memory.name:
             draft.name = None
         _refuse_taken_name(store, draft.name, [memory])
@@ -114,6 +121,7 @@ def edit(store: Store, reference: int | str, draft: Draft) -> Saved:
             saved = writer.write(step, draft, [memory], exact=True)
             saved.outcome = writer.SUPERSEDED
         else:
+            draft = portable(store, draft) if memory.scope == SHARED else draft
             given = {field: getattr(draft, field) for field in _EDITABLE}
             differing = {
                 field: value
@@ -147,7 +155,12 @@ def merge(store: Store, references: References, draft: Draft) -> Saved:
     if len(resolve(store, references)) < 2:
         raise MemdeckError("A merge needs two or more memories.", "Name or mark another one.")
     with Step(store) as step:
-        targets = _active(store, references)
+        targets = active(store, references)
+        if len(found := {memory.scope for memory in targets}) > 1:
+            raise MemdeckError(
+                f"A merge stays within one scope, and these are {' and '.join(sorted(found))}.",
+                "Share or unshare them first.",
+            )
         _refuse_taken_name(store, draft.name, targets)
         saved = writer.write(step, draft, targets, exact=True)
         saved.outcome = writer.MERGED
@@ -158,11 +171,13 @@ def merge(store: Store, references: References, draft: Draft) -> Saved:
 
 def resolve(store: Store, references: References) -> list[Memory]:
     """Also called before a step begins, so that an unknown id creates no store."""
+    if not store.is_writing:
+        scopes.refresh(store)
     found = (memories.get(store, reference) for reference in references)
     return list({memory.id: memory for memory in found}.values())
 
 
-def _active(store: Store, references: References) -> list[Memory]:
+def active(store: Store, references: References) -> list[Memory]:
     return [
         memory if memory.active else require_active(store, memory.id)
         for memory in resolve(store, references)
@@ -170,15 +185,15 @@ def _active(store: Store, references: References) -> list[Memory]:
 
 
 def _refuse_taken_name(store: Store, name: str | None, owners: list[Memory]) -> None:
-    holder = memories.by_name(store, name) if name else None
+    holder = memories.by_name(store.holding(owners[0].id), name) if name else None
     if holder is not None and holder not in owners:
-        raise MemdeckError(f"#{holder.id} already has the name {name}.", "Choose another name.")
+        raise MemdeckError(f"{holder.label} already has the name {name}.", "Choose another name.")
 
 
 def summarise(step: Step, verb: str, changed: list[Memory], detail: str = "") -> str:
     if not changed:
         return "Nothing changed"
-    listed = " ".join(f"#{memory.id}" for memory in changed)
+    listed = " ".join(memory.label for memory in changed)
     summary = f"{verb} {listed if len(changed) <= 5 else count(len(changed), 'memory')}{detail}"
     step.summary = f"{summary}: {shorten(changed[0].text, 200)}" if len(changed) == 1 else summary
     return summary

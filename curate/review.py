@@ -39,7 +39,8 @@ def stale(store: Store, among: Sequence[int] | None = None) -> dict[int, str]:
     exists = cache(lambda path: os.path.lexists(os.path.join(store.project.checkout, path)))
     for number, text in store.rows(
         "SELECT id, text FROM memories NOT INDEXED"
-        f" WHERE {memories.within(among)} AND active AND renewed < ? AND text GLOB '*/*.*'",
+        f" WHERE {memories.within(among)} AND {memories.visible(store)}"
+        " AND renewed < ? AND text GLOB '*/*.*'",
         (clock.now() - _RENEWED_FOR,),
     ):
         # Unless its first folder is here, it may be a URL's path or another machine's.
@@ -72,10 +73,14 @@ def keep_both(store: Store, pairs: Sequence[References]) -> Changed:
     with Step(store) as step:
         kept = []
         for pair in pairs:
-            older, newer = sorted(_pair(store, *pair), key=lambda memory: memory.id)
+            older, newer = memories.by_ids(
+                store, flags.in_order(*(m.id for m in _pair(store, *pair)))
+            )
             step.change(newer, apart=sorted({*newer.apart, older.id}))
             kept += [older, newer]
-        which = f"#{older.id} and #{newer.id}" if len(pairs) == 1 else f"of {len(pairs):,} pairs"
+        which = (
+            f"{older.label} and {newer.label}" if len(pairs) == 1 else f"of {len(pairs):,} pairs"
+        )
         step.summary = f"Kept both {which}"
     return Changed(summary=step.summary, memories=kept, step=step.id)
 
@@ -85,7 +90,7 @@ def keep_one(store: Store, winner: int | str, loser: int | str) -> Changed:
     with Step(store) as step:
         kept, retired = _pair(store, winner, loser)
         writer.absorb(step, kept, [retired], "superseded", reviewed=True)
-        step.summary = f"Kept #{kept.id} in place of #{retired.id}"
+        step.summary = f"Kept {kept.label} in place of {retired.label}"
     return Changed(summary=step.summary, memories=[kept, retired], step=step.id)
 
 
@@ -93,7 +98,9 @@ def partner(store: Store, memory: int) -> int:
     """The memory that this one is flagged with, the first if there are several."""
     for other, _ in flags.partners(store, memory):
         return other
-    raise MemdeckError(f"#{memory} is not flagged.", "This applies to a flagged pair.")
+    raise MemdeckError(
+        f"{memories.label(memory)} is not flagged.", "This applies to a flagged pair."
+    )
 
 
 def _pair(store: Store, one: int | str, other: int | str) -> tuple[Memory, Memory]:

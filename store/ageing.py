@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from . import clock
 from .database import Store
-from .memories import within
+from .memories import visible, within
 
 _LOWER_AFTER = 120 * clock.DAY
 _ARCHIVE_AFTER = 180 * clock.DAY
 _WARNING = 30 * clock.DAY
-_MAY_AGE = "active AND NOT pinned AND NOT rated AND origin != 'user'"
+_MAY_AGE = "active AND scope = 'private' AND NOT pinned AND NOT rated AND origin != 'user'"
 _NEVER_SHOWN = (
     "importance <= 2 AND id NOT IN (SELECT memory FROM usage) AND max(created, renewed) < ?"
 )
@@ -30,7 +30,10 @@ def to_archive(store: Store, among: Sequence[int] | None = None) -> list[int]:
 def fading(store: Store, among: Sequence[int] | None = None) -> list[int]:
     """Those that will be archived within a month, or would be if a person had not saved them."""
     return _select(
-        store, f"active AND NOT pinned AND {_NEVER_SHOWN}", _ARCHIVE_AFTER - _WARNING, among
+        store,
+        f"{visible(store)} AND NOT pinned AND {_NEVER_SHOWN}",
+        _ARCHIVE_AFTER - _WARNING,
+        among,
     )
 
 

@@ -9,8 +9,9 @@ import apsw
 
 from . import clock, registry
 from .errors import LockedError, MemdeckError
-from .files import home
-from .project import Project, contains, find_project
+from .files import home, make_folder
+from .memories import GLOBAL_IDS
+from .project import NoProjectError, Project, contains, find_project
 from .schema import MIGRATIONS
 from .settings import Settings
 
@@ -29,13 +30,17 @@ class Store:
     reads see an empty one in memory, so that asking creates nothing.
     """
 
+    is_global = False
+    above: Store | None = None
+    """For the global store, the project's store through which it was reached."""
+
     def __init__(
         self, project: Project, *, patience: float = PATIENCE, excluded_too: bool = False
     ) -> None:
         """`excluded_too` is for erasing what an excluded project has stored."""
         self._excluded_too = excluded_too
         self.project = project
-        self.folder, self._registered = registry.locate(project)
+        self.folder, self._registered = self._locate()
         self.path = os.path.join(self.folder, "memory.db")
         self.patience = patience
         self._connection: apsw.Connection | None = None
@@ -43,7 +48,14 @@ class Store:
         self._depth = 0
         self.after_commit: set[Callable[[Store], object]] = set()
         """What the transaction under way has made necessary outside the database."""
+        self.touched: dict[int, bool] = {}
+        """The memories whose files that transaction has to write, and whether each is active."""
+        self._global: Store | None = None
+        self._joined: list[Store] = []
         self.load_settings()
+
+    def _locate(self) -> tuple[str, bool]:
+        return registry.locate(self.project)
 
     @classmethod
     def at(cls, directory: str, *, patience: float = PATIENCE) -> Store:
@@ -51,6 +63,47 @@ class Store:
         store = cls(find_project(directory), patience=patience)
         store.settings.refuse_excluded(os.path.expanduser(directory))
         return store
+
+    @staticmethod
+    def for_memories(directory: str, *, patience: float = PATIENCE) -> Store:
+        """Like `at`, but outside any project it is the global store."""
+        try:
+            return Store.at(directory, patience=patience)
+        except NoProjectError:
+            store = GlobalStore(patience=patience)
+            store.settings.refuse_excluded(os.path.expanduser(directory))
+            return store
+
+    @property
+    def global_store(self) -> Store:
+        if self._global is None:
+            self._global = self if self.is_global else GlobalStore(self, patience=self.patience)
+        return self._global
+
+    @property
+    def exists(self) -> bool:
+        return self._on_disk or os.path.exists(self.path)
+
+    @property
+    def is_writing(self) -> bool:
+        return bool(self._depth)
+
+    @property
+    def layers(self) -> list[Store]:
+        """The stores whose memories apply here: this one, then the global one if there is any."""
+        return (
+            [self] if self.is_global or not self.global_store.exists else [self, self.global_store]
+        )
+
+    def holding(self, memory: int) -> Store:
+        """The store that has a memory's row."""
+        return self.global_store if memory > GLOBAL_IDS else self
+
+    def join(self, other: Store) -> Store:
+        """Make the global store part of the transaction under way."""
+        if other is not self and other not in self._joined:
+            self._joined.append(other.__enter__())
+        return other
 
     def load_settings(self) -> None:
         self.settings = Settings(home(), self.folder)
@@ -106,7 +159,7 @@ class Store:
         found = self.value("SELECT value FROM state WHERE key = ?", (key,))
         return default if found is None else found
 
-    def set_state(self, key: str, value: str | float) -> None:
+    def set_state(self, key: str, value: str | bytes | float) -> None:
         self.rows("REPLACE INTO state VALUES (?, ?)", (key, value))
 
     def __enter__(self) -> Store:
@@ -123,16 +176,38 @@ class Store:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._depth -= 1
-        if not self._depth:
-            try:
-                if kind is None:
-                    self.db.execute("COMMIT")
-            finally:
-                due, self.after_commit = self.after_commit, set()
-                if self.db.in_transaction:
-                    self.db.execute("ROLLBACK")
-            for follow_up in due if kind is None else ():
-                follow_up(self)
+        if self._depth:
+            return
+        # A memory that moves between the two stores arrives before it leaves.
+        stores = sorted([self, *self._joined], key=lambda store: not any(store.touched.values()))
+        try:
+            if kind is None:
+                for store in stores:
+                    if store.touched:
+                        from .file_writing import write_files
+
+                        write_files(store)
+                for store in stores:
+                    store.db.execute("COMMIT")
+        finally:
+            due = [(store, store.after_commit) for store in stores]
+            unwritten = [store for store in stores if store._end()]
+            for store in unwritten if kind is None else ():
+                from .file_log import recover
+
+                with store:
+                    recover(store)
+        for store, follow_ups in due if kind is None else ():
+            for follow_up in follow_ups:
+                follow_up(store)
+
+    def _end(self) -> bool:
+        """Roll back what is not committed. True if memory files may have been written for it."""
+        touched, failed = self.touched, self.db.in_transaction
+        self.after_commit, self.touched, self._joined, self._depth = set(), {}, [], 0
+        if failed:
+            self.db.execute("ROLLBACK")
+        return bool(touched and failed)
 
     def data_version(self) -> int:
         """Changes whenever another connection commits. Raises once a newer memdeck has written."""
@@ -145,12 +220,17 @@ class Store:
             self._connection.interrupt()
 
     def close(self) -> None:
+        if self._global is not None and self._global is not self:
+            self._global.close()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._connection is not None:
             self._connection.close(True)
         self._connection, self._on_disk = None, False
 
     def _connect(self, *, on_disk: bool) -> apsw.Connection:
-        self.close()
+        self._disconnect()
         db = apsw.Connection(self.path if on_disk else ":memory:")
         try:
             db.set_busy_timeout(int(self.patience * 1000))
@@ -191,6 +271,26 @@ class Store:
                 db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
                 db.execute(f"PRAGMA user_version = {version}")
             db.execute("COMMIT")
+
+
+class GlobalStore(Store):
+    """The memories that apply in every project. It belongs to none, and has no settings."""
+
+    is_global = True
+
+    def __init__(self, above: Store | None = None, *, patience: float = PATIENCE) -> None:
+        self.above = above
+        super().__init__(Project(root=home(), checkout=home()), patience=patience)
+
+    def _locate(self) -> tuple[str, bool]:
+        return os.path.join(self.project.root, "global"), False
+
+    def load_settings(self) -> None:
+        self.settings = self.above.settings if self.above else Settings(home())
+
+    def register(self) -> None:
+        make_folder(self.folder)
+        self._registered = True
 
 
 def explain(error: BaseException) -> MemdeckError:

@@ -20,6 +20,7 @@ _LONGEST_LABEL = 100
 _LONGEST_CUE = 300
 _LONGEST_DESCRIPTION = 2_000
 LONGEST_NAME = 64
+_DEVICES = ("con", "prn", "aux", "nul")  # on Windows
 
 
 class Draft(Struct):
@@ -35,6 +36,8 @@ class Draft(Struct):
     description: str | None = None
     supersedes: int | str | None = None
     source: int | None = None
+    scope: str | None = None
+    """By default that of the memory it names, or else the setting `save`."""
 
     def leniently(self) -> Draft:
         """As a model wrote it: an unknown category is a note, and importance is clamped."""
@@ -72,6 +75,7 @@ def prepare(draft: Draft) -> Draft:
         and _line("description", draft.description, _LONGEST_DESCRIPTION),
         supersedes=draft.supersedes,
         source=draft.source,
+        scope=draft.scope,
     )
 
 
@@ -95,6 +99,15 @@ def name_for(text: str) -> str:
     name = "-".join(([word for word in words if not is_stop_word(word)] or words)[:4]).lower()
     name = name[: 32 if name.isascii() else 16].rstrip("-")
     return f"memory-{name}".rstrip("-") if reads_as_id(name) else name
+
+
+def file_name(name: str) -> str:
+    """The name, changed if a memory file could not have it on every system."""
+    stem = name.partition(".")[0]
+    is_device = stem in _DEVICES or (
+        stem[:3] in ("com", "lpt") and stem[3:] in tuple("0123456789¹²³")
+    )
+    return f"memory-{name}"[:LONGEST_NAME].rstrip(".-") if is_device or name == "readme" else name
 
 
 def _name(typed: str) -> str:

@@ -11,6 +11,7 @@ import json
 import re
 from typing import Any
 
+from ..text.redact import excerpt
 from .errors import MemdeckError
 from .struct import Struct
 
@@ -47,7 +48,10 @@ def split(text: str) -> tuple[list[Entry], str]:
 
 
 def join(entries: list[Entry], body: str) -> str:
-    return "\n".join(["---", *(line for entry in entries for line in entry.lines), "---", "", body])
+    lines = [line for entry in entries for line in entry.lines]
+    if not (lines or body.lstrip().startswith("---")):
+        return body.lstrip("\n")
+    return "\n".join(["---", *lines, "---", body])
 
 
 def entry(key: str, value: str | list[str], *, bare: bool = False) -> Entry:
@@ -74,7 +78,8 @@ def _entries(lines: list[str]) -> list[Entry]:
             entries[-1].lines.append(line)
         else:
             raise MemdeckError(
-                f"Its front matter has a line with no key: {line[:60]!r}.", "Write key: value."
+                f"Its front matter has a line with no key: {excerpt(line, 60)!r}.",
+                "Write key: value.",
             )
     return entries
 

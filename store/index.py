@@ -12,7 +12,7 @@ from itertools import accumulate
 from math import log
 
 from ..text.words import is_cjk, normalize, terms
-from .memories import MANUAL_TAG, Memory, id_list
+from .memories import MANUAL_TAG, Memory, hidden, id_list
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -70,6 +70,8 @@ class Postings:
             weight = weights[term] if weights else log(1 + self.size / self.counts[term])
             for number in ids if total <= _MOST_NOMINATED or not scores else scores.keys() & ids:
                 scores[number] = scores.get(number, 0.0) + weight
+        for number in hidden(self._store) if scores else ():
+            scores.pop(number, None)
         return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:limit]
 
 
@@ -138,6 +140,7 @@ def _lookup(store: Store, column: str, wanted: list[str]) -> list[Any]:
 def _labels(memory: Memory) -> list[str]:
     """A topic that is only the category, or a word of the text, says nothing more."""
     tags = [tag for tag in memory.tags if tag != MANUAL_TAG]
+    tags += [memory.description] * bool(memory.description)
     topic = memory.topic
     return tags if topic == memory.category or topic in memory.text else [topic, *tags]
 

@@ -8,9 +8,9 @@ from apsw import jsonb_decode, jsonb_encode
 
 from ..text.compare import fingerprint
 from ..text.escape import shorten
-from . import clock, feed, index, memories, topics
+from . import clock, feed, index, memories, scopes, topics
 from .errors import MemdeckError
-from .memories import EXTRACTED, USER, Memory, to_column
+from .memories import EXTRACTED, GLOBAL, GLOBAL_IDS, PRIVATE, USER, Memory, to_column
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -74,6 +74,8 @@ class Step:
         self._created: list[int] = []
 
     def __enter__(self) -> Step:
+        if self.author.origin != EXTRACTED:
+            _see_files(self.store)
         self.store.__enter__()
         return self
 
@@ -89,23 +91,29 @@ class Step:
 
     def create(self, **fields: Any) -> Memory:
         """Insert a memory. Undoing that archives it: nothing is ever deleted."""
-        fields.update(
-            origin=self.author.origin,
-            agent=self.author.agent,
-            session=self.author.session,
-            fingerprint=digest(fields["text"]),
-        )
-        number = self.store.insert("memories", {name: to_column(fields[name]) for name in fields})
-        memory = memories.get(self.store, number)
-        if memory.active:
-            index.add(self.store, memory)
+        store, author = self.store, self.author
+        fields.update(origin=author.origin, agent=author.agent, session=author.session)
+        if fields.get("scope") == GLOBAL:  # it can point to nothing in a project
+            store = store.join(store.global_store)
+            fields.update(session=None, source=None)
+        memory = insert(store, fields)
+        number = memory.id
+        if memory.scope != PRIVATE:
+            _touch(store, memory)
         undone = {"active": False, "reason": "undone"}
         self._changes.append((number, undone, {"active": memory.active, "reason": memory.reason}))
         self._created.append(number)
         return memory
 
     def change(self, memory: Memory, **fields: Any) -> bool:
-        """Set any fields but the text, on the stored row and on `memory`. False if none differs."""
+        """Set any fields but the text, on the stored row and on `memory`. False if none differs.
+
+        Automatic work changes no memory that is a file.
+        """
+        if memory.scope != PRIVATE and self.author.origin == EXTRACTED:
+            return False
+        if memory.scope == GLOBAL and (fields.get("successor") or GLOBAL_IDS + 1) <= GLOBAL_IDS:
+            fields["successor"] = None  # a project's id means nothing in the others
         if all(getattr(memory, name) == value for name, value in fields.items()):
             return False
         before = {name: getattr(memory, name) for name in fields}
@@ -139,15 +147,22 @@ def digest(text: str) -> int:
     return crc32(fingerprint(text).encode())
 
 
-def twin(store: Store, text: str) -> Memory | None:
-    """The active memory that has the same text."""
-    return next((memory for memory in versions_of(store, text) if memory.active), None)
+def twin(store: Store, text: str, scope: str | None = None) -> Memory | None:
+    """The active memory that has the same text, in that scope or else in any."""
+    active = (memory for memory in versions_of(store, text) if memory.active)
+    return next((memory for memory in active if scope in (None, memory.scope)), None)
 
 
 def versions_of(store: Store, text: str) -> list[Memory]:
     """The memories that have the same text, active or not."""
-    alike = memories.select(store, "WHERE fingerprint = ?", (digest(text),))
+    ids = [memory.id for own in store.layers for memory in rows_like(own, text)]
+    alike = memories.by_ids(store, ids) if ids else []
     return [memory for memory in alike if fingerprint(memory.text) == fingerprint(text)]
+
+
+def rows_like(store: Store, text: str) -> list[Memory]:
+    """The store's rows that may have the same text."""
+    return memories.select(store, "WHERE fingerprint = ?", (digest(text),))
 
 
 def touched_by(store: Store, step: int) -> list[int]:
@@ -168,7 +183,13 @@ def overruled(store: Store) -> set[int]:
 
 def revision(store: Store) -> int:
     """A number that rises whenever any memory changes."""
-    return int(store.state("revision"))
+    return sum(int(own.state("revision")) for own in store.layers)
+
+
+def advance(store: Store) -> int:
+    """Raise the store's own part of the revision, and return it."""
+    store.set_state("revision", number := int(store.state("revision")) + 1)
+    return number
 
 
 def steps(store: Store, limit: int) -> list[Logged]:
@@ -197,6 +218,7 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
     )
     if not _select(store, clauses, step):  # before the transaction, which would create a store
         raise nothing
+    _see_files(store)
     with store:
         logged = next(iter(_select(store, clauses, step)), None)
         if logged is None:
@@ -213,7 +235,7 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
             _assign(store, memory, wanted)
         summary = f"{'Undid' if undoing else 'Redid'}: {logged.summary}"
         _announce(store, YOU, verb, summary, [number for number, _, _ in changes])
-        undone = revision(store) if undoing else None
+        undone = store.state("revision") if undoing else None
         store.rows("UPDATE journal SET undone = ? WHERE id = ?", (undone, logged.id))
     logged.undone = undoing
     return logged
@@ -231,17 +253,21 @@ def _refuse_conflict(
 ) -> None:
     """Nothing that changed since the step is overwritten: both versions are named instead."""
     remedy = "Undo the later step first, or make the change by hand."
-    rival = None
+    scope = wanted.get("scope", memory.scope)
+    namesake = memories.by_name(store.holding(memory.id), wanted.get("name", memory.name))
+    rival, namesake = None, namesake if namesake and namesake.scope == scope else None
     if wanted.get("active") and not memory.active:
-        rival = twin(store, memory.text) or memories.by_name(store, wanted.get("name", memory.name))
+        rival = twin(store, memory.text, memory.scope) or namesake
     elif memory.successor is not None and "successor" not in expected:
         rival = memories.get(store, memory.successor)
     elif wanted.get("active", memory.active) and wanted.get("name", memory.name) != memory.name:
-        rival = memories.by_name(store, wanted["name"])
+        rival = namesake
     if rival is not None:
         raise MemdeckError(f"{lead}: {_quote(memory)} has given way to {_quote(rival)}.", remedy)
+    # Why a file's memory is inactive changes with every switch of branch.
+    unsteady = ("reason", "successor") if memory.scope != PRIVATE else ()
     for name, value in expected.items():
-        if (current := getattr(memory, name)) != value:
+        if (current := getattr(memory, name)) != value and name not in unsteady:
             raise MemdeckError(
                 f"{lead}: {_quote(memory)} has changed; {name} was {value!r} and is {current!r}.",
                 remedy,
@@ -259,10 +285,24 @@ def leads_to(store: Store, start: int, goal: int) -> bool:
 
 
 def _quote(memory: Memory) -> str:
-    return f'#{memory.id} "{shorten(memory.text, 60)}"'
+    return f'{memory.label} "{shorten(memory.text, 60)}"'
 
 
-def _assign(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
+def insert(store: Store, fields: dict[str, Any]) -> Memory:
+    """Add a row to this very store and index it, outside the journal."""
+    columns = {name: to_column(value) for name, value in fields.items()}
+    columns["fingerprint"] = digest(fields["text"])
+    if store.is_global:
+        last = store.value("SELECT seq FROM sqlite_sequence WHERE name = 'memories'")
+        columns["id"] = (last or GLOBAL_IDS) + 1
+    memory = memories.get(store, store.insert("memories", columns))
+    if memory.active:
+        index.add(store, memory)
+    return memory
+
+
+def rewrite(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
+    """Change a row of this very store and its index, outside the journal."""
     store.rows(
         f"UPDATE memories SET {', '.join(f'{name} = ?' for name in fields)} WHERE id = ?",
         (*map(to_column, fields.values()), memory.id),
@@ -273,25 +313,50 @@ def _assign(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
         index.remove(store, memory)
         if memory.active:
             index.add(store, memory)
-    has_left = topic and (memory.topic != topic or not memory.active)
+    has_left = topic and (memory.topic != topic or not memory.active or "scope" in fields)
     if has_left and topics.withdraw_summary(store, topic):
         from . import overview
 
         store.after_commit.add(overview.write)
+
+
+def _assign(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
+    own = store.join(store.holding(memory.id))
+    was_a_file = memory.scope != PRIVATE
+    if memory.reason == memories.ELSEWHERE:  # its row is active, for another checkout
+        memory.active = True
+        fields = {"active": False, **fields}
+    rewrite(own, memory, fields)
+    if was_a_file or memory.scope != PRIVATE:
+        _touch(own, memory)
     if "reason" in fields and not memory.active:
         from .withdrawal import withdraw
 
         withdraw(store, memory)
 
 
+def _touch(store: Store, memory: Memory) -> None:
+    """Have the commit write the memory's file. Other checkouts will load their own again."""
+    store.touched[memory.id] = memory.active
+    release = "DELETE FROM files WHERE memory = ? AND checkout != ? RETURNING checkout"
+    for checkout in store.column(release, (memory.id, store.checkout_key)):
+        store.set_state(scopes.stamp_key(checkout), b"?")
+
+
+def _see_files(store: Store) -> None:
+    """A person acts on the files as they are now."""
+    if not store.is_writing:
+        scopes.refresh(store)
+
+
 def _announce(
     store: Store, author: Author, label: str | None, text: str, ids: list[int]
 ) -> int | None:
-    store.set_state("revision", revision(store) + 1)
+    number = advance(store)
     if label is None:
         return None
     if author.origin == USER and label not in ("undo", "redo"):
-        store.set_state("acted", revision(store))
+        store.set_state("acted", number)
     entry = feed.Entry(
         kind=feed.ANNOUNCE,
         label=label,

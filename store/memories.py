@@ -21,14 +21,22 @@ MANUAL_TAG = "manual"
 USER = "user"
 AGENT = "agent"
 EXTRACTED = "extracted"
+FILE = "file"  # written by hand, or brought by git
+
+# Where a memory lives. In the last two a file is the truth.
+PRIVATE, SHARED, GLOBAL = "private", "shared", "global"
+GLOBAL_IDS = 1_000_000_000  # the global store's ids count up from here, and read g1, g2...
 
 AWAITING_REVIEW = "awaiting review"  # why an extracted memory is not active yet
 AGED_OUT = "aged out"
+FILE_GONE = "its file is gone"
+ELSEWHERE = "not in this checkout"
+MOVED = "moved"  # between a project and the global store
 
 FIELDS = (
     *("id", "active", "category", "importance", "pinned", "origin", "agent", "session", "source"),
     *("created", "updated", "successor", "reason", "name", "topic", "tags", "cues", "text"),
-    *("rated", "reviewed", "renewed", "apart", "description"),
+    *("rated", "reviewed", "renewed", "apart", "description", "scope"),
 )
 _SELECT = f"SELECT {', '.join(FIELDS)} FROM memories"
 CRITICAL = "INDEXED BY memories_critical WHERE active AND (pinned OR importance = 5)"
@@ -38,6 +46,7 @@ _LARGEST_ID = 2**63 - 1
 class Memory(Struct):
     id: int
     active: bool
+    scope: str
     category: str
     importance: int
     pinned: bool
@@ -68,6 +77,10 @@ class Memory(Struct):
     """Older memories that the user has said may stand beside this one."""
 
     @property
+    def label(self) -> str:
+        return label(self.id)
+
+    @property
     def pending(self) -> bool:
         return self.reason == AWAITING_REVIEW
 
@@ -78,26 +91,40 @@ class Memory(Struct):
     @property
     def fate(self) -> str:
         """Why it is no longer active."""
-        return self.reason + (f", now #{self.successor}" if self.successor else "")
+        return self.reason + (f", now {label(self.successor)}" if self.successor else "")
 
     def as_json(self) -> dict[str, Any]:
-        plain = ("id", "name", "text", "category", "importance", "tags", "cues", "active", "pinned")
+        plain = ("name", "text", "category", "importance", "tags", "cues", "active", "pinned")
         return {
+            "id": public_id(self.id),
             **{field: getattr(self, field) for field in plain},
-            "scope": "private",
+            "scope": self.scope,
             "description": self.description or None,
             "topic": self.topic or None,
             "origin": self.origin,
             "agent": self.agent or None,
             "created": clock.iso(self.created),
             "updated": clock.iso(self.updated),
-            "superseded_by": self.successor,
+            "superseded_by": self.successor and public_id(self.successor),
             "reason": self.reason or None,
         }
 
 
+def public_id(number: int) -> int | str:
+    """An id as people and scripts know it: 412, or g31."""
+    return f"g{number - GLOBAL_IDS}" if number > GLOBAL_IDS else number
+
+
+def label(number: int) -> str:
+    return f"#{public_id(number)}"
+
+
+def labels(numbers: Iterable[int]) -> str:
+    return " ".join(map(label, numbers))
+
+
 def author_name(origin: str, agent: str) -> str:
-    return {USER: "you", AGENT: agent or "an agent"}.get(origin, "extraction")
+    return {USER: "you", AGENT: agent or "an agent", FILE: "a file"}.get(origin, "extraction")
 
 
 def known_category(typed: str) -> str:
@@ -137,9 +164,41 @@ def select(store: Store, clauses: str, values: Sequence[Any] = ()) -> list[Memor
     return found
 
 
+def elsewhere(store: Store) -> list[int]:
+    """The shared memories that only other checkouts have."""
+    return store.column(
+        """SELECT DISTINCT memory FROM files AS other WHERE (checkout < ?1 OR checkout > ?1)
+        AND memory
+        AND NOT EXISTS (SELECT 1 FROM files WHERE memory = other.memory AND checkout = ?1)""",
+        (store.checkout_key,),
+    )
+
+
+def hidden(store: Store) -> list[int]:
+    """A store's active memories that do not apply here. A project's hides a global namesake."""
+    if store.above is None:
+        return elsewhere(store)
+    names = store.value("SELECT json_group_object(name, id) FROM memories WHERE active")
+    return store.above.column(
+        "SELECT DISTINCT value FROM json_each(?) CROSS JOIN memories ON name = key"
+        f" WHERE active AND memories.id NOT IN ({id_list(elsewhere(store.above))})",
+        (names,),
+    )
+
+
+def visible(store: Store) -> str:
+    """The condition that a row is active and applies here."""
+    unseen = hidden(store)
+    return f"active AND id NOT IN ({id_list(unseen)})" if unseen else "active"
+
+
 def by_ids(store: Store, ids: Sequence[int]) -> list[Memory]:
-    """The memories that exist among these ids, in the same order."""
-    found = {memory.id: memory for memory in select(store, f"WHERE id IN ({id_list(ids)})")}
+    """The memories that exist among these ids, in the same order, as this checkout sees them."""
+    stores = store.layers if max(ids, default=0) > GLOBAL_IDS else [store]
+    found = {m.id: m for own in stores for m in select(own, f"WHERE id IN ({id_list(ids)})")}
+    if any(memory.scope == SHARED for memory in found.values()):
+        for number in found.keys() & elsewhere(store):
+            found[number].active, found[number].reason = False, ELSEWHERE
     return [found[number] for number in ids if number in found]
 
 
@@ -148,7 +207,13 @@ def texts(store: Store, ids: Iterable[int]) -> dict[int, str]:
 
 
 def by_name(store: Store, name: str) -> Memory | None:
-    return next(iter(select(store, "WHERE active AND name = ?", (name,))), None)
+    """The store's active memory of that name. A pulled file goes before a private namesake."""
+    named = store.column(
+        "SELECT id FROM memories WHERE name = ? AND active ORDER BY scope = 'private'", (name,)
+    )
+    return (
+        next((memory for memory in by_ids(store, named) if memory.active), None) if named else None
+    )
 
 
 def parse_number(text: str) -> int | None:
@@ -156,15 +221,22 @@ def parse_number(text: str) -> int | None:
     return int(text) if is_number and int(text) <= _LARGEST_ID else None
 
 
+def parse_id(text: str) -> int | None:
+    """The number that `412` or `g31` stands for."""
+    number = parse_number(text.removeprefix("g"))
+    if number is None or number >= GLOBAL_IDS:
+        return None if text.startswith("g") else number
+    return number + GLOBAL_IDS * text.startswith("g")
+
+
 def get(store: Store, reference: int | str) -> Memory:
-    """The memory that `412`, `#412` or a name stands for. A name means its latest version."""
+    """The memory that `412`, `#412`, `g31` or a name stands for: its latest version."""
     wanted = str(reference).strip().removeprefix("#").lower().encode(errors="replace").decode()
-    if (number := parse_number(wanted)) is not None:
+    if (number := parse_id(wanted)) is not None:
         found = by_ids(store, [number])
-    elif active := by_name(store, wanted):
-        found = [active]
-    else:
-        found = select(store, "WHERE name = ? ORDER BY id DESC LIMIT 1", (wanted,))
+    elif not (found := [memory for own in store.layers if (memory := by_name(own, wanted))]):
+        latest = "SELECT id FROM memories WHERE name = ? ORDER BY id DESC LIMIT 1"
+        found = by_ids(store, [n for own in store.layers for n in own.column(latest, (wanted,))])
     if not found:
         raise MemdeckError(
             f"This project has no memory {str(reference)[:80]}.", "Search or list to find its id."
@@ -175,8 +247,8 @@ def get(store: Store, reference: int | str) -> Memory:
 def chain(store: Store, memory: Memory) -> list[Memory]:
     """Every version linked to this one, each before those that it replaced."""
     latest = memory
-    while latest.successor is not None:
-        latest = get(store, latest.successor)
+    while latest.successor is not None and (newer := by_ids(store, [latest.successor])):
+        latest = newer[0]
     versions = [latest]
     for version in versions:
         versions += replaced_by(store, version)
@@ -184,46 +256,68 @@ def chain(store: Store, memory: Memory) -> list[Memory]:
 
 
 def replaced_by(store: Store, memory: Memory) -> list[Memory]:
-    return select(store, "WHERE successor = ? ORDER BY id DESC", (memory.id,))
+    older = "WHERE successor = ? ORDER BY id DESC"
+    return [old for own in store.layers for old in select(own, older, (memory.id,))]
 
 
 def count_active(store: Store) -> int:
-    """The index keeps this number as that of a term which every memory holds."""
-    return int(store.value("SELECT count FROM postings WHERE term = ''") or 0)
+    """The store's own that apply here. The index counts a term that every memory holds."""
+    held = int(store.value("SELECT count FROM postings WHERE term = ''") or 0)
+    return held - len(hidden(store))
+
+
+def count_visible(store: Store) -> int:
+    """With the global ones."""
+    return sum(map(count_active, store.layers))
 
 
 def critical(store: Store, limit: int) -> list[Memory]:
-    """Pinned memories, then those of importance 5, the newest first."""
-    return select(store, f"{CRITICAL} ORDER BY pinned DESC, id DESC LIMIT ?", (limit,))
+    """Pinned memories, then those of importance 5; the project's first, and the newest."""
+    order = "ORDER BY pinned DESC, id DESC LIMIT ?"
+    found = [
+        memory
+        for own in store.layers
+        for memory in select(own, f"{CRITICAL} AND {visible(own)} {order}", (limit,))
+    ]
+    return sorted(found, key=lambda memory: not memory.pinned)[:limit]
 
 
 def count_critical(store: Store) -> int:
-    return int(store.value(f"SELECT count(*) FROM memories {CRITICAL}"))
+    counted = f"SELECT count(*) FROM memories {CRITICAL}"
+    return sum(own.value(f"{counted} AND {visible(own)}") for own in store.layers)
 
 
 def recent(
     store: Store, *, sessions: int, limit: int, importance: int = 1, category: str | None = None
 ) -> list[Memory]:
-    """The newest of the deliberate saves and of what the latest sessions yielded."""
-    wanted = "active AND importance >= ?1 AND (?2 IS NULL OR category = ?2)"
-    return select(
-        store,
-        f"""WHERE id IN (
-            SELECT * FROM (
-                SELECT id FROM memories INDEXED BY memories_origin
-                WHERE {wanted} AND (origin = 'extracted') = 0 ORDER BY id DESC LIMIT ?3)
-            UNION ALL
-            SELECT id FROM memories INDEXED BY memories_session
-            WHERE {wanted} AND session IS NOT NULL
-            AND session IN (SELECT id FROM sessions ORDER BY id DESC LIMIT ?4)
-        ) ORDER BY id DESC LIMIT ?3""",
-        (importance, category, limit, sessions),
-    )
+    """The newest deliberate saves and yields of the latest sessions; then the global ones."""
+    found: list[Memory] = []
+    for own in store.layers:
+        wanted = f"{visible(own)} AND importance >= ?1 AND (?2 IS NULL OR category = ?2)"
+        found += select(
+            own,
+            f"""WHERE id IN (
+                SELECT * FROM (
+                    SELECT id FROM memories INDEXED BY memories_origin
+                    WHERE {wanted} AND (origin = 'extracted') = 0 ORDER BY id DESC LIMIT ?3)
+                UNION ALL
+                SELECT id FROM memories INDEXED BY memories_session
+                WHERE {wanted} AND session IS NOT NULL
+                AND session IN (SELECT id FROM sessions ORDER BY id DESC LIMIT ?4)
+            ) ORDER BY id DESC LIMIT ?3""",
+            (importance, category, limit - len(found), sessions),
+        )
+        if len(found) == limit:
+            break
+    return found
 
 
 def deliberate_first(store: Store, limit: int) -> list[Memory]:
-    return select(store, "WHERE active ORDER BY origin = 'extracted', id DESC LIMIT ?", (limit,))
+    """The store's own."""
+    order = "ORDER BY origin = 'extracted', id DESC LIMIT ?"
+    return select(store, f"WHERE {visible(store)} {order}", (limit,))
 
 
 def last_saved(store: Store) -> float:
-    return float(store.value("SELECT updated FROM memories ORDER BY id DESC LIMIT 1"))
+    newest = "SELECT updated FROM memories ORDER BY id DESC LIMIT 1"
+    return max(float(own.value(newest) or 0) for own in store.layers)

@@ -8,8 +8,9 @@ import stat
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import normalize
 
-from ..text.redact import clean
+from ..text.redact import clean, excerpt
 from ..text.words import split
 from . import clock, front_matter
 from .drafts import LONGEST_NAME, Draft, reads_as_id
@@ -66,12 +67,12 @@ def read(path: str) -> bytes:
 
 def parse(content: bytes) -> MemoryFile:
     """Raises a MemdeckError whose cause follows the file's name: "It has no text."."""
-    return _parse(content)[1]
+    return _parse(content)[2]
 
 
 def render(file: MemoryFile, over: bytes | None = None) -> bytes:
     """The file's bytes. Of a file that it is written `over`, all that is still true is kept."""
-    entries, old = _parse(over) if over else ([], MemoryFile(text=""))
+    entries, body, old = _parse(over) if over else ([], "", MemoryFile(text=""))
     for key in _READERS:
         if (value := getattr(file, key)) == getattr(old, key):
             continue
@@ -82,18 +83,19 @@ def render(file: MemoryFile, over: bytes | None = None) -> bytes:
         entries[at : at + 1] = [_entry(key, value)] if value else []
         if remarks:
             entries.insert(at, front_matter.Entry(key="", lines=remarks))
-    text = front_matter.join(entries, file.text + "\n")
+    text = front_matter.join(entries, body if body.strip() == file.text else f"\n{file.text}\n")
     return text.replace("\n", "\r\n" if over and b"\r\n" in over else "\n").encode()
 
 
 def slug(title: str) -> str | None:
     """A title or a file's name as the name of a memory, if it has a word in it."""
-    kept = (char if char in "_." or split(char) else " " for char in clean(title[:500]).lower())
+    title = normalize("NFC", title[:500])  # as macOS may not list it
+    kept = (char if char in "_." or split(char) else " " for char in clean(title).lower())
     name = "-".join("".join(kept).split())[:LONGEST_NAME].strip(".-")
     return (f"memory-{name}"[:LONGEST_NAME] if reads_as_id(name) else name) if name else None
 
 
-def _parse(content: bytes) -> tuple[list[front_matter.Entry], MemoryFile]:
+def _parse(content: bytes) -> tuple[list[front_matter.Entry], str, MemoryFile]:
     entries, body = front_matter.split(_decode(content))
     given = {entry.key: entry.value for entry in entries}
     if isinstance(nested := given.get("metadata"), dict):
@@ -106,7 +108,7 @@ def _parse(content: bytes) -> tuple[list[front_matter.Entry], MemoryFile]:
         fields.setdefault("category", kind)
     if not (text := body.strip() or fields.get("description")):
         raise MemdeckError("It has no text.", "Write the memory below the front matter.")
-    return entries, MemoryFile(text=text, kind=kind, **fields)
+    return entries, body, MemoryFile(text=text, kind=kind, **fields)
 
 
 def _decode(content: bytes) -> str:
@@ -155,13 +157,15 @@ def _category(key: str, value: Any) -> str:
 
 def _importance(key: str, value: Any) -> int:
     if (word := _word(key, value).lower()) not in _IMPORTANCE:
-        raise MemdeckError(f"Its importance is {word[:20]!r}.", "Use 1 (noise) to 5 (critical).")
+        raise MemdeckError(
+            f"Its importance is {excerpt(word, 20)!r}.", "Use 1 (noise) to 5 (critical)."
+        )
     return _IMPORTANCE[word]
 
 
 def _switch(key: str, value: Any) -> bool:
     if (word := _word(key, value).lower()) not in "true yes on 1 false no off 0".split():
-        raise MemdeckError(f"Its {key} is {word[:20]!r}.", "Use true or false.")
+        raise MemdeckError(f"Its {key} is {excerpt(word, 20)!r}.", "Use true or false.")
     return word in ("true", "yes", "on", "1")
 
 
@@ -191,7 +195,9 @@ def _moment(key: str, value: Any) -> float:
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     except ValueError:
         pass
-    raise MemdeckError(f"Its {key} is {word[:40]!r}, not a date.", "Write it as 2026-03-31.")
+    raise MemdeckError(
+        f"Its {key} is {excerpt(word, 40)!r}, not a date.", "Write it as 2026-03-31."
+    )
 
 
 def _as_iso(key: str, spelled: str) -> str:

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from .database import Store
     from .memories import Memory
 
-STILL_TRUE = ("", "merged", memories.AGED_OUT, memories.AWAITING_REVIEW)
+STILL_TRUE: tuple[str, ...] = ("", "merged", memories.AGED_OUT, memories.AWAITING_REVIEW)
+STILL_TRUE += (memories.FILE_GONE, memories.MOVED)
 POINTER = "[see #"
 
 

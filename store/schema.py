@@ -7,6 +7,7 @@ CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     active INTEGER NOT NULL DEFAULT 1,
+    scope TEXT NOT NULL DEFAULT 'private',
     category TEXT NOT NULL,
     importance INTEGER NOT NULL,
     pinned INTEGER NOT NULL,
@@ -28,9 +29,11 @@ CREATE TABLE memories (
     apart TEXT NOT NULL DEFAULT '',
     tags TEXT NOT NULL,
     cues TEXT NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    last_file TEXT,
+    last_content BLOB
 );
-CREATE UNIQUE INDEX memories_name ON memories (name) WHERE active;
+CREATE INDEX memories_name ON memories (name);
 CREATE INDEX memories_fingerprint ON memories (fingerprint);
 CREATE INDEX memories_origin ON memories (origin = 'extracted', id DESC) WHERE active;
 CREATE INDEX memories_session ON memories (session, active) WHERE session IS NOT NULL;
@@ -41,6 +44,16 @@ CREATE INDEX memories_critical ON memories (pinned) WHERE active AND (pinned OR 
 CREATE INDEX memories_successor ON memories (successor) WHERE successor IS NOT NULL;
 CREATE VIRTUAL TABLE memory_terms USING fts5 (text, cues, labels, tokenize = ascii);
 CREATE TABLE postings (term TEXT UNIQUE NOT NULL, count INTEGER NOT NULL, ids BLOB);
+CREATE TABLE files (
+    checkout TEXT NOT NULL,
+    file TEXT NOT NULL,
+    stamp TEXT NOT NULL DEFAULT '',
+    digest INTEGER,
+    memory INTEGER,
+    fault TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (checkout, file)
+) WITHOUT ROWID;
+CREATE INDEX files_memory ON files (memory);
 
 CREATE TABLE flags (
     id INTEGER PRIMARY KEY,
@@ -50,7 +63,7 @@ CREATE TABLE flags (
     UNIQUE (older, newer)
 );
 CREATE VIEW open_flags AS SELECT * FROM flags
-    WHERE (SELECT active FROM memories WHERE memories.id = older)
+    WHERE (SELECT active FROM memories WHERE memories.id = older) IS NOT 0
     AND (SELECT active AND NOT instr(',' || apart || ',', ',' || older || ',')
         FROM memories WHERE memories.id = newer);
 CREATE TABLE verdicts (

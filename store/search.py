@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..text.common import is_stop_word
 from ..text.words import analyse, content_terms, is_cjk, normalize, split
-from . import index
+from . import flags, index
 from .errors import MemdeckError
-from .memories import id_list
+from .memories import elsewhere, id_list, visible
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -40,6 +40,7 @@ class Query(Struct):
     pinned: bool = False
     flagged: bool = False
     archived: bool = False
+    scope: str | None = None
     order: str | None = None
     """A key of ORDERS. By default the best match comes first, or with no words the newest."""
     typing: bool = False
@@ -47,28 +48,35 @@ class Query(Struct):
 
 
 def search(store: Store, query: Query, limit: int = -1) -> list[int]:
-    """Ids of the memories that hold every word; failing that, the best partial matches."""
+    """Ids of the memories that hold every word; failing that, the best partial matches.
+
+    The project's come first, then the global ones.
+    """
     if len(query.words) > LONGEST_QUERY:
         raise MemdeckError(
             f"The query has {len(query.words):,} characters; the limit is {LONGEST_QUERY:,}.",
             "Search for the words that matter.",
         )
     words = _bindable(query.words)
-    if not words.strip():
-        return _select(store, query, limit)
-    if query.archived:  # only active memories are indexed
-        return _substring(store, query, words, limit)
-    fallbacks = (_substring, _partial) if query.typing else (_partial, _substring)
-    for strategy in (_every_word, *fallbacks):
-        if found := strategy(store, query, words, limit):
-            return found
+    strategies = [
+        _every_word,
+        *((_substring, _partial) if query.typing else (_partial, _substring)),
+    ]
+    if query.archived or not words.strip():  # only active memories are indexed
+        strategies = [_substring]
+    for strategy in strategies:
+        if found := [n for own in store.layers for n in strategy(own, query, words, limit)]:
+            return found if limit < 0 else found[:limit]
     return []
 
 
 def count(store: Store, query: Query) -> int:
     """How many memories pass the filters, whatever the words."""
-    conditions, values = _conditions(query)
-    return int(store.value(f"SELECT count(*) FROM memories WHERE {conditions}", values))
+    total = 0
+    for own in store.layers:
+        conditions, values = _conditions(own, query)
+        total += own.value(f"SELECT count(*) FROM memories WHERE {conditions}", values)
+    return total
 
 
 def _every_word(store: Store, query: Query, words: str, limit: int) -> list[int]:
@@ -79,7 +87,7 @@ def _every_word(store: Store, query: Query, words: str, limit: int) -> list[int]
     clauses = [clause for word in meaningful if (clause := _clause(word, word == unfinished))]
     if not clauses:
         return []
-    conditions, values = _conditions(query)
+    conditions, values = _conditions(store, query)
     order = ORDERS[query.order] if query.order else f"{index.BEST_FIRST}, memory_terms.rowid DESC"
     filtered = query.order or conditions != "active"
     join = f"CROSS JOIN memories ON id = memory_terms.rowid AND {conditions}" if filtered else ""
@@ -107,7 +115,7 @@ def _clause(word: str, unfinished: bool) -> str:
 
 
 def _partial(store: Store, query: Query, words: str, limit: int) -> list[int]:
-    filtered = query.order or _conditions(query)[0] != "active"
+    filtered = query.order or _conditions(store, query)[0] != "active"
     most = _MOST_PARTIAL if filtered or limit < 0 else min(limit, _MOST_PARTIAL)
     ranked = index.nearest(store, list(content_terms(words))[: 4 * _MOST_WORDS], most)
     if not (ranked and filtered):
@@ -128,7 +136,7 @@ def _substring(store: Store, query: Query, words: str, limit: int) -> list[int]:
         )
         conditions.append("(" + "text LIKE ? ESCAPE '\\' OR " * len(spellings) + "name = ?)")
         values += (*map(holds_pattern, spellings), piece.lower())
-    return _select(store, query, limit, " AND ".join(conditions), values)
+    return _select(store, query, limit, " AND ".join(conditions) or "1", values)
 
 
 def holds_pattern(piece: str) -> str:
@@ -144,7 +152,7 @@ def _bindable(text: str) -> str:
 def _select(
     store: Store, query: Query, limit: int, extra: str = "1", extra_values: list[str] | None = None
 ) -> list[int]:
-    conditions, values = _conditions(query)
+    conditions, values = _conditions(store, query)
     return store.column(
         f"SELECT id FROM memories NOT INDEXED WHERE {conditions} AND {extra}"
         f" ORDER BY {ORDERS[query.order or 'newest']} LIMIT ?",
@@ -152,11 +160,14 @@ def _select(
     )
 
 
-def _conditions(query: Query) -> tuple[str, list[Any]]:
-    conditions = ["NOT active" if query.archived else "active"]
+def _conditions(store: Store, query: Query) -> tuple[str, list[Any]]:
+    conditions = [visible(store)]
+    if query.archived:
+        conditions = [f"(NOT active OR id IN ({id_list(elsewhere(store))}))"]
     values: list[Any] = []
     for condition, value in (
         ("category = ?", query.category),
+        ("scope = ?", query.scope),
         ("topic = ? COLLATE NOCASE", query.topic),
         ("instr(lower(char(10) || tags || char(10)), lower(char(10) || ? || char(10)))", query.tag),
         ("iif(origin = 'user', 'you', agent) = ? COLLATE NOCASE", query.agent),
@@ -170,7 +181,5 @@ def _conditions(query: Query) -> tuple[str, list[Any]]:
     if query.pinned:
         conditions.append("pinned")
     if query.flagged:
-        conditions.append(
-            "id IN (SELECT older FROM open_flags UNION ALL SELECT newer FROM open_flags)"
-        )
+        conditions.append(f"id IN ({id_list(flags.among(store.above or store))})")
     return " AND ".join(conditions), values

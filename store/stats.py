@@ -14,7 +14,8 @@ from .database import Store
 def statistics(store: Store) -> dict[str, Any]:
     active = memories.count_active(store)
     grouped = store.rows(
-        "SELECT topic, category, count(*) FROM memories WHERE active GROUP BY 1, 2"
+        f"SELECT topic, category, count(*) FROM memories WHERE {memories.visible(store)}"
+        " GROUP BY 1, 2"
     )
     categories: Counter[str] = Counter()
     for _, category, number in grouped:
@@ -23,6 +24,10 @@ def statistics(store: Store) -> dict[str, Any]:
         "sessions": store.value("SELECT count(*) FROM sessions"),
         "active": active,
         "archived": store.value("SELECT count(*) FROM memories") - active,
+        "shared": store.value(
+            "SELECT count(memory) FROM files WHERE checkout = ?", (store.checkout_key,)
+        ),
+        "global": memories.count_visible(store) - active,
         "pinned": store.value(f"SELECT count(*) FROM memories {memories.CRITICAL} AND pinned"),
         "categories": dict(sorted(categories.items(), key=lambda item: (-item[1], item[0]))),
         "topics": len({topic.lower() for topic, _, _ in grouped if topic}),

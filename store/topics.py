@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .memories import visible
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -19,12 +20,13 @@ class Topic(Struct):
     summary: str
 
 
-def listed(store: Store) -> list[Topic]:
+def listed(store: Store, among: str = "") -> list[Topic]:
     """Every topic of an active memory, the largest first."""
     return _topics(
         store,
-        """SELECT topic, count(*), (SELECT summary FROM topics WHERE name = topic)
-        FROM memories WHERE active AND topic != '' GROUP BY topic ORDER BY 2 DESC, 1""",
+        f"""SELECT topic, count(*), (SELECT summary FROM topics WHERE name = topic)
+        FROM memories WHERE {among or visible(store)} AND topic != ''
+        GROUP BY topic ORDER BY 2 DESC, 1""",
     )
 
 
@@ -39,7 +41,10 @@ def consolidated(store: Store, limit: int) -> list[Topic]:
 
 
 def large(store: Store) -> list[Topic]:
-    return [topic for topic in listed(store) if topic.count >= _LARGE]
+    """Only private memories count: a summary is told to checkouts that may lack a shared one."""
+    return [
+        topic for topic in listed(store, "active AND scope = 'private'") if topic.count >= _LARGE
+    ]
 
 
 def note_large(store: Store) -> None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from ..text.compare import RESTATED, SAME, UNSURE, UPDATED, compare
 from ..text.escape import shorten
 from ..text.words import content_terms
-from . import clock, flags, index, memories
-from .drafts import LONGEST_NAME, MOST_CUES, MOST_TAGS, Draft, name_for, prepare, union
+from . import clock, flags, index, memories, scopes
+from .drafts import LONGEST_NAME, MOST_CUES, MOST_TAGS, Draft, file_name, name_for, prepare, union
 from .errors import MemdeckError
 from .journal import YOU, Author, Step, twin
-from .memories import AWAITING_REVIEW, EXTRACTED, NORMAL, Memory
+from .memories import AWAITING_REVIEW, EXTRACTED, GLOBAL, NORMAL, PRIVATE, SHARED, Memory, public_id
+from .project import NoProjectError
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -40,16 +41,18 @@ class Saved(Struct):
     retired: Sequence[Memory] = ()
     flagged: Sequence[Memory] = ()
     step: int | None = None
+    file: str | None = None
+    """Its path, if it is shared or global."""
 
     @property
     def summary(self) -> str:
         verb = _VERBS.get(self.outcome, "Saved")
         notes = [
-            f"{phrase} {' '.join(f'#{memory.id}' for memory in group)}"
+            f"{phrase} {memories.labels(memory.id for memory in group)}"
             for phrase, group in (("replaces", self.retired), ("flagged with", self.flagged))
             if group
         ]
-        return f"{verb} #{self.memory.id}" + (f" ({', '.join(notes)})" if notes else "")
+        return f"{verb} {self.memory.label}" + (f" ({', '.join(notes)})" if notes else "")
 
     @property
     def headline(self) -> str:
@@ -58,22 +61,30 @@ class Saved(Struct):
     def as_json(self) -> dict[str, Any]:
         return {
             "outcome": self.outcome,
-            "id": self.memory.id,
+            "id": public_id(self.memory.id),
             "name": self.memory.name,
-            "retired": [memory.id for memory in self.retired],
-            "flagged": [memory.id for memory in self.flagged],
+            "scope": self.memory.scope,
+            "retired": [public_id(memory.id) for memory in self.retired],
+            "flagged": [public_id(memory.id) for memory in self.flagged],
         }
 
 
 def save(store: Store, draft: Draft, author: Author = YOU) -> Saved:
     """Save a memory as a step of its own."""
     draft = prepare(draft)
+    if store.is_global and draft.scope != GLOBAL:
+        raise NoProjectError(
+            "This folder is not a project.", "Save it as global, or change to a project's folder."
+        )
     if draft.supersedes is not None:
+        scopes.refresh(store)
         memories.get(store, draft.supersedes)  # before the step, which would create a store
     with Step(store, author, "remember") as step:
-        saved = write(step, draft, _named(store, draft))
+        named = _named(store, draft)
+        draft.scope = draft.scope or (named[0].scope if named else store.settings["save"])
+        saved = write(step, draft, named)
         step.summary = saved.headline
-    saved.step = step.id
+    saved.step, saved.file = step.id, scopes.file_of(store, saved.memory.id)
     return saved
 
 
@@ -81,18 +92,28 @@ def write(step: Step, draft: Draft, named: Sequence[Memory] = (), *, exact: bool
     """Write a prepared draft in place of the `named` memories, and of any that it outdates.
 
     With `exact` the draft is a person's edit of the named ones: its fields replace theirs instead
-    of adding to them, and any other memory that it resembles is only flagged.
+    of adding to them, and any other memory that it resembles is only flagged. So is any in
+    another scope.
     """
     store = step.store
+    scope = named[0].scope if exact else draft.scope or PRIVATE
+    draft = Draft(**{**vars(draft), "scope": scope})
+    if scope == SHARED:
+        from .portable import portable
+
+        draft = portable(store, draft)
     named_ids = {memory.id for memory in named}
-    same = twin(store, draft.text)
+    same = twin(store, draft.text, scope)
     if same is not None and not (exact and same.id in named_ids):
         return _reinforce(step, same, draft, [old for old in named if old.id != same.id])
+    wider = twin(store, draft.text) if scope == PRIVATE and not named else None
+    if wider and (step.author.origin == EXTRACTED or _adds_nothing(draft, wider)):
+        return Saved(outcome=SKIPPED, memory=wider)
     rivals = [(old, RESTATED if exact else UPDATED, "named by the writer") for old in named]
     for old, relation, reason in _rivals(store, draft.text):
         if old.id not in named_ids:
             rivals.append((old, UNSURE if exact else relation, reason))
-    retired, doubtful = _sort_out(step.author, rivals, named_ids)
+    retired, doubtful = _sort_out(step.author, scope, rivals, named_ids)
     kept_age = all(relation == RESTATED for _, relation in retired)
     olds = [old for old, _ in retired]
     for old in olds:  # first, so that the successor can take the name
@@ -101,6 +122,10 @@ def write(step: Step, draft: Draft, named: Sequence[Memory] = (), *, exact: bool
     for old, relation in retired:
         verb = "merged" if relation == RESTATED else "superseded"
         step.change(old, successor=memory.id, reason="edited" if exact and len(olds) == 1 else verb)
+    if scope != GLOBAL:  # hiding a global memory by its name is meant
+        doubtful = [
+            pair for pair in doubtful if (pair[0].scope, pair[0].name) != (GLOBAL, memory.name)
+        ]
     for old, reason in doubtful:
         flags.flag(store, old.id, memory.id, reason)
     outcome = INSERTED if not olds else MERGED if kept_age else SUPERSEDED
@@ -132,7 +157,7 @@ def admit(step: Step, memory: Memory) -> None:
     named = [old for old, reason in flags.partners(store, memory.id) if reason == _PROPOSED]
     rivals = [rival for rival in rivals if rival[0].id not in named]
     rivals += [(old, UPDATED, _PROPOSED) for old in memories.by_ids(store, named)]
-    retired, doubtful = _sort_out(Author(origin=EXTRACTED), rivals, set(named))
+    retired, doubtful = _sort_out(Author(origin=EXTRACTED), PRIVATE, rivals, set(named))
     absorb(step, memory, [old for old, _ in retired], "superseded")
     for old, reason in doubtful:
         flags.flag(store, old.id, memory.id, reason)
@@ -142,7 +167,7 @@ def absorb(step: Step, winner: Memory, losers: Sequence[Memory], reason: str, **
     """Retire memories in favour of a stored one, which takes what a successor takes."""
     for loser in losers:
         step.change(loser, active=False, successor=winner.id, reason=reason)
-    group = (winner, *losers)
+    group = (winner, *(loser for loser in losers if loser.scope == winner.scope))
     fields = {
         "importance": max(more.pop("importance", 1), *(memory.importance for memory in group)),
         "pinned": any(memory.pinned for memory in group),
@@ -160,6 +185,8 @@ def absorb(step: Step, winner: Memory, losers: Sequence[Memory], reason: str, **
 
 def protection(memory: Memory) -> str:
     """What a memory is that automatic work may not retire; nothing if it may."""
+    if memory.scope != PRIVATE:
+        return f"a {memory.scope} memory"
     if memory.origin != EXTRACTED:
         return "a manual save"
     return "a critical memory" if memory.importance == 5 or memory.pinned else ""
@@ -170,55 +197,104 @@ def require_active(store: Store, reference: int | str) -> Memory:
     if memory.active:
         return memory
     if memory.pending:
-        raise MemdeckError(f"#{memory.id} awaits review.", "Accept it first.")
+        raise MemdeckError(f"{memory.label} awaits review.", "Accept it first.")
     latest = memories.chain(store, memory)[0]
     if latest.active:
         raise MemdeckError(
-            f'#{memory.id} has been replaced by #{latest.id} "{shorten(latest.text, 80)}".',
-            f"Use #{latest.id}, or restore #{memory.id} first.",
+            f'{memory.label} has been replaced by {latest.label} "{shorten(latest.text, 80)}".',
+            f"Use {latest.label}, or restore {memory.label} first.",
         )
-    raise MemdeckError(f"#{memory.id} is archived.", "Restore it first.")
+    if memory.reason in (memories.FILE_GONE, memories.ELSEWHERE):
+        raise MemdeckError(f"{memory.label} has no file in this checkout.", "Restore it first.")
+    raise MemdeckError(f"{memory.label} is archived.", "Restore it first.")
 
 
-def free_name(store: Store, name: str) -> str:
-    """The name, with a number added if an active memory has it."""
-    free, number = name, store.value("SELECT max(id) FROM memories")
-    while memories.by_name(store, free):
-        number += 1
+def free_name(store: Store, name: str, scope: str = PRIVATE, *, chosen: bool = False) -> str:
+    """The name, with a number added if it is in use.
+
+    Only a `chosen` one may be the same for a project's memory and a global one, which it hides.
+    """
+    own = store.global_store if scope == GLOBAL else store
+    stores = [own] if chosen else store.layers
+    name = name if scope == PRIVATE else file_name(name)
+    free, number = name, 0
+    while any(memories.by_name(each, free) for each in stores) or _is_damaged(own, free, scope):
+        number = (
+            number or (own.value("SELECT max(id) FROM memories") or 1) % memories.GLOBAL_IDS
+        ) + 1
         free = f"{name[: LONGEST_NAME - len(str(number)) - 1]}-{number}"
     return free
+
+
+def flag_across_scopes(store: Store, memory: Memory) -> None:
+    """For a memory that has arrived in its scope without being written there."""
+    rivals = [rival for rival in _rivals(store, memory.text) if rival[0].scope != memory.scope]
+    for other, relation, reason in rivals[:_MOST_FLAGS]:
+        flags.flag(store, other.id, memory.id, _across(other, relation, reason))
+
+
+def _is_damaged(store: Store, name: str, scope: str) -> bool:
+    damaged = "SELECT 1 FROM files WHERE checkout = ? AND fault != '' AND lower(file) = ?"
+    return scope != PRIVATE and bool(store.value(damaged, (store.checkout_key, f"{name}.md")))
 
 
 def _named(store: Store, draft: Draft) -> list[Memory]:
     """The memories that the writer says it replaces, by id or by taking their name."""
     named = [] if draft.supersedes is None else [require_active(store, draft.supersedes)]
-    holder = memories.by_name(store, draft.name) if draft.name else None
+    if not draft.name:
+        return named
+    scope = draft.scope or (named[0].scope if named else None)
+    own = store.global_store if scope == GLOBAL else store
+    holder = memories.by_name(own, draft.name) or memories.by_name(own, file_name(draft.name))
+    if holder is None and _is_damaged(own, draft.name, scope or store.settings["save"]):
+        raise MemdeckError(
+            f"{scopes.shown(own, f'{draft.name}.md')} is damaged, and is left as it is.",
+            "Repair or remove that file, or choose another name.",
+        )
+    if holder is not None and scope not in (None, holder.scope):
+        raise MemdeckError(
+            f"The name {draft.name} belongs to {holder.label}, which is {holder.scope}.",
+            "Choose another name, or leave the scope out to update that memory.",
+        )
     return named if holder is None or holder in named else [holder, *named]
 
 
 def _rivals(store: Store, text: str) -> list[tuple[Memory, str, str]]:
-    near = memories.by_ids(
-        store, index.nearest(store, list(content_terms(text))[:_MOST_TERMS], _CANDIDATES)
-    )
-    judged = ((old, *compare(old.text, text)) for old in near)
+    terms = list(content_terms(text))[:_MOST_TERMS]
+    ids = [number for own in store.layers for number in index.nearest(own, terms, _CANDIDATES)]
+    judged = ((old, *compare(old.text, text)) for old in memories.by_ids(store, ids))
     return [rival for rival in judged if rival[1] in (SAME, RESTATED, UPDATED, UNSURE)]
 
 
 def _sort_out(
-    author: Author, rivals: list[tuple[Memory, str, str]], named: set[int]
+    author: Author, scope: str, rivals: list[tuple[Memory, str, str]], named: set[int]
 ) -> tuple[list[tuple[Memory, str]], list[tuple[Memory, str]]]:
     """Which rivals are retired, with the relation, and which are flagged, with the reason."""
     retired, doubtful = [], []
     # Facts that stood side by side are a series; one new fact does not outdate them all.
-    series = sum(relation == UPDATED and old.id not in named for old, relation, _ in rivals) > 1
+    updated = (old for old, relation, _ in rivals if relation == UPDATED and old.scope == scope)
+    series = sum(old.id not in named for old in updated) > 1
     for old, relation, reason in rivals:
-        if relation == UNSURE or (series and relation == UPDATED and old.id not in named):
+        if old.scope != scope:
+            doubtful.append((old, _across(old, relation, reason)))
+        elif relation == UNSURE or (series and relation == UPDATED and old.id not in named):
             doubtful.append((old, reason))
         elif author.origin == EXTRACTED and protection(old):
             doubtful.append((old, f"would replace {protection(old)}"))
         else:
             retired.append((old, relation))
     return retired, doubtful[:_MOST_FLAGS]
+
+
+def _across(other: Memory, relation: str, reason: str) -> str:
+    if relation == UNSURE:
+        return reason
+    return f"{'differs from' if relation == UPDATED else 'repeats'} a {other.scope} memory"
+
+
+def _adds_nothing(draft: Draft, same: Memory) -> bool:
+    is_new = (draft.importance or 0) > same.importance or draft.name not in (None, same.name)
+    return not is_new and {*(draft.cues or ())} <= {*same.cues}
 
 
 def _fields(
@@ -231,10 +307,12 @@ def _fields(
     old_tags = () if exact and draft.tags is not None else [old.tags for old in olds]
     old_cues = () if exact and draft.cues is not None else [old.cues for old in olds]
     old_topic = next((old.topic for old in olds if old.topic), "")
-    now = clock.now()
+    now, scope = clock.now(), draft.scope or PRIVATE
+    chosen = draft.name or _inherited_name(olds)
     return {
         "text": draft.text,
-        "name": free_name(store, draft.name or _inherited_name(olds) or name_for(draft.text)),
+        "scope": scope,
+        "name": free_name(store, chosen or name_for(draft.text), scope, chosen=bool(chosen)),
         "description": draft.description or "",
         "category": draft.category or (olds[0].category if olds else "note"),
         "importance": importance,
@@ -257,25 +335,27 @@ def _last_used(store: Store, olds: Sequence[Memory]) -> float:
 
 
 def _inherited_name(olds: list[Memory]) -> str | None:
-    """Only a chosen name passes on. One made from the old words could state the old value."""
-    return next((old.name for old in olds if not _has_made_name(old)), None)
+    """A name made from the old words could state the old value. A file keeps its name, though."""
+    return next((old.name for old in olds if old.scope != PRIVATE or not has_made_name(old)), None)
 
 
-def _has_made_name(memory: Memory) -> bool:
+def has_made_name(memory: Memory) -> bool:
     made = name_for(memory.text)
     return memory.name.startswith(made) and not memory.name[len(made) :].strip("-0123456789")
 
 
 def _reinforce(step: Step, same: Memory, draft: Draft, named: list[Memory]) -> Saved:
     retired, doubtful = _sort_out(
-        step.author, [(old, UPDATED, "") for old in named], {old.id for old in named}
+        step.author, same.scope, [(old, UPDATED, "") for old in named], {old.id for old in named}
     )
     olds = [old for old, _ in retired]
     for old, reason in doubtful:
         flags.flag(step.store, old.id, same.id, reason)
     automatic = step.author.origin == EXTRACTED
     given: dict[str, Any] = {"importance": draft.importance, "tags": draft.tags, "cues": draft.cues}
-    given |= {"topic": draft.topic, "name": None if doubtful else draft.name}
+    given |= {"topic": draft.topic, "description": draft.description}
+    if draft.name and not doubtful:
+        given["name"] = draft.name if same.scope == PRIVATE else file_name(draft.name)
     if automatic and not olds:  # hearing a fact again must not inflate it
         given = {"cues": None if same.cues else draft.cues}
     elif not automatic and same.origin == EXTRACTED:

@@ -125,6 +125,7 @@ def test_add_takes_every_field(project, cli):
         "outcome": "superseded",
         "id": 2,
         "name": "rule",
+        "scope": "private",
         "retired": [1],
         "flagged": [],
     }

@@ -1,0 +1,91 @@
+"""Moving memories between the scopes. Each function is one transaction and one undo step."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..store import file_rows, memories, scopes, writer
+from ..store.database import Store
+from ..store.drafts import Draft, file_name, name_for
+from ..store.errors import MemdeckError
+from ..store.file_writing import last_file
+from ..store.journal import Step, twin
+from ..store.memories import GLOBAL, MOVED, PRIVATE, SHARED, Memory
+from ..store.memory_files import read
+from ..store.portable import portable
+from ..store.project import NoProjectError
+from .memories import Changed, References, active, resolve, summarise
+
+_VERBS = {PRIVATE: "Unshared", SHARED: "Shared", GLOBAL: "Made global"}
+_WORDED = ("text", "description", "topic", "tags", "cues")
+_CARRIED = ("category", "importance", "pinned", "rated", "created", "updated", "renewed", "source")
+
+
+def move(store: Store, references: References, scope: str) -> Changed:
+    """Within a project a memory keeps its id. In or out of the global store it gets a new one."""
+    resolve(store, references)
+    with Step(store) as step:
+        targets = [memory for memory in active(store, references) if memory.scope != scope]
+        moved = [_move(step, memory, scope) for memory in targets]
+        renumbered = [new.id for old, new in zip(targets, moved, strict=True) if new.id != old.id]
+        detail = f", now {memories.labels(renumbered)}" if 0 < len(renumbered) <= 5 else ""
+        summary = summarise(step, _VERBS[scope], targets, detail)
+    return Changed(summary=summary, memories=moved, step=step.id)
+
+
+def preview(store: Store, memory: Memory, scope: str) -> tuple[str, str]:
+    """The path and the content of the file that a move would write."""
+    moved = Memory(**vars(memory) | _fields(store, memory, scope))
+    own = store.global_store if scope == GLOBAL else store
+    file, content = file_rows.written(moved, *_earlier_file(store, memory))
+    return scopes.shown(own, file), content.decode()
+
+
+def _earlier_file(store: Store, memory: Memory) -> tuple[str, bytes]:
+    """The file that a memory has or last had, whose unknown keys go with it."""
+    own = store.holding(memory.id)
+    if (shown := scopes.file_of(store, memory.id)) is None:
+        return last_file(own, memory.id)
+    path = os.path.join(store.project.checkout, shown)
+    return os.path.basename(path), file_rows.redacted(os.path.basename(path), read(path))
+
+
+def _move(step: Step, memory: Memory, scope: str) -> Memory:
+    store = step.store
+    fields = _fields(store, memory, scope)
+    if GLOBAL not in (scope, memory.scope) and fields["text"] == memory.text:
+        del fields["text"]
+        step.change(memory, **{k: v for k, v in fields.items() if v != getattr(memory, k)})
+        return memory
+    fields["last_file"], fields["last_content"] = _earlier_file(store, memory)
+    step.change(memory, active=False)
+    moved = step.create(**fields, **{name: getattr(memory, name) for name in _CARRIED})
+    step.change(memory, successor=moved.id, reason=MOVED)
+    writer.flag_across_scopes(store, moved)
+    return moved
+
+
+def _fields(store: Store, memory: Memory, scope: str) -> dict[str, Any]:
+    """What the memory is in its new scope. Nothing there gives way to it."""
+    if store.is_global:
+        raise NoProjectError(
+            "This folder is not a project.", "Change to a project's folder, or pass --project PATH."
+        )
+    worded = Draft(**{name: getattr(memory, name) for name in _WORDED})
+    worded = portable(store, worded) if scope == SHARED else worded
+    name = memory.name if scope == PRIVATE else file_name(memory.name)
+    if worded.text != memory.text and writer.has_made_name(memory):
+        name = writer.free_name(store, name_for(worded.text), scope)
+    if same := twin(store, worded.text, scope):
+        raise MemdeckError(
+            f"{same.label} is {scope} already and has the same text.", f"Archive {memory.label}."
+        )
+    holder = memories.by_name(store.global_store if scope == GLOBAL else store, name)
+    if holder is not None and holder.id != memory.id:
+        raise MemdeckError(
+            f"The name {name} belongs to {holder.label}, which is {holder.scope}.",
+            f"Rename it first: memdeck edit {memory.label[1:]} --name NAME",
+        )
+    fields = {field: getattr(worded, field) for field in _WORDED}
+    return {**fields, "name": name, "scope": scope, "reviewed": True}

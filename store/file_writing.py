@@ -1,0 +1,100 @@
+"""Making the memory files say what a transaction has done to their rows."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from zlib import crc32
+
+from . import file_log, file_rows, journal, memories, memory_files, scopes
+from .database import Store
+from .errors import MemdeckError
+from .files import make_folder, replace_file
+from .memories import PRIVATE, Memory
+
+# It ignores itself too, so it never stands in the way of a pull.
+_IGNORE = b"*\n!/memories/\n!/memories/*.[mM][dD]\n"
+
+
+def make_memory_folder(store: Store) -> str:
+    """Create the store's folder of memory files. In a project, git sees only those."""
+    folder = scopes.folder(store)
+    with suppress(FileNotFoundError):
+        if scopes.is_linked(store):
+            raise MemdeckError(
+                f"{scopes.shown(store, scopes.FOLDER)} is behind a link, which is not followed.",
+                "Make it a plain folder.",
+            )
+    if store.is_global:
+        make_folder(folder)
+    else:
+        os.makedirs(folder, exist_ok=True)
+        if not os.path.lexists(ignore := os.path.join(os.path.dirname(folder), ".gitignore")):
+            replace_file(ignore, _IGNORE, 0o666)
+    return os.path.realpath(folder)
+
+
+def write_files(store: Store) -> None:
+    """For the rows in `store.touched`. Call it just before the commit."""
+    file_log.recover(store)
+    touched = memories.select(store, f"WHERE {memories.within(store.touched)}")
+    folder = make_memory_folder(store)
+    had = {memory.id: held for memory in touched if (held := _release(store, folder, memory))}
+    before: dict[str, bytes | None] = dict(had.values())
+    after: dict[str, bytes | None] = dict.fromkeys(before)
+    inherited = {old.successor: had[old.id] for old in touched if old.id in had}
+    for memory in touched:
+        if not memory.active or memory.scope == PRIVATE:
+            if memory.id in had:
+                file, content = had[memory.id]
+                store.rows(
+                    "UPDATE memories SET last_file = ?, last_content = ? WHERE id = ?",
+                    (file, file_rows.redacted(file, content), memory.id),
+                )
+            continue
+        earlier = had.get(memory.id) or inherited.get(memory.id) or last_file(store, memory.id)
+        file, content = file_rows.written(memory, *earlier)
+        _refuse_taken(store, folder, file, before, after)
+        after[file] = content
+        store.rows(
+            "REPLACE INTO files (checkout, file, digest, memory) VALUES (?, ?, ?, ?)",
+            (store.checkout_key, file, crc32(content), memory.id),
+        )
+    store.set_state(scopes.stamp_key(store.checkout_key), b"?")
+    if store.above:
+        journal.advance(store)
+    changed = [file for file in after if after[file] != before.get(file)]
+    file_log.apply(
+        store, [(os.path.join(folder, file), before.get(file), after[file]) for file in changed]
+    )
+
+
+def _release(store: Store, folder: str, memory: Memory) -> tuple[str, bytes] | None:
+    """The name and the bytes of the file that the memory had, which must be as last loaded."""
+    release = "DELETE FROM files WHERE checkout = ? AND memory = ? RETURNING file, digest"
+    for file, digest in store.rows(release, (store.checkout_key, memory.id)):
+        with suppress(FileNotFoundError, MemdeckError):
+            if crc32(content := memory_files.read(os.path.join(folder, file))) == digest:
+                return file, content
+        raise MemdeckError(f"{scopes.shown(store, file)} has just changed.", "Try again.")
+    return None
+
+
+def last_file(store: Store, memory: int) -> tuple[str, bytes]:
+    """The file that a memory had when it left, so that it comes back with its unknown keys."""
+    last = "SELECT last_file, last_content FROM memories WHERE id = ? AND length(last_content)"
+    return next(iter(store.rows(last, (memory,))), ("", b""))
+
+
+def _refuse_taken(
+    store: Store,
+    folder: str,
+    file: str,
+    before: dict[str, bytes | None],
+    after: dict[str, bytes | None],
+) -> None:
+    if after.get(file) or (file not in before and os.path.lexists(os.path.join(folder, file))):
+        raise MemdeckError(
+            f"{scopes.shown(store, file)} exists already, and is left as it is.",
+            "Repair or remove that file, or choose another name.",
+        )

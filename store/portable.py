@@ -1,0 +1,29 @@
+"""Keeping this machine's paths out of what a team shares."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from .database import Store
+from .drafts import Draft
+
+
+def portable(store: Store, draft: Draft) -> Draft:
+    """The draft without this machine's paths, which in another clone would be wrong."""
+    places = {store.project.checkout: ".", store.project.root: ".", os.path.expanduser("~"): "~"}
+
+    def shorter(text: str) -> str:
+        for place in sorted((place for place in places if len(place) > 3), key=len, reverse=True):
+            spellings = "|".join(map(re.escape, {place, place.replace(os.sep, "/")}))
+            whole = rf"(?<![\w.-])(?:{spellings})(?![\w-]|\.\w)"
+            if places[place] == ".":
+                text = re.sub(rf"{whole}[/\\](?=[\w.])", "", text)
+            text = re.sub(whole, places[place], text)
+        return text
+
+    fields = dict(vars(draft))
+    for name in ("text", "description", "topic", "tags", "cues"):
+        if value := fields.get(name):
+            fields[name] = shorter(value) if isinstance(value, str) else [*map(shorter, value)]
+    return Draft(**fields)
