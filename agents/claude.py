@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from . import event
-from .event import Event, Reply, ToolCall
+from . import claude_like, event
+from .claude_like import render as render
+from .event import Event, ToolCall
 from .payload import field, flatten
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ EVENTS = {
     "PostCompact": event.AFTER_COMPACTION,
     "SessionEnd": event.SESSION_END,
 }
-_SOURCES = {"resume": event.RESUMED, "fork": event.RESUMED, "compact": event.COMPACTED}
+VOICE = event.Voice(has_subagents=True)
 _TOOLS = {
     "Read": (event.READ, "file_path"),
     "Edit": (event.EDIT, "file_path"),
@@ -54,42 +55,18 @@ def tool_call_id(meta: object) -> str:
 
 def parse(payload: dict[str, Any]) -> Event | None:
     """The event in a payload, or None for one that memdeck has no use for."""
-    name = field(payload, "hook_event_name")
-    if not name:
-        raise ValueError("it has no hook_event_name")
+    found = claude_like.parse(payload, EVENTS, VOICE)
     tool_kind = _TOOLS.get(field(payload, "tool_name"), ("",))[0]
-    if name not in EVENTS or (name == "PreToolUse" and tool_kind not in (event.EDIT, event.SHELL)):
+    if not found or (found.name == "PreToolUse" and tool_kind not in (event.EDIT, event.SHELL)):
         return None
-    prompt = field(payload, "prompt")
-    return Event(
-        kind=EVENTS[name],
-        name=name,
-        session=field(payload, "session_id"),
-        directory=launch_directory() or field(payload, "cwd"),
-        cwd=field(payload, "cwd"),
-        transcript=field(payload, "transcript_path"),
-        source=_SOURCES.get(field(payload, "source"), event.NEW),
-        prompt="" if prompt[:200].lstrip().startswith(_MACHINE_PROMPTS) else prompt,
-        said=field(payload, "last_assistant_message")
-        or _summary(field(payload, "compact_summary")),
-        turn=field(payload, "prompt_id"),
-        subagent=bool(field(payload, "agent_id")),
-        subagent_id=field(payload, "agent_id"),
-        continuing=payload.get("stop_hook_active") is True,
-        can_refuse=not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
-        calls=_calls(name, payload),
-    )
-
-
-def render(name: str, reply: Reply) -> dict[str, Any]:
-    output: dict[str, Any] = {}
-    if reply.lines:
-        output["systemMessage"] = "\n".join(reply.lines)
-    if reply.context:
-        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.context}
-    if reply.refusal:
-        output.update(decision="block", reason=reply.refusal)
-    return output
+    if found.prompt[:200].lstrip().startswith(_MACHINE_PROMPTS):
+        found.prompt = ""
+    found.directory = launch_directory() or found.cwd
+    found.said = found.said or _summary(field(payload, "compact_summary"))
+    found.turn = field(payload, "prompt_id")
+    found.can_refuse = not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    found.calls = _calls(found.name, payload)
+    return found
 
 
 def _summary(text: str) -> str:

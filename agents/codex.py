@@ -1,6 +1,15 @@
 """Codex's hook payloads and replies."""
 
-from . import event
+from __future__ import annotations
+
+from . import calls, claude_like, event, files
+from .claude_like import render as render
+from .event import Event, ToolCall
+from .payload import field, flatten, inner, items
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 EVENTS = {
     "SessionStart": event.SESSION_START,
@@ -12,3 +21,99 @@ EVENTS = {
     "PostCompact": event.AFTER_COMPACTION,
     "SessionEnd": event.SESSION_END,
 }
+VOICE = event.Voice(tool="mcp__memdeck__{}", in_bytes=True, hides_tools=True)
+_TOOLS = {"Bash": (event.SHELL, "command"), "view_image": (event.READ, "path")}
+_FILE_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
+_MOVE = "*** Move to: "
+_MOST_FILES = 200  # of one call
+
+
+def launch_directory() -> str:
+    """No variable is read: under Codex's daemon they are those of some other shell."""
+    return ""
+
+
+def tool_call_id(meta: object) -> str:
+    return ""
+
+
+def session_name(meta: object) -> str:
+    return field(meta, "threadId")
+
+
+def parse(payload: dict[str, Any]) -> Event | None:
+    found = claude_like.parse(payload, EVENTS, VOICE)
+    if found is None:
+        return None
+    found.turn, found.no_before_tool = field(payload, "turn_id"), True
+    found.can_refuse = not _is_scripted(found.transcript)
+    if found.kind == event.TOOLS:
+        found.calls = _calls(found, payload)
+    elif found.kind == event.AFTER_COMPACTION:
+        found.said = _summary(found.transcript)
+    return found
+
+
+def _is_scripted(transcript: str) -> bool:
+    """`codex exec` prints the last reply as its result. With --ephemeral it has no transcript."""
+    return not transcript or b'"originator":"codex_exec"' in files.head(transcript, 8192)
+
+
+def _summary(transcript: str) -> str:
+    """Its first line is Codex's own preamble."""
+    records = (r for r in files.latest(transcript, '"compacted"') if r.get("type") == "compacted")
+    return field(inner(next(records, None), "payload"), "message").partition("\n")[2]
+
+
+def _calls(found: Event, payload: dict[str, Any]) -> list[ToolCall]:
+    name, given = field(payload, "tool_name"), payload.get("tool_input")
+    if name.startswith(VOICE.tool.format("")):
+        return [calls.own(name, given)]
+    response = payload.get("tool_response")
+    output = flatten(inner(response, "content") or response)
+    failed = inner(response, "isError") is True
+    number = field(payload, "tool_use_id")
+    call = calls.make(_TOOLS, number, name, given, output, cwd=found.cwd, failed=failed)
+    if name == "Bash":
+        return _command(found, call)
+    if name == "apply_patch":
+        call.failed = bool(calls.code_after(output, "Exit code:")[0])
+        edits = _patched(field(given, "command")).items()
+        return _for_each_file(call, event.EDIT, found.cwd, list(edits)) or [call]
+    return [calls.with_todos(call, "plan", "step") if name == "update_plan" else call]
+
+
+def _command(found: Event, call: ToolCall) -> list[ToolCall]:
+    """Only the transcript has the exit code, and says which commands merely read files."""
+    logged = (inner(r, "payload", "item") for r in files.latest(found.transcript, call.id))
+    item = next((item for item in logged if field(item, "id") == call.id), None)
+    calls.exited(call, inner(item, "exit_code"))
+    parts = items(item, "parsed_cmd")
+    paths = [field(part, "path") for part in parts if field(part, "type") == "read"]
+    if call.failed or not paths or len(paths) < len(parts) or not all(paths):
+        return [call]
+    folder = files.local(field(item, "cwd")) or found.cwd
+    return _for_each_file(call, event.READ, folder, [(path, "") for path in paths])
+
+
+def _patched(patch: str) -> dict[str, str]:
+    """Each file that a patch names, with the lines that it adds there."""
+    added: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in patch.split("\n"):
+        if line.startswith((*_FILE_HEADS, _MOVE)):
+            lines = added.setdefault(line.partition(": ")[2].strip(), [])
+        elif line.startswith("+"):
+            lines.append(line[1:])
+    return {path: "\n".join(lines) for path, lines in added.items() if path}
+
+
+def _for_each_file(
+    whole: ToolCall, kind: str, cwd: str, written: list[tuple[str, str]]
+) -> list[ToolCall]:
+    found = []
+    for at, (path, text) in enumerate(written[:_MOST_FILES]):
+        call = ToolCall(**vars(whole))
+        call.id, call.kind, call.input = whole.id and f"{whole.id} {at}", kind, text
+        found.append(calls.about_file(call, cwd, path, text))
+    return found

@@ -34,6 +34,8 @@ MCP = "mcp"
 OTHER = "other"
 OWN = "memdeck"
 
+OWN_TOOLS = "search timeline get list history blame fix remember forget plan directive".split()
+
 
 class ToolCall(Struct):
     """A finished call. Its text is whole and not yet cleaned."""
@@ -66,14 +68,22 @@ class Voice(Struct):
 
     tool: str = "{}"
     """The name under which its model sees one of memdeck's MCP tools."""
-    most: int = 9_900
-    """The longest context that arrives whole. Claude Code passes on only a preview of 10,000."""
+    most: int = 10_000
+    """The longest context that arrives whole."""
     in_bytes: bool = False
     """That is counted in bytes, not in UTF-16 units."""
     hides_tools: bool = False
     """The model is not shown the tools' descriptions until it looks for them."""
     has_subagents: bool = False
     """`install` gives it memdeck's subagents."""
+
+    def size(self, text: str) -> int:
+        """The codec for UTF-16 is not loaded at start-up."""
+        if text.isascii():
+            return len(text)
+        if self.in_bytes:
+            return len(text.encode(errors="replace"))
+        return len(text) + sum(char > "\uffff" for char in text)
 
 
 class Event(Struct):
@@ -108,6 +118,8 @@ class Event(Struct):
     """The session is given now what was held for it, and its opening context if it lacks that."""
     compaction: Callable[[str, int], str | None] | None = None
     """Where no event tells of it: given the transcript and an offset, the summary of any since."""
+    clears_view: bool = False
+    """The memories that were recalled so far are about to leave the model's context."""
     no_before_tool: bool = False
     """The agent has no use for an event before a call, so the history is asked after it."""
 

@@ -1,11 +1,35 @@
 """Taking text out of a payload whose shape cannot be relied on."""
 
+from zlib import crc32
+
 _DEEPEST = 20
 
 
 def field(payload: object, name: str) -> str:
     value = payload.get(name) if isinstance(payload, dict) else None
     return value if isinstance(value, str) else ""
+
+
+def first(payload: object, *names: str) -> str:
+    return next((text for name in names if (text := field(payload, name))), "")
+
+
+def inner(payload: object, *names: str) -> object:
+    """The value that the names lead to, if there is one."""
+    for name in names:
+        payload = payload.get(name) if isinstance(payload, dict) else None
+    return payload
+
+
+def items(payload: object, *names: str) -> list[object]:
+    value = inner(payload, *names)
+    return value if isinstance(value, list) else []
+
+
+def fingerprint(arguments: object) -> str:
+    """What names a call that has no id, to the hook and to the MCP server alike."""
+    ordered = dict(sorted(arguments.items())) if isinstance(arguments, dict) else arguments
+    return f"call {crc32(flatten(ordered).encode(errors='replace')):08x}"
 
 
 def flatten(value: object, depth: int = 0) -> str:

@@ -1,0 +1,81 @@
+"""Making a ToolCall of what an agent reports, given a table of its tools."""
+
+from __future__ import annotations
+
+import os
+
+from . import event, files
+from .event import ToolCall
+from .payload import field, fingerprint, first, flatten, items
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    Tools = Mapping[str, tuple[str, ...]]
+    """For each tool: its kind, and then the arguments that may hold its subject."""
+
+_WRITTEN = ("new_string", "new_value", "content", "contents", "CodeContent", "ReplacementContent")
+_FOLDERS = ("path", "dir_path", "directory", "target_directory", "SearchPath", "SearchDirectory")
+
+
+def make(
+    tools: Tools, id: str, name: str, given: object, output: str, *, cwd: str, failed: bool = False
+) -> ToolCall:
+    kind, *keys = tools.get(name, (event.MCP if name.lower().startswith("mcp") else event.OTHER,))
+    call = ToolCall(id=id, name=name, kind=kind, input=given, output=output, failed=failed)
+    call.subject = first(given, *keys) or flatten(given)
+    if kind in (event.READ, event.EDIT) and first(given, *keys):
+        about_file(call, cwd, call.subject, first(given, *_WRITTEN))
+    elif kind == event.READ and not failed:
+        call.output = ""
+    elif kind == event.SEARCH:
+        call.folder = first(given, *_FOLDERS)
+    return call
+
+
+def about_file(call: ToolCall, cwd: str, path: str, written: str = "") -> ToolCall:
+    """A file's text is not kept. An edit may lie in a private span, which only the file shows."""
+    call.subject = path if path.startswith("~") else os.path.normpath(os.path.join(cwd, path))
+    if not call.failed:
+        call.output = written
+        call.body = files.head(call.subject).decode(errors="replace") if written else None
+    return call
+
+
+def own(name: str, given: object, id: str = "") -> ToolCall:
+    """A call of memdeck's own tools. With no id, the server knows it by its arguments."""
+    return ToolCall(
+        id=id or fingerprint(given), name=name, kind=event.OWN, subject="", input=given, output=""
+    )
+
+
+def exited(call: ToolCall, code: object) -> ToolCall:
+    if isinstance(code, int) and code:
+        call.failed, call.output = True, f"Exit code {code}\n{call.output}".rstrip()
+    return call
+
+
+def code_after(text: str, lead: str) -> tuple[int | None, str]:
+    """The exit code that follows `lead` at the start of a text, and the lines after it."""
+    line, _, rest = text.partition("\n")
+    digits = line[len(lead) :].strip().rstrip(".").partition(" ")[0]
+    if line.startswith(lead) and len(digits) < 12 and digits.removeprefix("-").isdecimal():
+        return int(digits), rest
+    return None, text
+
+
+def with_todos(call: ToolCall, key: str, title: str) -> ToolCall:
+    """For a tool that is given the whole list each time."""
+    if isinstance(call.input, dict) and isinstance(call.input.get(key), list):
+        call.todos_whole = True
+        call.todos = [
+            {
+                "id": field(item, "id") or str(at),
+                "title": field(item, title),
+                "detail": "",
+                "status": field(item, "status"),
+            }
+            for at, item in enumerate(items(call.input, key))
+        ]
+    return call
