@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .payload import fingerprint
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
@@ -9,7 +11,11 @@ if TYPE_CHECKING:
     from .event import Event, Reply
 
     class Dialect(Protocol):
-        """What an agent's module provides."""
+        """What an agent's module provides.
+
+        It may add `session_name(meta)`, if its MCP calls name their session, and `SILENCE`, if a
+        hook with nothing to say must still print something.
+        """
 
         def launch_directory(self) -> str: ...
         def tool_call_id(self, meta: object) -> str: ...
@@ -33,6 +39,12 @@ def launch_directory(agent: str) -> str:
     return dialect(agent).launch_directory() if agent in AGENTS else ""
 
 
-def tool_call_id(agent: str, meta: object) -> str | None:
+def tool_call_id(agent: str, meta: object, arguments: object) -> str | None:
     """The id by which the agent's hooks will name the MCP call that has this `_meta`."""
-    return dialect(agent).tool_call_id(meta) or None if agent in AGENTS else None
+    return dialect(agent).tool_call_id(meta) or fingerprint(arguments) if agent in AGENTS else None
+
+
+def session_name(agent: str, meta: object) -> str:
+    """The session that an MCP call comes from, if the agent says."""
+    read = getattr(dialect(agent), "session_name", None) if agent in AGENTS else None
+    return str(read(meta)) if read else ""

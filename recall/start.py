@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..agents.event import Voice
 from ..plan import directives, handoff, plans
 from ..store import clock, deliveries, memories, notes, retired, sessions, topics
 from ..store.deliveries import Delivery
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
 
     from ..store.database import Store
 
-# Claude Code passes on only a preview of 10,000 or more, counted in UTF-16 units.
-MOST_CHARACTERS = 9_900
+MOST_CHARACTERS = 9_900  # or less, for an agent that passes on less
+_MARGIN = 100
+_AS_WRITTEN = Voice(has_subagents=True)
 _SHARES = {
     "directives": 1_000,
     "topics": 1_500,
@@ -44,9 +46,10 @@ _MOST_INDEXED = 60
 class Layer:
     """Lines under one heading. An entry that does not fit is skipped, never the layer."""
 
-    def __init__(self, name: str, heading: str, placed: set[int]) -> None:
+    def __init__(self, name: str, heading: str, placed: set[int], voice: Voice) -> None:
         self.name = name
-        self.heading = heading
+        self.voice = voice
+        self.heading = wording.spoken(heading, voice)
         self.lines: list[str] = []
         self.ids: list[int] = []
         self.in_full: list[int] = []
@@ -67,11 +70,15 @@ class Layer:
         return True
 
     def add_line(self, line: str, room: int) -> bool:
-        size = (self.size or _size(self.heading) + _ROOM_FOR_MORE) + _size(line)
+        line = wording.spoken(line, self.voice)
+        size = (self.size or self.measure(self.heading) + _ROOM_FOR_MORE) + self.measure(line)
         if size <= room:
             self.size = size
             self.lines.append(line)
         return size <= room
+
+    def measure(self, line: str) -> int:
+        return self.voice.size(wording.spoken(line, self.voice)) + 1
 
     def fill(self, lines: Iterable[str], room: int) -> None:
         self.cut += sum(not self.add_line(line, room) for line in lines)
@@ -92,37 +99,46 @@ class Layer:
 
 
 def session_start(
-    store: Store, agent: str = "", name: str = "", *, compacted: bool = False
+    store: Store,
+    agent: str = "",
+    name: str = "",
+    *,
+    compacted: bool = False,
+    voice: Voice = _AS_WRITTEN,
 ) -> Delivery:
     """For the session that an agent calls by that name."""
     session = sessions.number(store, agent, name)
     active = memories.count_active(store)
     placed: set[int] = set()
-    layers = {own: Layer(own, wording.HEADINGS[own], placed) for own in _SHARES}
-    footer = [wording.HOW_TO_SAVE, wording.HOW_TO_PLAN]
+    layers = {own: Layer(own, wording.HEADINGS[own], placed, voice) for own in _SHARES}
+    footer = [wording.HOW_TO_SAVE, wording.HOW_TO_PLAN, *[wording.WHEN_TO_LOOK] * voice.hides_tools]
     if active:
         last_save = clock.local(memories.last_saved(store), "%Y-%m-%d")
         footer += [wording.HOW_TO_USE, wording.totals(active, last_save)]
+    footer = [wording.spoken(line, voice, ours=True) for line in footer]
+    fixed = voice.size(wording.frame(wording.START, *footer)) + 1
+    free = min(MOST_CHARACTERS, voice.most - _MARGIN) - fixed
+    shares = {own: share * free // (MOST_CHARACTERS - fixed) for own, share in _SHARES.items()}
 
     def room(own: str) -> int:
         """All but what others have taken and the shares still owed, so unused room passes on."""
         owed = _IN_TURN[_IN_TURN.index(own) + 1 :]
-        taken = sum(layer.size for layer in layers.values()) + sum(_SHARES[n] for n in owed)
-        return MOST_CHARACTERS - _size(wording.frame(wording.START, *footer)) - taken
+        left = free - sum(layer.size for layer in layers.values())
+        return max(left - sum(shares[n] for n in owed), min(left, shares[own]))
 
     def reach(own: str) -> int:
-        return min(room(own), 2 * _SHARES[own])
+        return min(room(own), 2 * shares[own])
 
     subjects = topics.consolidated(store, _MOST_TOPICS)
-    layers["topics"].fill(map(wording.topic_line, subjects), _SHARES["topics"])
+    layers["topics"].fill(map(wording.topic_line, subjects), shares["topics"])
     if notes.may_be_told(store):
         latest = notes.latest(store, _MOST_NOTES)
         telling = (note for note in latest if not retired.only_points(note.title + note.body))
-        layers["notes"].fill(map(wording.note_line, telling), _SHARES["notes"])
+        layers["notes"].fill(map(wording.note_line, telling), shares["notes"])
     if not compacted and os.path.exists(history_path()):
         from .past import digest
 
-        layers["history"].fill(digest(store, name), _SHARES["history"])
+        layers["history"].fill(digest(store, name), shares["history"])
     _fill_directives(store, layers["directives"], reach("directives"))
     _fill_handoff(store, layers["handoff"], reach("handoff"), session, compacted)
     _fill_critical(store, layers["critical"], room("critical"))
@@ -140,14 +156,14 @@ def session_start(
         shown=layers["critical"].in_full + layers["recent"].in_full,
         layers=[
             *(layer.record() for layer in layers.values()),
-            {"name": "footer", "size": sum(map(_size, footer)), "ids": [], "cut": 0},
+            {"name": "footer", "size": sum(map(index.measure, footer)), "ids": [], "cut": 0},
         ],
     )
 
 
-def resumed(store: Store) -> Delivery | None:
+def resumed(store: Store, voice: Voice = _AS_WRITTEN) -> Delivery | None:
     """A resumed session still has all the rest in view."""
-    layer = Layer("directives", wording.HEADINGS["directives"], set())
+    layer = Layer("directives", wording.HEADINGS["directives"], set(), voice)
     _fill_directives(store, layer, 2 * _SHARES["directives"])
     text = wording.frame(*layer.render())
     return (
@@ -157,8 +173,8 @@ def resumed(store: Store) -> Delivery | None:
     )
 
 
-def subagent_start(store: Store) -> Delivery | None:
-    layer = Layer("critical", wording.SUBAGENT, set())
+def subagent_start(store: Store, voice: Voice = _AS_WRITTEN) -> Delivery | None:
+    layer = Layer("critical", wording.SUBAGENT, set(), voice)
     _fill_critical(store, layer, MOST_CHARACTERS // 2)
     if not layer.lines:
         return None
@@ -192,7 +208,7 @@ def _fill_handoff(
             closing.append(
                 wording.READ_HANDOFF.format(id=own.session.id if own else "") + wording.ACK
             )
-    layer.fill(lines, room - sum(map(_size, closing)))
+    layer.fill(lines, room - sum(map(layer.measure, closing)))
     layer.fill(closing, room)
 
 
@@ -212,8 +228,3 @@ def _fill_recent(store: Store, layer: Layer, room: int, placed: set[int]) -> Non
         if not (fits_in_full and layer.add(memory, wording.in_full, room)):
             layer.add(memory, wording.preview, room)
     layer.cut = len(chosen) - len(layer.lines)
-
-
-def _size(line: str) -> int:
-    """UTF-16 units, with the newline. The codec for that is not loaded at start-up."""
-    return len(line) + 1 + (0 if line.isascii() else sum(char > "\uffff" for char in line))

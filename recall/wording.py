@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..agents.event import OWN_TOOLS, Voice
 from ..text.escape import count, inert, shorten
 from ..text.frames import CLOSE, OPEN
 
@@ -38,10 +39,17 @@ HOW_TO_USE = (
     "Check a note against the code before acting on it. If one is wrong, `remember` the"
     " correction with `supersedes`, or `forget` it. `search` finds what is not shown here."
 )
-SERVER = (
-    "This project's memory across sessions. `search` gives an index, `timeline` what surrounds a"
-    " hit, `get` hits in full. Search before deciding what may have been decided already. "
-    + HOW_TO_SAVE
+WHEN_TO_LOOK = (
+    "Before deciding what may have been decided already, call the memdeck tool `search` (query);"
+    " `get` (ids) reads a hit in full. `history` (query) searches every agent's past sessions,"
+    " `fix` (error) finds what got past an error before, and `blame` (path) who touched a file."
+    " `remember` takes text and cues."
+)
+SERVER = (  # Codex shows only the first 250 characters
+    "This project's memory across sessions. Call `search` before deciding what may have been"
+    " decided already, and `remember` (text, cues) to keep a decision, fix or preference for later"
+    " sessions. `get` reads a hit in full; `history` has past sessions. `timeline` gives what"
+    " surrounds a hit. " + HOW_TO_SAVE
 )
 HOW_TO_PLAN = (
     "For work of several steps, record the steps with the memdeck tool `plan` and tick them off"
@@ -102,6 +110,10 @@ NO_MATCH = "Nothing matches."
 NO_MEMORIES = "No memories yet."
 NO_TOPICS = "No topics yet."
 NO_TIMELINE = "The record no longer reaches back to that."
+_TOOL_LEAD = "memdeck tool `"
+_OFFERS_OF_SUBAGENTS = [
+    f", or have the plan-{job} subagent do so" for job in ("refiner", "guardian")
+]
 
 
 def templates() -> dict[str, str]:
@@ -109,13 +121,33 @@ def templates() -> dict[str, str]:
     texts = {
         name.lower(): text
         for name, text in globals().items()
-        if name.isupper() and isinstance(text, str)
+        if name.isupper() and name[0] != "_" and isinstance(text, str)
     }
     return texts | {f"heading_{layer}": text for layer, text in HEADINGS.items()}
 
 
 def frame(*lines: str) -> str:
     return "\n".join((OPEN, *lines, CLOSE))
+
+
+def spoken(text: str, voice: Voice, *, ours: bool = False) -> str:
+    """With the tools under the agent's names for them. In `ours`, a bare name is one too."""
+    lead = "`" if ours else _TOOL_LEAD
+    if voice.tool != "{}" and lead in text:
+        for name in OWN_TOOLS:
+            text = text.replace(f"{lead}{name}`", f"{lead}{voice.tool.format(name)}`")
+    if not voice.has_subagents:
+        for offer in _OFFERS_OF_SUBAGENTS:
+            text = text.replace(offer, "")
+    return text
+
+
+def fitted(text: str, voice: Voice) -> str:
+    """Without its last lines, if the agent would otherwise cut it and leave the frame open."""
+    while voice.size(text) > voice.most and text.count("\n") > 1:
+        kept = text.rsplit("\n", 2)[0]
+        text = kept if kept.endswith(CLOSE) else f"{kept}\n{CLOSE}"
+    return text
 
 
 def in_full(memory: Memory) -> str:

@@ -15,20 +15,25 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from ..agents.dialects import launch_directory, tool_call_id
+from ..agents.dialects import launch_directory, session_name, tool_call_id
 from ..plan import signals
 from ..recall.wording import SERVER
-from ..store import recorder
+from ..store import recorder, sessions
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.journal import Author
 from ..store.memories import AGENT
 from ..text.escape import inert
+from . import whereabouts
 from .caller import Caller
 from .draining import draining
 from .tools import READING, WRITING
 
 _FUNCTIONS = {**READING, **WRITING}
+# Codex runs a tool unasked only with one of these. Each write stays local and can be undone.
+_READS = types.ToolAnnotations(read_only_hint=True)
+_WRITES = types.ToolAnnotations(destructive_hint=False, open_world_hint=False)
+_META = {"antigravity": {"antigravity/alwaysLoad": True}}  # or its model must look each tool up
 
 
 def _arguments_model(function: Callable[..., str]) -> type[BaseModel]:
@@ -43,7 +48,7 @@ def _arguments_model(function: Callable[..., str]) -> type[BaseModel]:
 _ARGUMENTS = {name: _arguments_model(function) for name, function in _FUNCTIONS.items()}
 
 
-def describe(name: str) -> types.Tool:
+def describe(name: str, agent: str = "") -> types.Tool:
     """A tool's entry, without the titles and empty defaults that would only cost tokens."""
     schema = _ARGUMENTS[name].model_json_schema()
     del schema["title"], schema["additionalProperties"]
@@ -55,11 +60,14 @@ def describe(name: str) -> types.Tool:
         name=name,
         description=" ".join((_FUNCTIONS[name].__doc__ or "").split()),
         input_schema=schema,
-        annotations=types.ToolAnnotations(read_only_hint=True) if name in READING else None,
+        annotations=_READS if name in READING else _WRITES,
+        _meta=_META.get(agent),
     )
 
 
-def call(directory: str, author: Author, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+def call(
+    directory: str, author: Author, name: str, arguments: dict[str, Any], session: str = ""
+) -> tuple[str, bool]:
     """A tool's text, and whether it is an error. The store is opened anew, as settings change."""
     try:
         if name not in _FUNCTIONS:
@@ -70,6 +78,8 @@ def call(directory: str, author: Author, name: str, arguments: dict[str, Any]) -
         try:
             recorder.catch_up(store)
             signals.catch_up(store)
+            if session:
+                author.session = sessions.number(store, author.agent, session)
             return _FUNCTIONS[name](Caller(store, author), **dict(checked)), False
         finally:
             store.close()
@@ -83,18 +93,38 @@ def call(directory: str, author: Author, name: str, arguments: dict[str, Any]) -
 
 def serve(agent: str, project: str | None, *, idle: bool = False) -> None:
     """An idle server offers nothing: another one serves this agent already."""
-    directory = project or launch_directory(agent) or os.getcwd()
-    listing = types.ListToolsResult(tools=[describe(name) for name in _FUNCTIONS if not idle])
+    launched = launch_directory(agent)
+    start = project or launched or os.getcwd()
+    is_settled = bool(
+        project or (launched and launched != os.path.realpath(os.path.expanduser("~")))
+    )
+    checkouts: dict[str, str] = {}
+    listing = types.ListToolsResult(
+        tools=[describe(name, agent) for name in _FUNCTIONS if not idle]
+    )
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return listing
 
+    async def directory_for(context: ServerRequestContext[Any], session: str) -> str:
+        if session and not project and session not in checkouts:
+            seen = await anyio.to_thread.run_sync(whereabouts.of_session, agent, session, start)
+            if seen:
+                checkouts[session] = seen
+        if session in checkouts or is_settled:
+            return checkouts.get(session, start)
+        return whereabouts.among(await whereabouts.roots(context.session), start)
+
     async def call_tool(
         context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        author = Author(origin=AGENT, agent=agent, call=tool_call_id(agent, context.meta))
+        arguments, session = request.arguments or {}, session_name(agent, context.meta)
+        author = Author(
+            origin=AGENT, agent=agent, call=tool_call_id(agent, context.meta, arguments)
+        )
+        directory = await directory_for(context, session)
         text, failed = await anyio.to_thread.run_sync(
-            call, directory, author, request.name, request.arguments or {}
+            call, directory, author, request.name, arguments, session
         )
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 

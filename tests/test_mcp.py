@@ -31,13 +31,13 @@ class Session:
 
 
 @contextmanager
-def connect(home, *, cwd, env=None, mode="auto"):
-    python, *arguments = [*MEMDECK, "mcp", "--agent", "claude", "--home", str(home)]
+def connect(home, *, cwd, env=None, mode="auto", agent="claude", **options):
+    python, *arguments = [*MEMDECK, "mcp", "--agent", agent, "--home", str(home)]
     server = StdioServerParameters(command=python, args=arguments, cwd=cwd, env=env)
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(
-            Client(server, mode=mode, read_timeout_seconds=60)
+            Client(server, mode=mode, read_timeout_seconds=60, **options)
         ) as client,
     ):
         yield Session(portal, client)
@@ -115,7 +115,8 @@ def test_an_older_client_gets_small_schemas_and_the_agents_project(add, project,
     assert len(json.dumps(listing)) < 6000
     assert {"text", "cues", "supersedes"} <= set(by_name["remember"].input_schema["properties"])
     assert by_name["search"].annotations.read_only_hint
-    assert by_name["forget"].annotations is None
+    unasked = by_name["forget"].annotations
+    assert (unasked.destructive_hint, unasked.open_world_hint) == (False, False)
 
 
 def test_stdout_holds_only_replies_and_the_server_exits_when_stdin_closes(project):

@@ -1,0 +1,45 @@
+"""Finding a call's project, for agents that do not start the server in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import closing, suppress
+
+import anyio
+import apsw
+from mcp import MCPError, types
+from mcp.server.session import ServerSession
+
+from ..agents.files import local
+from ..store import registry, sessions
+from ..store.database import Store
+from ..store.errors import MemdeckError
+from ..store.project import contains
+
+_PATIENCE = 3  # seconds to wait for the client's roots
+
+
+async def roots(client: ServerSession) -> list[str]:
+    """The folders that the client has open, if it offers to say."""
+    if client.check_client_capability(types.ClientCapabilities(roots=types.RootsCapability())):
+        with suppress(MCPError, ValueError), anyio.move_on_after(_PATIENCE):
+            listed = await client.send_request(types.ListRootsRequest(), types.ListRootsResult)
+            return [path for root in listed.roots if os.path.isdir(path := local(str(root.uri)))]
+    return []
+
+
+def among(folders: Sequence[str], start: str) -> str:
+    """Where the server started, unless that is in none of the open folders."""
+    here = os.path.realpath(start)
+    is_open = any(contains(os.path.realpath(folder), here) for folder in folders)
+    return start if is_open or not folders else folders[0]
+
+
+def of_session(agent: str, name: str, likeliest: str) -> str | None:
+    """The checkout in which the hooks have seen a session."""
+    for directory in (likeliest, *(card.root for card in registry.cards())):
+        with suppress(MemdeckError, OSError, apsw.Error), closing(Store.at(directory)) as store:
+            if number := sessions.number(store, agent, name):
+                return sessions.get(store, number).checkout
+    return None
