@@ -1,7 +1,14 @@
 """Plans and directives under the real Claude Code, with a scripted model."""
 
 import json
+import os
+import re
+import shlex
+import shutil
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 from planning import BUCKET, DOCS, PROSE, TESTS, refined
@@ -9,7 +16,10 @@ from planning import BUCKET, DOCS, PROSE, TESTS, refined
 if sys.platform == "win32":
     pytest.skip("the harness for real agents needs a POSIX system", allow_module_level=True)
 
-from real_agents import ClaudeCode
+from real_agents import ClaudeCode, run_agent
+
+from memdeck.plan import directives
+from memdeck.recall import wording
 
 
 @pytest.fixture
@@ -47,3 +57,66 @@ def test_a_scripted_run_is_advised_and_never_refused(claude, cli):
     run = claude.run("good morning")
     assert (run.stdout.strip(), len(run.requests)) == ("Done.", 1)
     assert cli("sql", "SELECT occasion FROM deliveries", "--json").out.count("advice") == 1
+
+
+def wait_until(holds, *arguments):
+    for _ in range(1200):
+        if holds(*arguments):
+            return
+        time.sleep(0.05)
+    pytest.fail(f"{holds.__name__}{arguments} never held")
+
+
+@contextmanager
+def interactive(claude, screen, script):
+    """Claude Code in a terminal. Gives a list that has the model's requests once it has ended."""
+    welcomed = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+        "projects": {str(claude.cwd): {"hasTrustDialogAccepted": True}},
+    }
+    state = claude.home / ".claude.json"
+    state.write_text(json.dumps(json.loads(state.read_text("utf-8")) | welcomed))
+    server = [shutil.which("tmux"), "-u", "-f", os.devnull, "-S", screen.socket, "-D"]
+    place = {"home": claude.home, "cwd": claude.cwd, "variables": claude.variables}
+    requests = []
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(run_agent, server, **place, mock="mock_anthropic.py", script=script)
+        try:
+            wait_until(screen.tmux, "-N", "display", "-p", "up")
+            command = shlex.join([claude.program, "--permission-mode", "manual"])
+            screen.tmux("-N", "new", "-d", "-x", "120", "-y", "100", command)
+            screen.shows("❯")
+            yield requests
+        finally:
+            screen.tmux("kill-server")
+        requests += [request for request in running.result().requests if request.get("tools")]
+
+
+def test_in_a_terminal_a_stop_is_refused_once_a_turn_and_three_times_in_all(
+    claude, terminal, cli, store
+):
+    cli("config", "enforce", "block")
+    cli("plan-set", "--raw", PROSE)
+    replies = {f"question number {n}": total for n, total in enumerate((2, 4, 6, 7, 8))}
+    script = {prompt: [{"text": "That is all."}] for prompt in replies}
+    script[wording.REFUSAL] = [{"text": "I would rather not."}]
+
+    def has_stopped(total):
+        heard = store.value("SELECT count(*) FROM feed WHERE kind = 'reply'")
+        return heard >= total and "esc to interrupt" not in terminal.shows()
+
+    with interactive(claude, terminal, script) as requests:
+        for prompt, total in replies.items():
+            terminal.keys("-l", prompt)
+            terminal.shows(prompt)
+            terminal.keys("Enter")
+            wait_until(has_stopped, total)
+        terminal.shows("memdeck ▸ refusal unrefined", "memdeck ▸ advice unrefined")
+    told = []
+    for request in requests:
+        latest = json.dumps(request["messages"]).rpartition('"role": "assistant"')[2]
+        left = re.search(r"Refusals left for this: (\d)", latest)
+        told.append(left[1] if left else "advice" if "has no steps yet" in latest else "")
+    assert told[1:] == ["2", "", "1", "", "0", "", "advice"]
+    assert directives.turn(store) == len(replies)
