@@ -46,13 +46,13 @@ def forget(chosen: Iterable[Session]) -> None:
         scrub(db)
 
 
-def erase_text(text: str) -> int:
-    """Erase every message that holds a text, in any project, and return how many there were.
+def erase_text(*texts: str) -> int:
+    """Erase every message that holds one of the texts, in any project, and return how many.
 
     Letter case and spacing do not matter. A message that holds it is never stored again.
     """
-    text = clean(text).strip()
-    if len(text) < _SHORTEST_TEXT:
+    cleaned = [clean(text).strip() for text in texts]
+    if min(map(len, cleaned)) < _SHORTEST_TEXT:
         raise MemdeckError(
             f"Under {_SHORTEST_TEXT} characters, a text would match too much of the history.",
             "Forget the sessions that hold it: memdeck history forget SESSION",
@@ -60,7 +60,8 @@ def erase_text(text: str) -> int:
     count = 0
     with locked() as db:
         with db.writing():
-            tombstones.mark_text(db, text)
+            for text in cleaned:
+                tombstones.mark_text(db, text)
             erased = tombstones.ErasedTexts(db)
             for number, title in db.rows("SELECT id, title FROM sessions"):
                 if erased.found_in(title):

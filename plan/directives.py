@@ -19,7 +19,7 @@ CLOSED = ("done", "superseded", "dropped")
 IDLE_AFTER = 25
 Given = dict[str, str | None]
 """Fields to set. One that is None stays as it is."""
-_LONGEST = 2_000
+LONGEST = 2_000
 _CITES_A_STEP = r"(?i)(?:(?<![a-z])steps?|步骤) ?#? ?\d|第 ?\d+ ?步"
 _FIELDS = ("slug", "quote", "demand", "kind", "status", "times", "evidence", "created", "updated")
 
@@ -157,6 +157,14 @@ def citing_steps(store: Store) -> list[str]:
     return [warning for directive in listed(store, *OPEN) for warning in directive.warnings]
 
 
+def put(store: Store, directive: Directive) -> None:
+    """Store one whose text is already clean. Its idle clock starts now."""
+    store.rows(
+        f"REPLACE INTO directives ({', '.join(_FIELDS)}, touched) VALUES (?{', ?' * len(_FIELDS)})",
+        (*(getattr(directive, name) for name in _FIELDS), turn(store)),
+    )
+
+
 def _save(
     store: Store, directive: Directive, fields: dict[str, str], what: str, agent: str
 ) -> Directive:
@@ -165,10 +173,7 @@ def _save(
     vars(directive).update(fields, updated=clock.now(), idle=0)
     if directive.status in OPEN:
         directive.evidence = ""
-    store.rows(
-        f"REPLACE INTO directives ({', '.join(_FIELDS)}, touched) VALUES (?{', ?' * len(_FIELDS)})",
-        (*(getattr(directive, name) for name in _FIELDS), turn(store)),
-    )
+    put(store, directive)
     text = f"{directive.slug} {what}: {directive.text}"
     entry = feed.Entry(
         kind=feed.ANNOUNCE, label="directive", text=text, agent=agent, untold=bool(agent)
@@ -183,8 +188,8 @@ def _checked(given: Given, statuses: tuple[str, ...]) -> dict[str, str]:
     for name, value in given.items():
         if value is None:
             continue
-        if len(value) > _LONGEST:
-            raise MemdeckError(f"The {name} has over {_LONGEST:,} characters.", "Shorten it.")
+        if len(value) > LONGEST:
+            raise MemdeckError(f"The {name} has over {LONGEST:,} characters.", "Shorten it.")
         fields[name] = " ".join(clean(value).split())
         if allowed := {"kind": KINDS, "status": statuses}.get(name):
             fields[name] = fields[name].lower()

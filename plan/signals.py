@@ -65,6 +65,12 @@ def _leave_handoff(store: Store, signal: Signal) -> None:
         store.after_commit.add(documents.write_progress)
 
 
+def _write_documents(store: Store, signal: Signal) -> None:
+    from . import documents
+
+    store.after_commit.update((documents.write_plan, documents.write_progress))
+
+
 def _capture(store: Store, signal: Signal) -> None:
     from . import anchor
 
@@ -113,6 +119,7 @@ _APPLY = {
     signals.TURN_ENDS: _end_turn,
     signals.CONTINUATION_ENDS: _end_continuation,
     signals.HANDOFF: _leave_handoff,
+    signals.STALE: _write_documents,
     signals.PLAN: _capture,
     signals.TODOS: _update_todos,
 }

@@ -37,7 +37,7 @@ def add(
     *,
     messages: int,
     memories: int,
-) -> None:
+) -> int:
     """The file's name depends only on what is committed, so a repeated attempt replaces it."""
     name = f"{session}.{len(paths(store, session)) + 1}-{trigger.split()[-1]}"
     path = f"sessions/{clock.local(time, '%Y/%m/%d-%H%M%S')}-{name}.md"
@@ -51,7 +51,7 @@ def add(
         "trigger": trigger,
         "path": path,
     }
-    store.insert("archives", {**fields, "messages": messages, "memories": memories})
+    return store.insert("archives", {**fields, "messages": messages, "memories": memories})
 
 
 def paths(store: Store, session: int | None) -> list[str]:

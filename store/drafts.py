@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 LONGEST_TEXT = 20_000
 MOST_TAGS = 32
 MOST_CUES = 32
-_LONGEST_LABEL = 100
-_LONGEST_CUE = 300
-_LONGEST_DESCRIPTION = 2_000
+LONGEST_LABEL = 100
+LONGEST_CUE = 300
+LONGEST_DESCRIPTION = 2_000
 LONGEST_NAME = 64
 _DEVICES = ("con", "prn", "aux", "nul")  # on Windows
 
@@ -67,12 +67,12 @@ def prepare(draft: Draft) -> Draft:
         text=text,
         category=None if draft.category is None else known_category(draft.category),
         importance=draft.importance,
-        tags=_lines("tag", draft.tags, MOST_TAGS, _LONGEST_LABEL),
-        cues=_lines("cue", draft.cues, MOST_CUES, _LONGEST_CUE),
-        topic=draft.topic and _line("topic", draft.topic, _LONGEST_LABEL),
+        tags=_lines("tag", draft.tags, MOST_TAGS, LONGEST_LABEL),
+        cues=_lines("cue", draft.cues, MOST_CUES, LONGEST_CUE),
+        topic=draft.topic and _line("topic", draft.topic, LONGEST_LABEL),
         name=_name(draft.name) if draft.name else None,
         description=draft.description
-        and _line("description", draft.description, _LONGEST_DESCRIPTION),
+        and _line("description", draft.description, LONGEST_DESCRIPTION),
         supersedes=draft.supersedes,
         source=draft.source,
         scope=draft.scope,

@@ -1,13 +1,66 @@
-"""Erasing what hooks recorded of a session, from the rows and from the file's free pages."""
+"""Erasing a session or a memory for good: from the rows, and from the file's free pages."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from . import archives, recorder, sessions
+from . import (
+    archives,
+    forgotten,
+    index,
+    journal,
+    memories,
+    notes,
+    recorder,
+    scopes,
+    sessions,
+    topics,
+    withdrawal,
+)
 from .database import Store
 from .errors import LockedError
+from .memories import Memory, id_list
+from .quotes import Quotes
+from .retired import POINTER
+from .sweeping import sweep, text_columns
+
+# What memdeck recorded, as against what a person wrote, such as a plan or a directive.
+_RECORDS = {
+    "feed": ("text", "output"),
+    "deliveries": ("text", "layers"),
+    "journal": ("summary",),
+    "notes": ("title", "body", "next_steps"),
+    "topics": ("summary",),
+    "sessions": ("title",),
+}
+_NOT_SWEPT = ("memories", "postings", "forgotten", "migrations", "files")
+
+
+class Traces:
+    """How some memories show in other texts."""
+
+    def __init__(self, erased: Sequence[Memory]) -> None:
+        self.texts = list(dict.fromkeys(memory.text for memory in erased))
+        labels = [label for memory in erased for label in (memory.name, memory.description)]
+        self._quoted = Quotes(list(filter(forgotten.is_distinctive, self.texts)))
+        self._named = Quotes([*self.texts, *filter(forgotten.is_distinctive, labels)])
+        self._stated = [(max(m.text.casefold().split(), key=len)[1:5], m) for m in erased]
+
+    def from_writing(self, text: str) -> str:
+        """Without what is surely a quotation."""
+        return self._quoted.without(text)
+
+    def from_record(self, text: str) -> str:
+        """Also without their names, and the sentences that say the same in another order."""
+        text = self._named.without(text)
+        lower = text.casefold()
+        stated = [memory for piece, memory in self._stated if piece in lower]
+        text = withdrawal.without(text, stated)
+        for memory in stated:
+            text = text.replace(f"{POINTER}{memory.id}]", forgotten.PLACEHOLDER)
+        return text
 
 
 def erase_session(store: Store, agent: str, name: str, started: float) -> None:
@@ -40,10 +93,79 @@ def erase_session(store: Store, agent: str, name: str, started: float) -> None:
         store.rows("UPDATE sessions SET title = '', transcript = '' WHERE id = ?", (session,))
 
 
+def erase_memories(store: Store, ids: Iterable[int], traces: Traces) -> None:
+    """Delete those that this store has, with their files, and the traces of all. Then `scrub`."""
+    listed = id_list(ids)
+    with store:
+        for memory in memories.select(store, f"WHERE id IN ({listed})"):
+            index.remove(store, memory)
+            topics.withdraw_summary(store, memory.topic)
+        _remove_files(store, listed)
+        _from_journal(store, listed)
+        among = f"EXISTS (SELECT 1 FROM json_each('[' || {{}} || ']') WHERE value IN ({listed}))"
+        for table, condition in {
+            "memories": f"id IN ({listed})",
+            "usage": f"memory IN ({listed})",
+            "flags": f"older IN ({listed}) OR newer IN ({listed})",
+            "verdicts": f"older IN ({listed}) OR newer IN ({listed})",
+            "adopted_rows": f"target = 'memories' AND new_id IN ({listed})",
+            "deliveries": among.format("shown"),
+            "feed": f"kind = 'announce' AND {among.format('memories')}",
+            "topics": "name NOT IN (SELECT topic FROM memories WHERE active)",
+        }.items():
+            store.rows(f"DELETE FROM {table} WHERE {condition}")
+        store.rows(f"UPDATE memories SET successor = NULL WHERE successor IN ({listed})")
+        for text in traces.texts:
+            forgotten.add(store, text)
+            store.rows("DELETE FROM keywords WHERE instr(?, lower(word))", (text.lower(),))
+        _from_rows(store, traces)
+        journal.advance(store)
+
+
+def _remove_files(store: Store, listed: str) -> None:
+    """In every checkout that has one, or that checkout would load it again."""
+    for checkout, file in store.rows(
+        f"DELETE FROM files WHERE memory IN ({listed}) RETURNING checkout, file"
+    ):
+        top = checkout or store.project.root
+        folder = os.path.join(top, scopes.STATE_FOLDER, "memories")
+        folder = os.path.realpath(scopes.folder(store)) if store.is_global else folder
+        if os.path.realpath(folder) == folder:  # a link in a repository may lead anywhere
+            with suppress(FileNotFoundError):
+                os.remove(os.path.join(folder, file))
+        store.set_state(scopes.stamp_key(checkout), b"?")  # the stamp lists the files' names
+
+
+def _from_journal(store: Store, listed: str) -> None:
+    """A step that changed other memories too can still be undone for those."""
+    steps = store.column(
+        f"""DELETE FROM changes WHERE memory IN ({listed})
+        OR before ->> 'successor' IN ({listed}) OR after ->> 'successor' IN ({listed})
+        RETURNING step"""
+    )
+    store.rows(
+        f"""DELETE FROM journal WHERE id IN ({id_list(set(steps))})
+        AND id NOT IN (SELECT step FROM changes)
+        AND id NOT IN (SELECT step FROM adopted_rows WHERE step IS NOT NULL)"""
+    )
+
+
+def _from_rows(store: Store, traces: Traces) -> None:
+    before = [vars(note) for note in notes.select(store, "ORDER BY id")]
+    for table, column in text_columns(store.db):
+        if table not in _NOT_SWEPT and column not in ("checkout", "path", "digest"):
+            is_record = column in _RECORDS.get(table, ())
+            sweep(store.db, table, column, traces.from_record if is_record else traces.from_writing)
+    for old, note in zip(before, notes.select(store, "ORDER BY id"), strict=True):
+        if vars(note) != old:
+            notes.rewrite(store, note)  # for its terms
+
+
 def scrub(store: Store) -> None:
     """Deleted text stays in the word index, the free pages and the log until each is rewritten."""
     with store:
-        store.rows("INSERT INTO note_terms (note_terms) VALUES ('optimize')")
+        for table in ("note_terms", "memory_terms"):
+            store.rows(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
     store.rows("VACUUM")
     if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise LockedError(

@@ -70,6 +70,8 @@ class Step:
         self.summary = ""
         self.id = resumes
         self.retired: list[int] = []
+        self.has_other_changes = False
+        """It imported rows, so it is a step even if no memory changed."""
         self._changes: list[tuple[int, dict[str, Any], dict[str, Any]]] = []
         self._created: list[int] = []
 
@@ -81,7 +83,7 @@ class Step:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         try:
-            if kind is None and self._changes:
+            if kind is None and (self._changes or self.has_other_changes):
                 self._log()
         except BaseException as error:
             kind = type(error)
@@ -92,7 +94,11 @@ class Step:
     def create(self, **fields: Any) -> Memory:
         """Insert a memory. Undoing that archives it: nothing is ever deleted."""
         store, author = self.store, self.author
-        fields.update(origin=author.origin, agent=author.agent, session=author.session)
+        fields = {
+            "origin": author.origin,
+            "agent": author.agent,
+            "session": author.session,
+        } | fields
         if fields.get("scope") == GLOBAL:  # it can point to nothing in a project
             store = store.join(store.global_store)
             fields.update(session=None, source=None)
@@ -211,6 +217,8 @@ def redo(store: Store, step: int | None = None) -> Logged:
 
 
 def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> Logged:
+    from . import adopted
+
     verb = "undo" if undoing else "redo"
     nothing = MemdeckError(
         f"There is nothing to {verb}." if step is None else f"There is no step {step} to {verb}.",
@@ -223,6 +231,7 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
         logged = next(iter(_select(store, clauses, step)), None)
         if logged is None:
             raise nothing
+        adopted.replay(store, logged.id, undoing=undoing)
         changes = store.rows(
             "SELECT memory, before, after FROM changes WHERE step = ? ORDER BY rowid", (logged.id,)
         )

@@ -95,6 +95,11 @@ def slug(title: str) -> str | None:
     return (f"memory-{name}"[:LONGEST_NAME] if reads_as_id(name) else name) if name else None
 
 
+def value_of(key: str, spelled: str | None) -> Any:
+    """One key's value, read as it would be in a file."""
+    return _READERS[key](key, spelled)
+
+
 def _parse(content: bytes) -> tuple[list[front_matter.Entry], str, MemoryFile]:
     entries, body = front_matter.split(_decode(content))
     given = {entry.key: entry.value for entry in entries}

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 SUMMARY = "summary"
 COMPACTED = "compaction"  # the agent's own summary, when it compacts its context
-_MOST_KEPT = 20_000
+MOST_KEPT = 20_000
 _HALVING = 30 * clock.DAY  # the age at which a match counts three quarters of a new one
 _WRITTEN = ("time", "session", "entry", "type", "title", "body", "files", "next_steps")
 
@@ -58,6 +58,11 @@ class Note(Struct):
 
 def add(store: Store, note: Note) -> None:
     """Store a note whose text is already clean, in place of a recent one that says the same."""
+    if store.value("SELECT 1 FROM forgotten LIMIT 1"):
+        from .forgotten import Forgotten
+
+        told = (note.title, note.body, note.next_steps)
+        note.title, note.body, note.next_steps = map(Forgotten(store).without, told)
     note.time = note.time or clock.now()
     note.id = store.insert("notes", {name: getattr(note, name) for name in _WRITTEN})
     _index(store, note)
@@ -65,7 +70,7 @@ def add(store: Store, note: Note) -> None:
         """SELECT id FROM notes WHERE id <= ?1 - ?2 UNION
         SELECT id FROM notes WHERE id BETWEEN ?1 - 200 AND ?1 - 1
         AND (type, title, body, files, next_steps) = (?3, ?4, ?5, ?6, ?7)""",
-        (note.id, _MOST_KEPT, note.type, note.title, note.body, note.files, note.next_steps),
+        (note.id, MOST_KEPT, note.type, note.title, note.body, note.files, note.next_steps),
     )
     for table in ("notes", "note_terms") if dropped else ():
         store.rows(f"DELETE FROM {table} WHERE rowid IN ({id_list(dropped)})")

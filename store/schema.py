@@ -101,6 +101,24 @@ CREATE TABLE changes (
     after BLOB NOT NULL
 );
 CREATE INDEX changes_step ON changes (step);
+CREATE TABLE adopted_rows (
+    digest BLOB UNIQUE NOT NULL,
+    source TEXT NOT NULL,
+    source_id TEXT NOT NULL,
+    target TEXT NOT NULL,
+    new_id,
+    outcome TEXT NOT NULL,
+    time REAL NOT NULL,
+    step INTEGER,
+    held TEXT
+);
+CREATE TABLE forgotten (
+    digest BLOB NOT NULL,
+    length INTEGER NOT NULL,
+    anchor TEXT NOT NULL,
+    offset INTEGER NOT NULL,
+    PRIMARY KEY (digest, length)
+) WITHOUT ROWID;
 
 CREATE TABLE sessions (
     id INTEGER PRIMARY KEY,

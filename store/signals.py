@@ -18,6 +18,7 @@ CONTINUATION_ENDS = "continuation ends"
 HANDOFF = "handoff"
 PLAN = "plan"
 TODOS = "todos"
+STALE = "stale documents"
 _KEPT = 500
 _ANY_PLAN = "SELECT 1 FROM plans WHERE ended IS NULL"
 _WAITING = "FROM signals WHERE value IS NOT NULL AND checkout = ?"

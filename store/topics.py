@@ -58,6 +58,15 @@ def note_large(store: Store) -> None:
         store.rows("DELETE FROM topics WHERE size = 0")
 
 
+def give_summary(store: Store, topic: str, summary: str) -> None:
+    """One from elsewhere, which stands until consolidation writes its own."""
+    store.rows(
+        """REPLACE INTO topics (name, size, summary)
+        VALUES (?1, (SELECT count(*) FROM memories WHERE active AND topic = ?1), ?2)""",
+        (topic, summary),
+    )
+
+
 def withdraw_summary(store: Store, topic: str) -> bool:
     """A summary may repeat a memory that has left the topic. True if there was one."""
     store.rows(
