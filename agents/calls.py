@@ -15,8 +15,19 @@ if TYPE_CHECKING:
     Tools = Mapping[str, tuple[str, ...]]
     """For each tool: its kind, and then the arguments that may hold its subject."""
 
-_WRITTEN = ("new_string", "new_value", "content", "contents", "CodeContent", "ReplacementContent")
+_WRITTEN = (
+    "new_string",
+    "newString",
+    "new_value",
+    "content",
+    "contents",
+    "CodeContent",
+    "ReplacementContent",
+)
 _FOLDERS = ("path", "dir_path", "directory", "target_directory", "SearchPath", "SearchDirectory")
+_FILE_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
+_MOVE = "*** Move to: "
+_MOST_FILES = 200  # of one call
 
 
 def make(
@@ -79,3 +90,26 @@ def with_todos(call: ToolCall, key: str, title: str) -> ToolCall:
             for at, item in enumerate(items(call.input, key))
         ]
     return call
+
+
+def patched(patch: str) -> dict[str, str]:
+    """Each file that a patch names, with the lines that it adds there."""
+    added: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in patch.split("\n"):
+        if line.startswith((*_FILE_HEADS, _MOVE)):
+            lines = added.setdefault(line.partition(": ")[2].strip(), [])
+        elif line.startswith("+"):
+            lines.append(line[1:])
+    return {path: "\n".join(lines) for path, lines in added.items() if path}
+
+
+def for_each_file(
+    whole: ToolCall, kind: str, cwd: str, written: list[tuple[str, str]]
+) -> list[ToolCall]:
+    found = []
+    for at, (path, text) in enumerate(written[:_MOST_FILES]):
+        call = ToolCall(**vars(whole))
+        call.id, call.kind, call.input = whole.id and f"{whole.id} {at}", kind, text
+        found.append(about_file(call, cwd, path, text))
+    return found

@@ -23,9 +23,6 @@ EVENTS = {
 }
 VOICE = event.Voice(tool="mcp__memdeck__{}", in_bytes=True, hides_tools=True)
 _TOOLS = {"Bash": (event.SHELL, "command"), "view_image": (event.READ, "path")}
-_FILE_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
-_MOVE = "*** Move to: "
-_MOST_FILES = 200  # of one call
 
 
 def launch_directory() -> str:
@@ -78,8 +75,8 @@ def _calls(found: Event, payload: dict[str, Any]) -> list[ToolCall]:
         return _command(found, call)
     if name == "apply_patch":
         call.failed = bool(calls.code_after(output, "Exit code:")[0])
-        edits = _patched(field(given, "command")).items()
-        return _for_each_file(call, event.EDIT, found.cwd, list(edits)) or [call]
+        edits = calls.patched(field(given, "command")).items()
+        return calls.for_each_file(call, event.EDIT, found.cwd, list(edits)) or [call]
     return [calls.with_todos(call, "plan", "step") if name == "update_plan" else call]
 
 
@@ -93,27 +90,4 @@ def _command(found: Event, call: ToolCall) -> list[ToolCall]:
     if call.failed or not paths or len(paths) < len(parts) or not all(paths):
         return [call]
     folder = files.local(field(item, "cwd")) or found.cwd
-    return _for_each_file(call, event.READ, folder, [(path, "") for path in paths])
-
-
-def _patched(patch: str) -> dict[str, str]:
-    """Each file that a patch names, with the lines that it adds there."""
-    added: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in patch.split("\n"):
-        if line.startswith((*_FILE_HEADS, _MOVE)):
-            lines = added.setdefault(line.partition(": ")[2].strip(), [])
-        elif line.startswith("+"):
-            lines.append(line[1:])
-    return {path: "\n".join(lines) for path, lines in added.items() if path}
-
-
-def _for_each_file(
-    whole: ToolCall, kind: str, cwd: str, written: list[tuple[str, str]]
-) -> list[ToolCall]:
-    found = []
-    for at, (path, text) in enumerate(written[:_MOST_FILES]):
-        call = ToolCall(**vars(whole))
-        call.id, call.kind, call.input = whole.id and f"{whole.id} {at}", kind, text
-        found.append(calls.about_file(call, cwd, path, text))
-    return found
+    return calls.for_each_file(call, event.READ, folder, [(path, "") for path in paths])

@@ -3,6 +3,9 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 from real_agents import MOCK_URL, require, run_agent
@@ -22,6 +25,12 @@ class ChatAgent:
         """Send a prompt, which the model answers with the steps; `script` has other triggers."""
         script = {prompt: [*steps, {"text": "Done."}], **(script or {})}
         return self.beside([self.program, self.headless, *flags, prompt], script)
+
+    def converse(self, exchanges, script):
+        """Type each line in the agent's own terminal UI, and wait for its texts to be shown."""
+        tmux = [shutil.which("tmux"), "-u", "-S", "tmux.socket"]
+        job = json.dumps([tmux, self.program, exchanges])
+        return self.beside([sys.executable, __file__, job], script)
 
     def beside(self, command, script):
         """Run any command where the agent is on PATH and has the scripted model."""
@@ -75,3 +84,32 @@ class OpenCode(ChatAgent):
         (self.folder / "opencode.json").write_text(json.dumps(config))
         for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"):
             self.variables[f"OPENCODE_DISABLE_{feature}"] = "1"
+
+
+def _converse(tmux, program, exchanges):
+    def run(*words):
+        options = {"cwd": os.environ["TMPDIR"], "capture_output": True, "encoding": "utf-8"}
+        return subprocess.run([*tmux, *words], check=True, **options).stdout
+
+    def wait_for(text):
+        deadline = time.monotonic() + 60
+        while text not in (screen := run("capture-pane", "-p")):
+            assert time.monotonic() < deadline, f"{text!r} was not shown:\n{screen}"
+            time.sleep(0.1)
+        return screen
+
+    run("new-session", "-d", "-x", "150", "-y", "60", "-c", os.getcwd(), program)
+    try:
+        for line, *awaited in exchanges:
+            if line:
+                run("send-keys", "-l", line)
+                wait_for(line)
+                run("send-keys", "Enter")
+            for text in awaited:
+                print(wait_for(text))
+    finally:
+        run("kill-server")
+
+
+if __name__ == "__main__":
+    _converse(*json.loads(sys.argv[1]))
