@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from ..store import recorder
+from ..store import recorder, scopes
 from ..store.database import Store
 from ..store.errors import MemdeckError
-from ..store.memories import CATEGORIES, Memory
+from ..store.memories import CATEGORIES, SCOPE_MARKS, Memory
 from ..text.escape import one_line, shorten, visible
 
 CATEGORY = click.Choice(CATEGORIES, case_sensitive=False)
@@ -28,7 +28,8 @@ project_option = click.option(
 class Call:
     """One run of a command: its project, and where its result goes."""
 
-    def __init__(self, project: str | None, as_json: bool) -> None:
+    def __init__(self, project: str | None, as_json: bool, on_memories: bool = False) -> None:
+        self.on_memories = on_memories
         given = click.get_current_context().find_root().params
         self.as_json = as_json or bool(given.get("as_json"))
         self.project: str | None = project or given.get("project")
@@ -48,9 +49,12 @@ class Call:
 
     @functools.cached_property
     def store(self) -> Store:
-        store = Store.at(self.directory)
+        store = (Store.for_memories if self.on_memories else Store.at)(self.directory)
         click.get_current_context().call_on_close(store.close)
         recorder.catch_up(store)
+        scopes.refresh(store)
+        for fault in scopes.damaged(store) if self.on_memories else ():
+            self.note(f"Left out {fault}")
         return store
 
     def show(self, data: object, lines: Iterable[str], *, otherwise: str = "") -> None:
@@ -69,13 +73,18 @@ class Call:
         click.secho(one_line(text), err=True, dim=True)
 
 
-def command(name: str | None = None) -> Callable[[Handler], click.Command]:
-    """Make a command of a function that takes a `Call` and returns its exit status, if any."""
+def command(
+    name: str | None = None, *, on_memories: bool = False
+) -> Callable[[Handler], click.Command]:
+    """Make a command of a function that takes a `Call` and returns its exit status, if any.
+
+    One `on_memories` names damaged memory files, and outside a project acts on the global store.
+    """
 
     def decorate(handler: Handler) -> click.Command:
         @functools.wraps(handler)
         def callback(project: str | None, as_json: bool, **values: Any) -> int | None:
-            return handler(Call(project, as_json), **values)
+            return handler(Call(project, as_json, on_memories), **values)
 
         made = click.command(name)(callback)
         project_option(made)
@@ -108,10 +117,12 @@ def fit(text: str, used: int) -> str:
 
 
 def memory_lines(memories: Sequence[Memory]) -> Iterable[str]:
-    digits = max((len(str(memory.id)) for memory in memories), default=0)
+    digits = max((len(memory.label) for memory in memories), default=0)
+    any_file = any(SCOPE_MARKS[memory.scope] for memory in memories)
     for memory in memories:
         star = "★" if memory.pinned else " "
-        lead = f"#{memory.id:<{digits}} {star} {memory.category:<8} {memory.importance}  "
+        mark = SCOPE_MARKS[memory.scope].ljust(any_file)
+        lead = f"{memory.label:<{digits}} {star}{mark} {memory.category:<8} {memory.importance}  "
         state = "" if memory.active else f"[{one_line(memory.fate)}] "
         yield click.style(lead, fg="cyan") + state + fit(memory.text, len(lead + state))
 

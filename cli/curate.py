@@ -7,7 +7,7 @@ import sys
 import click
 
 from ..curate import memories as curate
-from ..store import clock, journal, memories
+from ..store import clock, journal, memories, scopes
 from ..text.escape import one_line
 from .common import CATEGORY, LIMIT, Call, command, fit, memory_lines, text_argument
 from .saving import draft_options, make_draft, show_saved
@@ -17,7 +17,7 @@ category_option = click.option("--category", type=CATEGORY, metavar="NAME", help
 step_argument = click.argument("step", type=LIMIT, required=False)
 
 
-@command()
+@command(on_memories=True)
 @click.argument("reference", metavar="ID")
 @click.argument("text", required=False)
 @click.option("--text", "option_text", metavar="TEXT", help="The same as the argument.")
@@ -42,7 +42,7 @@ def edit(
     show_saved(call, curate.edit(call.store, memory.id, draft))
 
 
-@command()
+@command(on_memories=True)
 @references_argument
 @click.option("--text", help="The merged wording. By default, all the texts in turn.")
 @category_option
@@ -56,21 +56,21 @@ def merge(call: Call, references: tuple[str, ...], text: str | None, **fields: o
     show_saved(call, curate.merge(call.store, references, make_draft(text, **fields)))
 
 
-@command()
+@command(on_memories=True)
 @references_argument
 def pin(call: Call, references: tuple[str, ...]) -> None:
     """Put memories first in every session's start."""
     _show(call, curate.pin(call.store, references))
 
 
-@command()
+@command(on_memories=True)
 @references_argument
 def unpin(call: Call, references: tuple[str, ...]) -> None:
     """Take the pin off memories."""
     _show(call, curate.pin(call.store, references, pinned=False))
 
 
-@command()
+@command(on_memories=True)
 @references_argument
 @click.option("--supersedes", "successor", metavar="ID", help="The memory that replaces them.")
 def archive(call: Call, references: tuple[str, ...], successor: str | None) -> None:
@@ -78,14 +78,29 @@ def archive(call: Call, references: tuple[str, ...], successor: str | None) -> N
     _show(call, curate.archive(call.store, references, successor))
 
 
-@command()
+@command(on_memories=True)
 @references_argument
 def restore(call: Call, references: tuple[str, ...]) -> None:
     """Make archived memories active again."""
     _show(call, curate.restore(call.store, references))
 
 
-@command()
+@command(on_memories=True)
+@references_argument
+@click.option("--global", "everywhere", is_flag=True, help="With all your projects instead.")
+def share(call: Call, references: tuple[str, ...], everywhere: bool) -> None:
+    """Make memories files in .memdeck/memories, for git."""
+    _move(call, references, memories.GLOBAL if everywhere else memories.SHARED)
+
+
+@command(on_memories=True)
+@references_argument
+def unshare(call: Call, references: tuple[str, ...]) -> None:
+    """Make memories private to this project, and remove their files."""
+    _move(call, references, memories.PRIVATE)
+
+
+@command(on_memories=True)
 @step_argument
 @click.option("--list", "listing", is_flag=True, help="List the latest steps instead.")
 def undo(call: Call, step: int | None, listing: bool) -> None:
@@ -105,12 +120,22 @@ def undo(call: Call, step: int | None, listing: bool) -> None:
     )
 
 
-@command()
+@command(on_memories=True)
 @step_argument
 def redo(call: Call, step: int | None) -> None:
     """Make the change last undone again, or the numbered STEP."""
     logged = journal.redo(call.store, step)
     call.show(logged.as_json(), [f"Redid: {one_line(logged.summary)}"])
+
+
+def _move(call: Call, references: tuple[str, ...], scope: str) -> None:
+    from ..curate.sharing import move
+
+    changed = move(call.store, references, scope)
+    files = [file for memory in changed.memories if (file := scopes.file_of(call.store, memory.id))]
+    lines = [changed.summary, *memory_lines(changed.memories)]
+    lines += [f"  in {one_line(file)}" for file in files]
+    call.show({**changed.as_json(), "files": files}, lines)
 
 
 def _show(call: Call, changed: curate.Changed) -> None:

@@ -14,7 +14,10 @@ from .sections import Sections
 SECTIONS = {
     "Start": {"fronts": "tui serve demo mcp hook", "wiring": "install uninstall doctor"},
     "Memories": {"memories": "add search list show supersedes"},
-    "Curate": {"curate": "edit pin unpin merge archive restore undo redo", "review": "review"},
+    "Curate": {
+        "curate": "edit pin unpin merge archive restore share unshare undo redo",
+        "review": "review",
+    },
     "Engine": {"consolidate": "consolidate cleanup topics keywords sessions summary notes"},
     "Plan": {
         "plan": "plan-status plan-show plan-set plan-step plan-check plan-replan plan-clear"

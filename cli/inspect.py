@@ -15,7 +15,7 @@ from .common import LIMIT, Call, command, field_lines, fit, text_argument
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
 
-@command()
+@command(on_memories=True)
 @click.argument("prompt", nargs=-1, required=True)
 def recall(call: Call, prompt: tuple[str, ...]) -> None:
     """Show what a prompt would recall, and why.
@@ -29,7 +29,7 @@ def recall(call: Call, prompt: tuple[str, ...]) -> None:
     for candidate in candidates:
         mark = click.style("✓", fg="green") if candidate.sent else "✗"
         memory, match = candidate.memory, candidate.match
-        lines.append(f"{mark} #{memory.id:<5} {match.score:4.1f}  {fit(memory.text, 16)}")
+        lines.append(f"{mark} {memory.label:<6} {match.score:4.1f}  {fit(memory.text, 16)}")
         why = fit(f"{candidate.reason}: {', '.join(match.words)}", 16)
         lines.append(click.style(" " * 15 + why, dim=True))
     call.show([candidate.as_json() for candidate in candidates], lines)

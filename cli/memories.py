@@ -5,17 +5,26 @@ from __future__ import annotations
 import click
 
 from ..store import memories
-from ..store.memories import CATEGORIES, MANUAL_TAG, NORMAL
+from ..store.memories import CATEGORIES, GLOBAL, MANUAL_TAG, NORMAL, PRIVATE
 from ..text.escape import visible
 from .common import CATEGORY, LIMIT, Call, command, field_lines, memory_lines, text_argument
 from .saving import draft_options, make_draft, show_saved
 
 
-@command()
+@command(on_memories=True)
 @click.argument("words", nargs=-1, required=True, metavar="[CATEGORY] TEXT")
 @draft_options
 @click.option("--supersedes", metavar="ID", help="The memory that this one replaces.")
-def add(call: Call, words: tuple[str, ...], supersedes: str | None, **fields: object) -> None:
+@click.option("--global", "everywhere", is_flag=True, help="For all your projects.")
+@click.option("--private", is_flag=True, help="Keep it out of git, whatever the setting save.")
+def add(
+    call: Call,
+    words: tuple[str, ...],
+    supersedes: str | None,
+    everywhere: bool,
+    private: bool,
+    **fields: object,
+) -> None:
     """Save a memory.
 
     CATEGORY is decision, result, config, bug, task, arch or note (the default). With TEXT as -,
@@ -27,16 +36,19 @@ def add(call: Call, words: tuple[str, ...], supersedes: str | None, **fields: ob
         raise click.UsageError("Put the text in quotes, as one argument.")
     if words[-1].lower() in CATEGORIES and len(words) == 1:
         raise click.UsageError(f"The text is missing after the category {words[0]}.")
+    if everywhere and private:
+        raise click.UsageError("Give --global or --private, not both.")
     category = CATEGORY.convert(words[0], None, None) if len(words) == 2 else None
     draft = make_draft(text_argument(words[-1]), category=category, **fields)
     draft.supersedes = supersedes
+    draft.scope = GLOBAL if everywhere else PRIVATE if private else None
     draft.importance = draft.importance or NORMAL
     if draft.tags is None:
         draft.tags = [MANUAL_TAG]
     show_saved(call, save(call.store, draft))
 
 
-@command()
+@command(on_memories=True)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--category", type=CATEGORY, metavar="NAME", help="Only this category.")
 @click.option("--archived", is_flag=True, help="Search the archived memories instead.")
@@ -44,7 +56,7 @@ def add(call: Call, words: tuple[str, ...], supersedes: str | None, **fields: ob
 def search(
     call: Call, query: tuple[str, ...], category: str | None, archived: bool, limit: int
 ) -> None:
-    """Find memories by words, best first."""
+    """Find memories by words, best first: the project's, then global ones."""
     from ..store.search import Query, search
 
     words = " ".join(query)
@@ -55,7 +67,7 @@ def search(
     )
 
 
-@command("list")
+@command("list", on_memories=True)
 @click.argument("category", type=CATEGORY, required=False, metavar="[CATEGORY]")
 @click.option("--limit", type=LIMIT, metavar="N", help="Rows at most (20).")
 @click.option("--sessions", type=LIMIT, default=5, metavar="N", help="Latest sessions (5).")
@@ -71,7 +83,8 @@ def list_memories(
 ) -> None:
     """List the newest memories.
 
-    Those are the deliberate saves, and what was extracted from the latest sessions.
+    Those are the deliberate saves, and what was extracted from the latest sessions; then the
+    global ones.
     """
     from ..store.search import Query, count, search
 
@@ -92,7 +105,7 @@ def list_memories(
         )
 
 
-@command()
+@command(on_memories=True)
 @click.argument("reference", metavar="ID")
 def show(call: Call, reference: str) -> None:
     """Show a memory in full, with its source and use."""
@@ -105,7 +118,7 @@ def show(call: Call, reference: str) -> None:
     )
 
 
-@command()
+@command(on_memories=True)
 @click.argument("reference", metavar="ID")
 def supersedes(call: Call, reference: str) -> None:
     """Show every version of a memory, newest first."""

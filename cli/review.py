@@ -10,7 +10,7 @@ from ..text.escape import one_line
 from .common import Call, command, memory_lines
 
 
-@command()
+@command(on_memories=True)
 @click.option(
     "--new", "queue", flag_value="new", help="List unreviewed extracted memories instead."
 )
@@ -60,7 +60,9 @@ def _list_pairs(call: Call) -> None:
     for flag in flags.open_pairs(call.store):
         pair = memories.by_ids(call.store, [flag.older, flag.newer])
         sides = {"older": pair[0].as_json(), "newer": pair[1].as_json()}
-        rows.append({"ids": [flag.older, flag.newer], "reason": flag.reason, **sides})
+        rows.append(
+            {"ids": [side["id"] for side in sides.values()], "reason": flag.reason, **sides}
+        )
         lines += [click.style(one_line(flag.reason), fg="yellow"), *memory_lines(pair), ""]
     call.show(rows, lines[:-1], otherwise="No pair is flagged.")
     if not call.as_json and (unseen := queues.count_new(call.store)):

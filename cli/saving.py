@@ -20,6 +20,7 @@ def draft_options(handler: Handler) -> Handler:
         click.option(
             "--cue", "cues", multiple=True, metavar="PHRASE", help="When it matters. Repeatable."
         ),
+        click.option("--description", help="One line for the index at session start."),
         click.option("--topic", help="A short label."),
         click.option("--tags", metavar="A,B", help="Tags, separated by commas."),
         click.option(
@@ -38,7 +39,8 @@ def make_draft(text: str, **fields: Any) -> Draft:
 
 
 def show_saved(call: Call, saved: Saved) -> None:
-    lines = [f"{saved.outcome} #{saved.memory.id} {one_line(saved.memory.text)}"]
+    lines = [f"{saved.outcome} {saved.memory.label} {one_line(saved.memory.text)}"]
     for verb, group in (("retired", saved.retired), ("flagged with", saved.flagged)):
-        lines += [f"  {verb} #{memory.id} {one_line(memory.text)}" for memory in group]
+        lines += [f"  {verb} {memory.label} {one_line(memory.text)}" for memory in group]
+    lines += [f"  in {one_line(saved.file)}"] if saved.file else []
     call.show(saved.as_json(), lines)

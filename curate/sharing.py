@@ -14,7 +14,6 @@ from ..store.journal import Step, twin
 from ..store.memories import GLOBAL, MOVED, PRIVATE, SHARED, Memory
 from ..store.memory_files import read
 from ..store.portable import portable
-from ..store.project import NoProjectError
 from .memories import Changed, References, active, resolve, summarise
 
 _VERBS = {PRIVATE: "Unshared", SHARED: "Shared", GLOBAL: "Made global"}
@@ -68,10 +67,7 @@ def _move(step: Step, memory: Memory, scope: str) -> Memory:
 
 def _fields(store: Store, memory: Memory, scope: str) -> dict[str, Any]:
     """What the memory is in its new scope. Nothing there gives way to it."""
-    if store.is_global:
-        raise NoProjectError(
-            "This folder is not a project.", "Change to a project's folder, or pass --project PATH."
-        )
+    scopes.require_project(store)
     worded = Draft(**{name: getattr(memory, name) for name in _WORDED})
     worded = portable(store, worded) if scope == SHARED else worded
     name = memory.name if scope == PRIVATE else file_name(memory.name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..plan import documents
-from ..store import clock, feed, memories, notes, sessions
+from ..store import clock, feed, memories, notes, scopes, sessions
 from ..store import stats as counts
 from ..store.database import Store
 from ..store.errors import MemdeckError
@@ -55,6 +55,7 @@ def topics(store: Store, limit: int) -> str:
 
 def handoff(store: Store, session: str, agent: str) -> str:
     """The read is noted, as evidence for `inject-usage`."""
+    scopes.require_project(store)
     text = documents.write_progress(
         store, sessions.get(store, memories.parse_number(session)).id or None
     )
@@ -95,7 +96,8 @@ def get(store: Store, references: list[str]) -> str:
 
 
 def saved(result: Saved) -> str:
-    rows = [f"{result.outcome} #{result.memory.id} (name: {inert(result.memory.name)})"]
+    rows = [f"{result.outcome} {result.memory.label} (name: {inert(result.memory.name)})"]
+    rows += [f"It is {result.memory.scope}, in {inert(result.file)}"] if result.file else []
     rows += [f"Replaced {wording.preview(old, _ROW)[2:]}" for old in result.retired]
     rows += [wording.flagged(other) for other in result.flagged]
     return "\n".join(rows)
@@ -134,7 +136,9 @@ def _whole(store: Store, reference: str) -> str:
         return "\n".join([f"- {note.reference} [{note.type}] {inert(note.title)}", *details])
     memory = memories.get(store, reference)
     if memory.pending:
-        raise MemdeckError(f"#{memory.id} awaits the user's review.", "Go on without it.")
+        raise MemdeckError(f"{memory.label} awaits the user's review.", "Go on without it.")
+    if memory.reason in (memories.FILE_GONE, memories.ELSEWHERE):
+        raise MemdeckError(f"{memory.label} is not in this checkout.", "Go on without it.")
     return _whole_memory(memory)
 
 
@@ -142,6 +146,7 @@ def _whole_memory(memory: Memory) -> str:
     remarks = [
         *([] if memory.active else [f"NO LONGER CURRENT: {memory.fate}"]),
         f"name {memory.name}",
+        *([memory.scope] if memory.scope != memories.PRIVATE else []),
         f"importance {memory.importance}",
         *([f"topic {memory.topic}"] if memory.topic else []),
         *([f"tags {', '.join(memory.tags)}"] if memory.tags else []),

@@ -11,6 +11,7 @@ from math import log
 
 from ..store import index
 from ..store.index import Indexed
+from ..store.memories import GLOBAL_IDS
 from ..store.struct import Struct
 from ..text.common import is_everyday
 from ..text.words import content_terms, is_cjk
@@ -38,17 +39,25 @@ class Match(Struct):
 
 
 def rank(store: Store, prompt: str) -> list[Match]:
-    """Memories that share words with a prompt, best first."""
+    """Memories that share words with a prompt, best first; of equals, the project's."""
     words = content_terms(prompt)
     if len(set(words.values())) < 2:
         return []
-    postings = index.Postings(store, _most_telling(words))
-    if not postings.counts:
+    telling = _most_telling(words)
+    postings = {own: index.Postings(own, telling) for own in store.layers}
+    counts: dict[str, int] = {}
+    for term, held in (pair for each in postings.values() for pair in each.counts.items()):
+        counts[term] = counts.get(term, 0) + held
+    if not counts:
         return []
-    weights = _weights(words, postings.counts, postings.size + _ASSUMED_STORE)
-    nominees = index.read(store, postings.nearest(_NOMINEES, weights))
-    matches = [_score(nominee, words, weights) for nominee in nominees]
-    return sorted(matches, key=lambda match: (-match.score, -match.id))
+    weights = _weights(words, counts, sum(each.size for each in postings.values()) + _ASSUMED_STORE)
+    matches = [
+        _score(nominee, words, weights)
+        for own, each in postings.items()
+        if each.counts
+        for nominee in index.read(own, each.nearest(_NOMINEES, weights))
+    ]
+    return sorted(matches, key=lambda match: (-match.score, match.id > GLOBAL_IDS, -match.id))
 
 
 def _most_telling(words: dict[str, str]) -> list[str]:

@@ -41,6 +41,7 @@ _MOST_CRITICAL = 100
 _MOST_RECENT = 20
 _RECENT_IN_FULL = 5
 _MOST_INDEXED = 60
+_INDEX_LINE = 110
 
 
 class Layer:
@@ -108,10 +109,12 @@ def session_start(
 ) -> Delivery:
     """For the session that an agent calls by that name."""
     session = sessions.number(store, agent, name)
-    active = memories.count_active(store)
+    active = memories.count_visible(store)
     placed: set[int] = set()
     layers = {own: Layer(own, wording.HEADINGS[own], placed, voice) for own in _SHARES}
     footer = [wording.HOW_TO_SAVE, wording.HOW_TO_PLAN, *[wording.WHEN_TO_LOOK] * voice.hides_tools]
+    if store.is_global:  # outside a project there is no plan
+        footer.remove(wording.HOW_TO_PLAN)
     if active:
         last_save = clock.local(memories.last_saved(store), "%Y-%m-%d")
         footer += [wording.HOW_TO_USE, wording.totals(active, last_save)]
@@ -143,11 +146,8 @@ def session_start(
     _fill_handoff(store, layers["handoff"], reach("handoff"), session, compacted)
     _fill_critical(store, layers["critical"], room("critical"))
     _fill_recent(store, layers["recent"], room("recent"), placed)
-    index, index_room = layers["index"], reach("index")
-    for memory in memories.deliberate_first(store, len(placed) + _MOST_INDEXED):
-        if index.size < index_room - 60:
-            index.add(memory, wording.index_line, index_room)
-    index.cut = active - len(placed)
+    _fill_index(store, layers["index"], reach("index"), placed)
+    layers["index"].cut = active - len(placed)
 
     lines = [line for layer in layers.values() for line in layer.render()]
     return Delivery(
@@ -156,7 +156,12 @@ def session_start(
         shown=layers["critical"].in_full + layers["recent"].in_full,
         layers=[
             *(layer.record() for layer in layers.values()),
-            {"name": "footer", "size": sum(map(index.measure, footer)), "ids": [], "cut": 0},
+            {
+                "name": "footer",
+                "size": sum(map(layers["index"].measure, footer)),
+                "ids": [],
+                "cut": 0,
+            },
         ],
     )
 
@@ -228,3 +233,14 @@ def _fill_recent(store: Store, layer: Layer, room: int, placed: set[int]) -> Non
         if not (fits_in_full and layer.add(memory, wording.in_full, room)):
             layer.add(memory, wording.preview, room)
     layer.cut = len(chosen) - len(layer.lines)
+
+
+def _fill_index(store: Store, layer: Layer, room: int, placed: set[int]) -> None:
+    """The project's leave up to a third of the room to the global ones, which follow."""
+    found = [memories.deliberate_first(own, len(placed) + _MOST_INDEXED) for own in store.layers]
+    wider = [memory for listed in found[1:] for memory in listed if memory.id not in placed]
+    kept = min(room // 3, _INDEX_LINE * len(wider))
+    for listed, most in ((found[0], room - kept), (wider, room)):
+        for memory in listed:
+            if layer.size < most - 60:
+                layer.add(memory, wording.index_line, most)

@@ -151,15 +151,16 @@ def fitted(text: str, voice: Voice) -> str:
 
 
 def in_full(memory: Memory) -> str:
-    return f"- #{memory.id} [{memory.category}] {inert(memory.text)}"
+    return f"- {memory.label} [{memory.category}] {inert(memory.text)}"
 
 
 def preview(memory: Memory, columns: int = 110) -> str:
-    return f"- #{memory.id} [{memory.category}] {inert(shorten(memory.text, columns))}"
+    return f"- {memory.label} [{memory.category}] {inert(shorten(memory.text, columns))}"
 
 
 def index_line(memory: Memory) -> str:
-    return f"- #{memory.id} {inert(memory.name)}: {inert(shorten(memory.text, 60))}"
+    summary = shorten(memory.description or memory.text, 60)
+    return f"- {memory.label} {inert(memory.name)}: {inert(summary)}"
 
 
 def directive_line(directive: Directive) -> str:
@@ -182,7 +183,7 @@ def cut_short(memory: Memory, columns: int) -> str:
 
 
 def flagged(other: Memory) -> str:
-    return FLAGGED.format(other=preview(other, 160)[2:], id=other.id)
+    return FLAGGED.format(other=preview(other, 160)[2:], id=other.label[1:])
 
 
 def more(number: int) -> str:

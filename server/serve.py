@@ -18,7 +18,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from ..agents.dialects import launch_directory, session_name, tool_call_id
 from ..plan import signals
 from ..recall.wording import SERVER
-from ..store import recorder, sessions
+from ..store import recorder, scopes, sessions
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.journal import Author
@@ -27,7 +27,7 @@ from ..text.escape import inert
 from . import whereabouts
 from .caller import Caller
 from .draining import draining
-from .tools import READING, WRITING
+from .tools import ON_MEMORIES, READING, WRITING
 
 _FUNCTIONS = {**READING, **WRITING}
 # Codex runs a tool unasked only with one of these. Each write stays local and can be undone.
@@ -74,10 +74,11 @@ def call(
             raise MemdeckError(f"There is no tool {name}.", f"Use one of: {', '.join(_FUNCTIONS)}.")
         given = {key: value for key, value in arguments.items() if value is not None}
         checked = _ARGUMENTS[name].model_validate(given)
-        store = Store.at(directory)
+        store = (Store.for_memories if name in ON_MEMORIES else Store.at)(directory)
         try:
             recorder.catch_up(store)
             signals.catch_up(store)
+            scopes.refresh(store)
             if session:
                 author.session = sessions.number(store, author.agent, session)
             return _FUNCTIONS[name](Caller(store, author), **dict(checked)), False

@@ -18,7 +18,7 @@ Limit = Annotated[int, Field(ge=1, le=100)]
 
 
 def search(caller: Caller, query: str, limit: Limit = 10) -> str:
-    """Find this project's memories, work notes and recent tool calls by words or a question.
+    """Find project and global memories, work notes and recent tool calls by words or a question.
     Gives one short row each; use `get` for the full text."""
     return lookup.search(caller.store, query, limit)
 
@@ -48,6 +48,10 @@ def remember(
     topic: str = "",
     name: Annotated[str, Field(description="A used name is updated")] = "",
     supersedes: Annotated[str, Field(description="Id of the memory this corrects")] = "",
+    scope: Annotated[
+        Literal["", "private", "global"],
+        Field(description="global: about the user, for all projects"),
+    ] = "",
 ) -> str:
     """Save a decision, fix, preference or other lore for later sessions. Not for what the code
     or git records. A repeated or outdated memory is replaced."""
@@ -60,6 +64,7 @@ def remember(
         topic=topic,
         name=name,
         supersedes=supersedes or None,
+        scope=scope or None,
     )
     return lookup.saved(save(caller.store, draft.leniently(), caller.author))
 
@@ -100,6 +105,8 @@ def fix(caller: Caller, error: str) -> str:
     return past_lookup.fix(caller.store, error)
 
 
+ON_MEMORIES = ("search", "get", "list", "remember", "forget")
+"""The tools that outside a project act on the global store."""
 READING: dict[str, Callable[..., str]] = {
     "search": search,
     "timeline": timeline,

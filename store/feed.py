@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import clock
 from .errors import MemdeckError
-from .memories import id_list, parse_number
+from .memories import id_list, parse_number, public_id
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -82,7 +82,7 @@ class Entry(Struct):
             "input": self.text,
             "output": self.output,
             "failed": self.failed,
-            "memories": list(self.memories),
+            "memories": [*map(public_id, self.memories)],
         }
 
 

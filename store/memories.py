@@ -25,6 +25,7 @@ FILE = "file"  # written by hand, or brought by git
 
 # Where a memory lives. In the last two a file is the truth.
 PRIVATE, SHARED, GLOBAL = "private", "shared", "global"
+SCOPE_MARKS = {PRIVATE: "", SHARED: "S", GLOBAL: "G"}
 GLOBAL_IDS = 1_000_000_000  # the global store's ids count up from here, and read g1, g2...
 
 AWAITING_REVIEW = "awaiting review"  # why an extracted memory is not active yet

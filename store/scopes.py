@@ -10,6 +10,7 @@ import os
 import apsw
 
 from .files import home
+from .project import NoProjectError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,11 @@ LINKED = "linked"
 UNREADABLE = "unreadable"
 CROWDED = "crowded"
 _JUNCTION = 0xA0000003
+
+
+def require_project(store: Store, remedy: str = "Change to a project's folder.") -> None:
+    if store.is_global:
+        raise NoProjectError("This folder is not a project.", remedy)
 
 
 def folder(store: Store) -> str:

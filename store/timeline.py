@@ -31,9 +31,13 @@ def around(store: Store, reference: str, depth: int = 5) -> tuple[int | None, li
 
 def _source(store: Store, reference: str) -> int | None:
     number = notes.parse_reference(reference)
-    return (
-        memories.get(store, reference).source if number is None else notes.get(store, number).entry
-    )
+    if number is not None:
+        return notes.get(store, number).entry
+    memory = memories.get(store, reference)
+    first = "SELECT id FROM feed WHERE instr(',' || memories || ',', ?) ORDER BY id LIMIT 1"
+    if memory.source is None and memory.scope != memories.PRIVATE:
+        memory.source = store.value(first, (f",{memory.id},",))
+    return memory.source
 
 
 def outline(

@@ -10,7 +10,6 @@ from .drafts import LONGEST_NAME, MOST_CUES, MOST_TAGS, Draft, file_name, name_f
 from .errors import MemdeckError
 from .journal import YOU, Author, Step, twin
 from .memories import AWAITING_REVIEW, EXTRACTED, GLOBAL, NORMAL, PRIVATE, SHARED, Memory, public_id
-from .project import NoProjectError
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -72,10 +71,8 @@ class Saved(Struct):
 def save(store: Store, draft: Draft, author: Author = YOU) -> Saved:
     """Save a memory as a step of its own."""
     draft = prepare(draft)
-    if store.is_global and draft.scope != GLOBAL:
-        raise NoProjectError(
-            "This folder is not a project.", "Save it as global, or change to a project's folder."
-        )
+    if draft.scope != GLOBAL:
+        scopes.require_project(store, "Save it as global, or change to a project's folder.")
     if draft.supersedes is not None:
         scopes.refresh(store)
         memories.get(store, draft.supersedes)  # before the step, which would create a store
