@@ -19,7 +19,8 @@ _MEMORIES_PER_TOPIC = 20
 _MOST_WORDS = 200
 _CUED_PER_CALL = 30
 _WITHOUT_CUES = (
-    "WHERE active AND cues = '' AND id NOT IN (SELECT older FROM verdicts WHERE question = 'cues')"
+    "WHERE active AND cues = '' AND scope = 'private'"
+    " AND id NOT IN (SELECT older FROM verdicts WHERE question = 'cues')"
 )
 
 
@@ -62,10 +63,11 @@ def summarise_topics(run: Run, model: Model) -> int:
 
 
 def _members(store: Store, topic: str) -> list[Memory]:
-    """The topic's most important memories, newest first."""
+    """The topic's most important private memories, newest first."""
     found = memories.select(
         store,
-        "WHERE active AND topic = ? ORDER BY importance DESC, id DESC LIMIT ?",
+        "WHERE active AND topic = ? AND scope = 'private'"
+        " ORDER BY importance DESC, id DESC LIMIT ?",
         (topic, _MEMORIES_PER_TOPIC),
     )
     return sorted(found, key=lambda memory: -memory.id)

@@ -13,7 +13,7 @@ from ..store import clock, flags, memories, writer
 from ..store.drafts import Draft, prepare
 from ..store.errors import MemdeckError
 from ..store.journal import Step
-from ..store.memories import Memory
+from ..store.memories import GLOBAL_IDS, Memory
 from ..store.writer import absorb, protection
 from . import prompts
 from .brief import memory_line, tag
@@ -132,7 +132,7 @@ def contradictions(run: Run, model: Model) -> int:
             if not _unchanged(step, [old, new]):
                 continue
             _remember_judged(step, _CONFLICT, [old, new])
-            if number in outdated and protection(old):
+            if number in outdated and (protection(old) or old.scope != new.scope):
                 flags.flag(step.store, old.id, new.id, "the model finds the older one outdated")
             elif number in outdated:
                 absorb(step, new, [old], "contradicted")
@@ -148,7 +148,8 @@ def _unjudged(run: Run, question: str) -> Iterator[list[Memory]]:
     """Flagged pairs, then the others that are most alike; the older fact first in each."""
     store = run.store
     done = set(store.rows("SELECT older, newer FROM verdicts WHERE question = ?", (question,)))
-    flagged = [(pair.older, pair.newer) for pair in flags.open_pairs(store)]
+    # A global memory is sent to no model on one project's account.
+    flagged = [(p.older, p.newer) for p in flags.open_pairs(store) if p.older <= GLOBAL_IDS]
     for ids in dict.fromkeys(
         [*flagged, *sorted(run.alike, key=run.alike.__getitem__, reverse=True)]
     ):

@@ -63,7 +63,8 @@ def duplicates(run: Run) -> int:
             if relation == SAME and protection(old) and not protection(new):
                 old, new = new, old
             in_a_series = relation == UPDATED and max(updates[older], updates[newer]) > 1
-            if relation == UNSURE or in_a_series or protection(old) or old.id in run.overruled:
+            is_kept = protection(old) or old.scope != new.scope or old.id in run.overruled
+            if relation == UNSURE or in_a_series or is_kept:
                 flags.flag(store, older, newer, reason)
             else:
                 absorb(step, new, [old], "superseded" if relation == UPDATED else "merged")
@@ -85,7 +86,9 @@ def assign_topics(run: Run) -> int:
     ids = [
         number
         for name in ("", *wrong)
-        for number in store.column("SELECT id FROM memories WHERE active AND topic = ?", (name,))
+        for number in store.column(
+            "SELECT id FROM memories WHERE active AND topic = ? AND scope = 'private'", (name,)
+        )
     ]
     chosen: dict[str, str] = {}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..store import deliveries
+from ..store import deliveries, memories
 from ..store.feed import ANNOUNCE, ERROR, Entry
 from ..text.escape import count, one_line, shorten, tokens_in, width
 
@@ -31,6 +31,7 @@ _CHINESE = {
     "directive": "指令",
     "advice": "提醒",
     "refusal": "拦截",
+    "left out": "略过",
     "error": "失败",
 }
 
@@ -59,7 +60,7 @@ def _injected(delivery: Delivery) -> str:
 
 
 def _recalled(delivery: Delivery) -> str:
-    ids = "".join(f" #{number}" for number in delivery.shown)
+    ids = "".join(f" {memories.label(number)}" for number in delivery.shown)
     past = [f"history: {layer['about']}" for layer in delivery.layers if "about" in layer]
     return ", ".join([count(len(delivery.shown), "memory") + ids] * bool(ids) + past)
 

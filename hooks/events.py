@@ -7,7 +7,7 @@ from zlib import crc32
 
 from ..agents import event as events
 from ..agents.event import Event
-from ..store import clock, feed, sessions
+from ..store import clock, feed, scopes, sessions
 from ..store.deliveries import Delivery
 from ..store.feed import Entry
 from ..store.files import history_path
@@ -24,6 +24,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..store.database import Store
 
+RECALLING = (events.PROMPT, events.SESSION_START, events.SUBAGENT_START)
+_LONGEST_LOAD = 1.5  # seconds; further memory files wait for the next prompt
 _LONGEST_REPLY = 2_000
 _LONGEST_SUMMARY = 6_000
 
@@ -82,6 +84,9 @@ def answer(store: Store, event: Event, report: Report) -> None:
     if store.settings["inject"] == "off":
         return
     delivery = None
+    if event.kind in RECALLING:
+        scopes.refresh(store, _LONGEST_LOAD)
+        report.entries = [*report.entries, *_damage(store, report.session)]
     if event.kind == events.PROMPT and event.prompt:
         delivery = _on_prompt(store, event, report)
     elif event.kind in (events.SESSION_START, events.SUBAGENT_START):
@@ -95,6 +100,20 @@ def answer(store: Store, event: Event, report: Report) -> None:
         entry = announce.of_delivery(delivery)
         entry.key = report.answers = _occasion_key(event)
         report.entries = [*report.entries, entry]
+
+
+def _damage(store: Store, session: str) -> list[Entry]:
+    """The memory files that are left out, told once a session."""
+    faults = scopes.damaged(store)
+    key = identifier(f"damaged {crc32(repr(faults).encode())} {session}") if faults else ""
+    if not key or feed.by_key(store, key):
+        return []
+    if len(faults) > 3:
+        faults[2:] = [f"{len(faults) - 2:,} more files, which `memdeck status` names"]
+    return [
+        Entry(kind=feed.ANNOUNCE, label="left out", text=fault, key=key + " more" * at)
+        for at, fault in enumerate(faults)
+    ]
 
 
 def _on_prompt(store: Store, event: Event, report: Report) -> Delivery | None:

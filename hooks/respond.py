@@ -11,10 +11,11 @@ from ..store.database import Store, explain
 from ..store.feed import Entry
 from ..store.project import NoProjectError
 from ..store.recorder import Report
+from ..store.scopes import folder
 from ..store.settings import ExcludedError, UnreadableSettingsError
 from ..text.redact import excerpt
 from . import announce, planning
-from .events import answer, describe
+from .events import RECALLING, answer, describe
 
 _PATIENCE = 0.4  # seconds to wait for the write lock before spooling
 # What a hook prints at these goes to the model, or is an error.
@@ -25,9 +26,9 @@ _UNREADABLE = "the settings cannot be read, so nothing is recorded: see `memdeck
 def respond(agent: str, event: Event) -> Reply:
     starting = event.kind == events.SESSION_START
     try:
-        store = Store.at(event.directory or os.getcwd(), patience=_PATIENCE)
+        store = Store.for_memories(event.directory or os.getcwd(), patience=_PATIENCE)
         store.settings.refuse_excluded(event.cwd or store.project.checkout)
-    except (NoProjectError, ExcludedError):
+    except ExcludedError:
         return Reply()
     except UnreadableSettingsError as error:
         from ..store.log import log
@@ -36,6 +37,10 @@ def respond(agent: str, event: Event) -> Reply:
             return Reply()
         log(error.cause)
         return Reply(lines=[announce.line(feed.ERROR, _UNREADABLE)])
+    if store.is_global:  # outside a project nothing is captured, and only global memories apply
+        if event.kind not in RECALLING or not (store.exists or os.path.exists(folder(store))):
+            return Reply()
+        store.settings.values["capture"] = "off"
     report = describe(store, agent, event)
     try:
         answer(store, event, report)
@@ -43,7 +48,7 @@ def respond(agent: str, event: Event) -> Reply:
         report.entries = [*report.entries, *_failure(store, error, always=starting)]
     if event.kind == events.BEFORE_TOOL:  # which leaves a trace only if there is something to say
         return _record(store, report, None) if report.entries else Reply()
-    return _record(store, report, event)
+    return _record(store, report, None if store.is_global else event)
 
 
 def report_failure(agent: str, directory: str, error: Exception) -> Reply:
