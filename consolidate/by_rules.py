@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from ..history.commands import may_change, only_looks
 from ..store import feed, memories, notes
 from ..store.database import Store
 from ..store.drafts import Draft
@@ -24,10 +25,6 @@ _ERROR_LINE = re.compile(
 )
 _TALLY = re.compile(
     r"^\W*(exit code|\d+ (failed|errors?)|make: \*\*\*|npm (err|error)\W+a complete)", re.IGNORECASE
-)
-_LOOKING = re.compile(
-    r"^(ls|cat|head|tail|grep|rg|find|pwd|which|echo|wc|tree|sed -n|test|\[|diff"
-    r"|git (status|diff|log|show))(\s|$)"
 )
 _MOST_STEPS = 3  # a fix of more steps than that is the day's work, which git records
 _LOOK_BACK = 300
@@ -75,7 +72,7 @@ def _fixes(store: Store, material: Material) -> Iterator[Draft]:
     failing: dict[str, int] = {}
     for at, call in enumerate(calls):
         command = " ".join(call.text.split())
-        if call.label != "shell" or _LOOKING.match(command):
+        if call.label != "shell" or only_looks(call.text):
             continue
         if call.failed:
             failing[command] = at
@@ -86,9 +83,7 @@ def _fixes(store: Store, material: Material) -> Iterator[Draft]:
 def _fix(command: str, failure: Entry, between: list[Entry]) -> Draft | None:
     worked = [call for call in between if not call.failed]
     edited = list(dict.fromkeys(call.text for call in worked if call.label == "edit"))
-    ran = list(
-        dict.fromkeys(c.text for c in worked if c.label == "shell" and not _LOOKING.match(c.text))
-    )
+    ran = list(dict.fromkeys(c.text for c in worked if c.label == "shell" and may_change(c.text)))
     error = error_line(failure.output)
     if not error or not 1 <= len(edited) + len(ran) <= _MOST_STEPS:
         return None

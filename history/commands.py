@@ -1,6 +1,8 @@
 """What a shell command does, as far as its words show."""
 
 import re
+from collections.abc import Callable
+from itertools import dropwhile
 
 _SEPARATOR = re.compile(r"&&|\|\|?|[;\n]|\$\(")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
@@ -8,16 +10,36 @@ _HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?>\s*/dev/null")
 _RUNNERS = frozenset("uv uvx npx run pipx tool env time sudo exec command python".split())
 _ASKING = frozenset(("-h", "--help", "--version"))
 _LOOKS = frozenset(
-    """ag awk cat cd cut date df diff du echo fd file find grep head jq less ls nl printenv printf
-    ps pwd rg sed sleep sort stat tail tr tree true type uniq wc which whoami""".split()
+    """# [ [[ ag awk basename cat cd clear cut date df diff dir dirname du echo fd file find grep
+    head hostname id jq less ls lsof nl popd printenv printf ps pushd pwd readlink realpath rg sed
+    sleep sort stat tail test tr tree true type uname uniq wc where which whoami
+    get-childitem get-content get-location select-string set-location test-path""".split()
 )
-_GIT_LOOKS = frozenset("blame branch diff grep log ls-files remote rev-parse show status".split())
+_SYSTEM_FOLDER = re.compile("^(?:/usr)?/bin/")
+_GIT_LOOKS = frozenset("blame diff grep log ls-files rev-parse show status".split())
+_GIT_LISTS = frozenset(("branch", "remote", "tag"))  # when given no name
+_GIT_OPTIONS = re.compile(r"^git(?: -[Cc] \S+| --\S+)*")
+_CHANGING_OPTIONS = {
+    "fd": ("-x", "-X", "--exec"),
+    "find": ("-delete", "-exec"),
+    "sed": ("-i", "--in-place"),
+    "sort": ("-o", "--output"),
+}
+_REPORTS = re.compile(
+    r"(?:uv |python3? -m )?pip3? (?:list|show|freeze)|p?npm (?:ls|list|view)|cargo tree"
+    r"|(?:docker|podman)(?: compose)? (?:ps|logs|images|inspect)|kubectl (?:get|describe|logs)"
+    r"|systemctl status|command -v"
+)
 
 
 def only_looks(command: str) -> bool:
-    """Whether it changes nothing, so that it is neither a fix nor a failure worth keeping."""
-    bare = _HARMLESS_REDIRECTION.sub("", _QUOTED.sub("''", command))
-    return ">" not in bare and all(map(_looks, _parts(bare)))
+    """Whether it reads files or moves about, so that neither its failure nor its pass is kept."""
+    return _is_all(command, _looks)
+
+
+def may_change(command: str) -> bool:
+    """Whether it can be a step of a fix, unlike a look or a tool's report on itself."""
+    return not _is_all(command, lambda words: _looks(words) or _reports(words))
 
 
 def is_piped(command: str) -> bool:
@@ -60,8 +82,24 @@ def _parts(command: str) -> list[list[str]]:
     return [words for part in _SEPARATOR.split(command) if (words := part.split())]
 
 
+def _is_all(command: str, is_harmless: Callable[[list[str]], bool]) -> bool:
+    bare = _HARMLESS_REDIRECTION.sub("", _QUOTED.sub("''", command))
+    if ">" in bare:
+        return False
+    for part in _parts(bare.replace("(", ";").replace(")", ";")):
+        words = list(dropwhile(lambda word: "=" in word or word in ("sudo", "env"), part))
+        if words and not is_harmless([_SYSTEM_FOLDER.sub("", words[0]).lower(), *words[1:]]):
+            return False
+    return True
+
+
 def _looks(words: list[str]) -> bool:
     if words[0] == "git":
-        return len(words) > 1 and words[1] in _GIT_LOOKS
-    changes = any(word.startswith("-i") for word in words) if words[0] == "sed" else False
-    return words[0] in _LOOKS and not changes and "-delete" not in words and "-exec" not in words
+        verb, *rest = _GIT_OPTIONS.sub("", " ".join(words)).split() or [""]
+        return verb in _GIT_LOOKS or (verb in _GIT_LISTS and all(w[0] == "-" for w in rest))
+    changing = _CHANGING_OPTIONS.get(words[0], ())
+    return words[0] in _LOOKS and not any(word.startswith(changing) for word in words)
+
+
+def _reports(words: list[str]) -> bool:
+    return words[-1] in _ASKING or bool(_REPORTS.match(" ".join(words)))

@@ -10,6 +10,7 @@ from typing import Any
 import apsw
 
 from ..store import clock
+from ..store.database import migrate
 from ..store.errors import LockedError, MemdeckError
 from ..store.files import history_path, make_folder
 from .schema import MIGRATIONS
@@ -56,11 +57,7 @@ def folder() -> str:
 def reading() -> Iterator[Database]:
     """One unchanging view of the history. Where there is none, it is empty and is not created."""
     with closing(connect(history_path() if os.path.exists(history_path()) else ":memory:")) as db:
-        if not db.filename:
-            _migrate(db)
-        elif _version(db) < len(MIGRATIONS):
-            with locked(_PATIENCE):
-                pass
+        migrate(db, MIGRATIONS, _PATIENCE)
         db.execute("BEGIN")
         yield db
 
@@ -72,7 +69,7 @@ def locked(patience: float = FOREVER) -> Iterator[Database]:
     with closing(apsw.Connection(os.path.join(folder(), "lock"))) as lock:
         _take(lock, patience)
         with closing(connect(history_path())) as db:
-            _migrate(db)
+            migrate(db, MIGRATIONS, _PATIENCE)
             yield db
 
 
@@ -101,24 +98,3 @@ def _take(lock: apsw.Connection, patience: float) -> None:
             continue
         return
     raise LockedError("Another process is indexing the history.", "Try again when it is done.")
-
-
-def _version(db: Database) -> int:
-    version: int = db.value("PRAGMA user_version")
-    if version > len(MIGRATIONS):
-        raise MemdeckError(
-            "The history was written by a newer memdeck, so this one leaves it untouched.",
-            f"Upgrade memdeck to use {db.filename}.",
-        )
-    return version
-
-
-def _migrate(db: Database) -> None:
-    """The caller holds the lock."""
-    done = _version(db)
-    for version, (name, script) in enumerate(MIGRATIONS[done:], done + 1):
-        db.rows("PRAGMA journal_mode = WAL")
-        with db.writing():
-            db.rows(script)
-            db.rows("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
-            db.rows(f"PRAGMA user_version = {version}")

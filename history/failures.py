@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from . import signatures
-from .commands import is_piped, is_variant, only_looks
+from .commands import is_piped, is_variant, may_change, only_looks
 from .database import Database
 from .lookups import FIXED
 from .messages import CHANGES, FAILED, PASSED, Message
@@ -57,7 +57,7 @@ def record(db: Database, session: int, place: Place, messages: Iterable[Message]
                 shown = signatures.command_line(message.text)
                 passes.append((session, command, message.time, shown))
                 for failure in _still_open(failures, message):
-                    _note_pass(failure, command, shown, message.position)
+                    _note_pass(failure, command, shown, message)
             else:
                 new = _failure(session, command, message)
                 for failure in _still_open(failures, message):
@@ -102,15 +102,16 @@ def _still_open(failures: list[_Failure], now: Message) -> list[_Failure]:
     return [failure for failure in failures if failure.outcome == _OPEN]
 
 
-def _note_pass(failure: _Failure, command: str, shown: str, position: int) -> None:
+def _note_pass(failure: _Failure, command: str, shown: str, now: Message) -> None:
     if command == failure.command:
         failure.outcome = FIXED if failure.ran or failure.edited else _CLOSED
         failure.variant = ""
         return
-    is_next = position - failure.position <= _VARIANT_REACH and not (failure.ran or failure.edited)
-    if is_next and is_variant(failure.command, command):
+    is_near = now.position - failure.position <= _VARIANT_REACH
+    if is_near and not (failure.ran or failure.edited) and is_variant(failure.command, command):
         failure.variant = shown
-    failure.ran = _with(failure.ran, [shown])
+    if may_change(now.text):
+        failure.ran = _with(failure.ran, [shown])
 
 
 def _with(steps: str, more: Iterable[str]) -> str:

@@ -27,6 +27,7 @@ _WINDOW = 3
 _LONGEST_TURN = 3000  # characters of terms that a turn brings to a window
 _MOST_WINDOWS = 64
 _LONGEST_WORD = 100
+_SHORTEST_ID = 7
 _MOST_WORDS = 300_000
 _PUNCTUATION = bytes(code for code in range(128) if not (chr(code).isalnum() or chr(code) in "_+#"))
 _CHUNKS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))  # + and # may end C++ and C#
@@ -40,15 +41,21 @@ class _Terms(dict[bytes, str]):
     """The terms of each chunk seen so far. Cutting bytes at ASCII punctuation is the fast part."""
 
     def __missing__(self, chunk: bytes) -> str:
+        text = chunk.decode()
+        if chunk.isalnum() and chunk.islower() and len(chunk) <= _LONGEST_WORD:  # most new ones
+            found = words.stem(text)
+            if len(chunk) >= _SHORTEST_ID and not chunk.isalpha():
+                return found  # ids seldom recur, and would crowd out the words
+        else:
+            is_word = chunk.isascii() and text.isidentifier()
+            pieces: list[str] = []
+            for word in (text,) if is_word else words.split(text):
+                if len(word) <= _LONGEST_WORD or words.is_cjk(word[0]):
+                    whole, parts = words.analyse(word)
+                    pieces += (whole, *parts)
+            found = " ".join(pieces)
         if len(self) > _MOST_WORDS:
             self.clear()
-        if chunk.isalnum() and chunk.islower() and len(chunk) <= _LONGEST_WORD:  # most new ones
-            found = self[chunk] = words.stem(chunk.decode())
-            return found
-        kept = (
-            w for w in words.split(chunk.decode()) if len(w) <= _LONGEST_WORD or words.is_cjk(w[0])
-        )
-        found = " ".join([" ".join((whole, *parts)) for whole, parts in map(words.analyse, kept)])
         if len(chunk) <= _LONGEST_WORD:
             self[chunk] = found
         return found

@@ -22,6 +22,7 @@ Kind = Literal[
 ]
 PASSED, FAILED = "passed", "failed"
 _BLOCK = 32_000  # characters
+_LEVEL = 1  # two thirds of the default's time, for 4% more bytes
 
 
 class Message(NamedTuple):
@@ -58,10 +59,10 @@ def pack(messages: Iterable[Message]) -> Iterator[tuple[int, bytes]]:
         rows.append("\0".join(map(str, message)))
         size += len(rows[-1])
         if size >= _BLOCK:
-            yield first, zstd.compress("\0".join(rows).encode())
+            yield first, _compressed(rows)
             rows, size = [], 0
     if rows:
-        yield first, zstd.compress("\0".join(rows).encode())
+        yield first, _compressed(rows)
 
 
 def unpack(block: bytes) -> list[Message]:
@@ -78,6 +79,10 @@ def at(db: Database, block: int, position: int) -> Message | None:
     data = db.value("SELECT data FROM blocks WHERE id = ?", (block,))
     rows = _rows(data) if data else ()
     return next((_message(row) for row in rows if int(row[0]) == position), None)
+
+
+def _compressed(rows: list[str]) -> bytes:
+    return zstd.compress("\0".join(rows).encode(), _LEVEL)
 
 
 def _rows(block: bytes) -> Iterator[tuple[bytes, ...]]:

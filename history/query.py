@@ -29,13 +29,18 @@ class Query:
         if typing and typed and text[-1].isalnum() and not words.is_cjk(typed[-1][0]):
             self.prefix = typed[-1].lower().replace("_", "")
         self.weights: dict[str, float] = {}
-        for word in [word for word in typed if not is_stop_word(word)] or typed:
+        telling = [word for word in typed if not is_stop_word(word)]
+        for word in telling if telling or self.phrases else typed:
             whole, parts = words.analyse(word)
             for part in [part for part in parts if not is_stop_word(part)] or parts:
                 self.weights.setdefault(part, _PART if whole else 1)
             if whole:
                 self.weights[whole] = 1
         self.periods = dates.named_in(text)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.weights or self.phrases)
 
     def has_phrases(self, text: str) -> bool:
         folded = " ".join(words.normalize(text).lower().split()) if self.phrases else ""

@@ -7,9 +7,9 @@ turns. Each is divided by its highest value. A session near a date that the quer
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tantivy
 from tantivy import Occur
@@ -31,6 +31,8 @@ _MOST_COMPLETIONS = 6
 _BEST_MESSAGES = 100
 _FEW = 20  # sessions
 _HIT = 0.6  # of the score of a session's best message
+
+_Found = tuple[float, tantivy.DocAddress]
 
 
 class Match(NamedTuple):
@@ -71,14 +73,19 @@ class Ranker:
                 scores[top] = scores.get(top, 0) + weight * rarity * count / (count + damping)
         if not self._phrases:
             return scores
-        with_all = tantivy.Query.boolean_query([(Occur.Must, query) for query in self._phrases])
-        return {top: scores.get(top, 0) for top in self._counts(with_all)}
+        # Comparing positions is most of a phrase's cost, so this one search does for `fused` too.
+        everything = self._searcher.num_docs or 1
+        self.best = self._best_of_each((TEXT, NEAR), self._sessions, everything)
+        return {top: scores.get(top, 0) for top in self.best}
 
     def fused(self, whole: dict[int, float]) -> dict[int, float]:
-        """The final scores of these sessions."""
-        members = {number for number, s in self._sessions.items() if s.top in whole}
-        self.best = self._best_of_each(self._matches(TEXT, members, _BEST_MESSAGES))
-        turns = self._best_of_each(self._matches(NEAR, members, _BEST_MESSAGES))
+        """The final scores of some of the sessions that `whole_sessions` gave."""
+        if self._phrases:
+            turns = self.best = {top: self.best[top] for top in whole}
+        else:
+            members = {number for number, s in self._sessions.items() if s.top in whole}
+            self.best = self._best_of_each((TEXT,), members, _BEST_MESSAGES)
+            turns = self._best_of_each((NEAR,), members, _BEST_MESSAGES)
         parts = [
             (_SESSION, whole),
             (_MESSAGE, {top: match.score for top, match in self.best.items()}),
@@ -96,7 +103,8 @@ class Ranker:
 
         The index holds stems, so a message that is offered for a phrase may not have it exactly.
         """
-        found = self._matches(TEXT, members, limit)
+        matches = self._matches(self._search((TEXT,), members, limit))
+        found = [match for match in matches if match.session in members]
         return [m for m in found if self._phrases or m.score >= _HIT * found[0].score]
 
     def nearness(self, session: Session) -> float:
@@ -152,16 +160,21 @@ class Ranker:
         )
         return tantivy.Query.boolean_query([(Occur.Should, query) for query in boosted])
 
-    def _matches(self, field: str, members: Collection[int], limit: int) -> list[Match]:
+    def _search(self, fields: Sequence[str], members: Collection[int], limit: int) -> list[_Found]:
+        """Best first. It may hold a few messages of other sessions."""
         clauses = [(Occur.Must, query) for query in self._phrases]
-        clauses.append((Occur.Should if clauses else Occur.Must, self._any_term[field]))
+        occur = Occur.Should if clauses else Occur.Must
+        clauses += [(occur, self._any_term[field]) for field in fields]
         if among := self._among(members):
             clauses.append((Occur.Must, tantivy.Query.const_score_query(among, 0)))
-        hits = self._searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
-        addresses = [address for _, address in hits]
-        columns = (self._searcher.fast_field_values(name, addresses) for name in Match._fields[1:])
-        found = map(Match._make, zip((score for score, _ in hits), *columns, strict=True))
-        return [match for match in found if match.session in members]
+        return self._searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
+
+    def _column(self, name: str, found: list[_Found]) -> list[Any]:
+        return self._searcher.fast_field_values(name, [address for _, address in found])
+
+    def _matches(self, found: list[_Found]) -> Iterator[Match]:
+        columns = (self._column(name, found) for name in Match._fields[1:])
+        return map(Match._make, zip((score for score, _ in found), *columns, strict=True))
 
     def _among(self, members: Collection[int]) -> tantivy.Query | None:
         """The cheapest query for these sessions; none if they are nearly all there are."""
@@ -175,8 +188,13 @@ class Ranker:
             return None
         return tantivy.Query.term_set_query(self._schema, "session", list(members))
 
-    def _best_of_each(self, matches: list[Match]) -> dict[int, Match]:
-        return {self._sessions[match.session].top: match for match in reversed(matches)}
+    def _best_of_each(
+        self, fields: Sequence[str], members: Collection[int], limit: int
+    ) -> dict[int, Match]:
+        worst_first = self._search(fields, members, limit)[::-1]
+        best = dict(zip(self._column("session", worst_first), worst_first, strict=True))
+        found = [best[session] for session in best if session in members]
+        return {self._sessions[match.session].top: match for match in sorted(self._matches(found))}
 
     def _phrase_queries(self) -> Iterator[tantivy.Query]:
         for terms in self._query.phrase_terms:

@@ -95,7 +95,7 @@ def search(
     filters = filters or Filters()
     query = Query(text, typing=typing)
     with reading() as db:
-        if not (query.weights and index.is_usable(db)):
+        if query.is_empty or not index.is_usable(db):
             return Results(hits=[])
         known = sessions.visible(db)
         ranker = Ranker(db, query, known)
@@ -145,7 +145,7 @@ def read(
         family = {n: s for n, s in known.items() if session.number in (n, s.top)}
         held = list(messages.of_session(db, session.number))
         offered = set()
-        if query.weights and index.is_usable(db):
+        if not query.is_empty and index.is_usable(db):
             matches = Ranker(db, query, family).hits([session.number], _MOST_HITS)
             offered = {match.position for match in matches}
         return Conversation(

@@ -169,7 +169,7 @@ class Store:
                 self.make_folder()
             if not self._on_disk:
                 self._connect(on_disk=True)
-            self._version(self.db)  # a newer memdeck may have upgraded it since it was opened
+            schema_version(self.db, MIGRATIONS)  # a newer memdeck may have upgraded it meanwhile
             self.db.execute("BEGIN IMMEDIATE")
         self._depth += 1
         return self
@@ -211,7 +211,7 @@ class Store:
 
     def data_version(self) -> int:
         """Changes whenever another connection commits. Raises once a newer memdeck has written."""
-        self._version(self.db)
+        schema_version(self.db, MIGRATIONS)
         return int(self.value("PRAGMA data_version"))
 
     def interrupt(self) -> None:
@@ -234,8 +234,7 @@ class Store:
         db = apsw.Connection(self.path if on_disk else ":memory:")
         try:
             db.set_busy_timeout(int(self.patience * 1000))
-            if self._version(db) < len(MIGRATIONS):
-                self._migrate(db)
+            migrate(db, MIGRATIONS, self.patience)
             db.execute(
                 "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000"
             ).fetchall()
@@ -244,33 +243,6 @@ class Store:
             raise
         self._connection, self._on_disk = db, on_disk
         return db
-
-    def _version(self, db: apsw.Connection) -> int:
-        version: int = db.execute("PRAGMA user_version").get
-        if version > len(MIGRATIONS):
-            raise MemdeckError(
-                "The store was written by a newer memdeck, so this one leaves it untouched.",
-                f"Upgrade memdeck to use {self.path}.",
-            )
-        return version
-
-    def _migrate(self, db: apsw.Connection) -> None:
-        deadline = time.monotonic() + self.patience
-        while True:  # the switch to WAL ignores the busy timeout
-            try:
-                db.execute("PRAGMA journal_mode = WAL").fetchall()
-                break
-            except apsw.BusyError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.005)
-        for version, (name, script) in enumerate(MIGRATIONS, 1):
-            db.execute("BEGIN IMMEDIATE")
-            if self._version(db) < version:
-                db.execute(script).fetchall()
-                db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
-                db.execute(f"PRAGMA user_version = {version}")
-            db.execute("COMMIT")
 
 
 class GlobalStore(Store):
@@ -291,6 +263,39 @@ class GlobalStore(Store):
     def register(self) -> None:
         make_folder(self.folder)
         self._registered = True
+
+
+def schema_version(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> int:
+    """How many of the steps a database has had. Raises if a newer memdeck has added others."""
+    version: int = db.execute("PRAGMA user_version").get
+    if version > len(migrations):
+        raise MemdeckError(
+            "The database was written by a newer memdeck, so this one leaves it untouched.",
+            f"Upgrade memdeck to use {db.filename}.",
+        )
+    return version
+
+
+def migrate(db: apsw.Connection, migrations: Sequence[tuple[str, str]], patience: float) -> None:
+    """Take the missing steps, each committed with its ledger row. After a failure, close `db`."""
+    if schema_version(db, migrations) == len(migrations):
+        return
+    deadline = time.monotonic() + patience
+    while True:  # the switch to WAL ignores the busy timeout
+        try:
+            db.execute("PRAGMA journal_mode = WAL").fetchall()
+            break
+        except apsw.BusyError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)
+    for version, (name, script) in enumerate(migrations, 1):
+        db.execute("BEGIN IMMEDIATE")
+        if schema_version(db, migrations) < version:
+            db.execute(script).fetchall()
+            db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
+            db.execute(f"PRAGMA user_version = {version}")
+        db.execute("COMMIT")
 
 
 def explain(error: BaseException) -> MemdeckError:

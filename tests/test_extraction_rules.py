@@ -120,7 +120,7 @@ def test_an_error_is_kept_with_its_fix_even_a_turn_later(store):
     error = "Traceback (most recent call last):\nModuleNotFoundError: No module named 'lxml'"
     turn(calls=[bash("ls"), bash("pwd"), failing("pytest -q", error)])
     work()
-    turn(calls=[bash("cat setup.cfg"), bash("uv add lxml"), bash("pytest  -q")])
+    turn(calls=[bash("cd .. && cat setup.cfg"), bash("uv add lxml"), bash("pytest  -q")])
     end()
     (memory,) = memories.select(store, "")
     assert memory.category == "bug"

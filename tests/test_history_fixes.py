@@ -239,3 +239,29 @@ print(*set(sys.modules) - before)"""
     loaded = subprocess.check_output([sys.executable, "-I", "-S", "-c", code], text=True).split()
     assert not SLOW.intersection(loaded)
     assert [name for name in loaded if not name.startswith(("memdeck.", "__future__"))] == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("cd ..", "ls -la && pwd", "(cd api; /bin/ls)", "LC_ALL=C sudo ls", "[ -f a ] || echo no"),
+        *("git -C api --no-pager log", "git branch -a", "Get-ChildItem", "# look\ncat a 2>&1"),
+        *("node --version", "uv pip list | grep yaml", "docker compose logs api"),
+    ],
+)
+def test_a_step_that_changes_nothing_is_no_part_of_a_fix(past, store, command):
+    past("s").run("make", MISSING, 1).run(command).run("uv add pyyaml").run("make")
+    indexing.refresh()
+    assert [fix.ran for fix in fixes.fix(store, MISSING)] == [["uv add pyyaml"]]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("cd api && make clean", "echo A=1 > .env", "export CI=1", "sed --in-place s/a/b/ c"),
+        *("git branch -D old", "git remote add origin x", "git stash", "./test", "sort -o a a"),
+        *("find . -execdir rm {} +", "echo $(make)", "docker compose up", "pip install lists"),
+    ],
+)
+def test_a_step_that_may_change_something(command):
+    assert commands.may_change(command)

@@ -73,6 +73,16 @@ def test_a_phrase_matches_exactly_or_not_at_all(past, store):
     assert len(found(store, '"pool exhausted')) == 3
 
 
+def test_a_phrase_of_stop_words_is_found_in_every_session_that_has_it(past, store):
+    busy = past("busy")
+    for _ in range(120):
+        busy.reply("not to be")
+    past("once").user("It was not to be, said the long and winding report")
+    past("apart").user("to be or not")
+    assert found(store, '"not to be"') == ["busy", "once"]
+    assert search.read(store, "once", '"not to be"').hits == [0]
+
+
 def test_words_together_outrank_words_apart(past, store):
     together, apart = past("together"), past("apart").user("the webhook")
     for session in (together, apart):

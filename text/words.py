@@ -19,7 +19,7 @@ _porter = connection.fts5_tokenizer(
 )
 _AS_QUERY = apsw.FTS5_TOKENIZE_QUERY
 _stems: dict[str, str] = {}
-_MOST_STEMS = 100_000
+_MOST_STEMS = 200_000
 
 Word = tuple[str, list[str]]
 """A word's own term, and the terms of its parts if it is an identifier or a run of CJK."""
@@ -50,12 +50,14 @@ def stem(word: str) -> str:
     """The form that `deploy`, `Deploys` and `deployed` share."""
     found = _stems.get(word)
     if found is None:
-        if len(_stems) > _MOST_STEMS:
-            _stems.clear()
         tokens: Any = _porter(
             word.encode(), _AS_QUERY, None, include_offsets=False, include_colocated=False
         )
-        found = _stems[word] = "".join(tokens)
+        found = "".join(tokens)
+        if word.isalpha():  # ids and numbers would crowd out the words
+            if len(_stems) > _MOST_STEMS:
+                _stems.clear()
+            _stems[word] = found
     return found
 
 
