@@ -19,6 +19,7 @@ END = -1
 HOOK = "hook"
 SERVER = "MCP server"
 PERMISSION = "permission"
+SETTING = "setting"
 
 
 class Entry(Struct):
@@ -34,6 +35,12 @@ class Entry(Struct):
     command: Sequence[str] = ()
     seconds: float | None = None
     """How long the agent lets the command run, if the entry says."""
+    group: Mapping[str, Any] = {}
+    """What else a new hook's group is to hold, such as a matcher."""
+    leaves_gap: bool = False
+    """Its emptied group stays when it is taken out, so that later ones keep their positions."""
+    stays: bool = False
+    """The user's own entries need it too, so it is not taken out."""
 
     @property
     def key(self) -> str:
@@ -57,6 +64,20 @@ class ConfigFile(Struct):
     """Given the path, the parsed file and memdeck's entries: the user's settings that hinder."""
     comments: bool = False
     """Whether the agent accepts comments in the file."""
+    bom: bool = True
+    """Whether it accepts a byte order mark."""
+    borrowed: bool = False
+    """It is another agent's file, so an entry in it does not show that this one is wired."""
+
+
+class Commands(Struct):
+    """How an agent is to run memdeck."""
+
+    hook: list[str]
+    server: list[str]
+    cli: list[str]
+    home: str = ""
+    """The home, unless it is the default one. `hook` and `server` name it already."""
 
 
 class Part(Struct):
@@ -65,7 +86,15 @@ class Part(Struct):
     title: str
     path: str
     source: str = ""
-    """Its place in `plugin/`. With none, it is the script through which the others run memdeck."""
+    """A full path, or a place in `plugin/`. With none, it is the script that runs memdeck."""
+    fill: Callable[[str, Commands], str] | None = None
+    """Turns the source's text into this agent's."""
+    shim: bool = False
+    """It is JavaScript that runs the hook on each event, and registers the server.
+
+    Once it is filled, its line `const COMMANDS = {};` is given `{"hook": [...], "server": [...]}`.
+    Its first line must be a whole statement or comment, as the checksum goes below it.
+    """
 
 
 class Plugin(Struct):
@@ -96,25 +125,49 @@ class Description(Struct):
     title: str
     program: str
     folder: str
+    """The agent's own folder, in this scope."""
+    project: str | None = None
+    """The checkout whose files these are, or None for the user's. `describe` sets it."""
+    signs: Sequence[str] = ()
+    """Other paths which show that the agent is in use."""
+    lodgers: Sequence[str] = ()
+    """The starts of the names that other agents keep in `folder`."""
     gets: str
+    tested: str = ""
+    """The version that the tests have run. With none, the agent has never been run."""
     events: Mapping[str, str]
     """The kind of each event that is hooked, by the agent's name for it."""
     files: Sequence[ConfigFile]
+    """Unless a shim runs the hooks, the first holds them. One whose name ends .toml is TOML."""
     overrides: Sequence[ConfigFile] = ()
     """Files of a project, by relative path, that can switch off what the user's files wire."""
     parts: Sequence[Part] = ()
-    variables: Mapping[str, str] = {}
-    """The folder that stands in the parts for each variable that only a plugin has."""
+    steps: Sequence[str] = ()
+    """What is left to the user once the files are written."""
+    trust: Callable[[str, bool], Iterable[Fault]] | None = None
+    """What the user has yet to allow in a directory. If the flag is set, it may ask the agent."""
     plugin: Callable[[], Plugin | None] | None = None
     payload: Callable[[Sample], dict[str, Any]]
 
+    @property
+    def paths(self) -> list[str]:
+        return [*(file.path for file in self.files), *(part.path for part in self.parts)]
 
-def describe(agent: str) -> Description:
-    """The agent as this environment has it: its variables can move its files."""
+    @property
+    def hook_paths(self) -> list[str]:
+        return [part.path for part in self.parts if part.shim] or self.paths[:1]
+
+
+def describe(agent: str, project: str | None = None) -> Description:
+    """The agent as this environment has it: its variables can move its files.
+
+    Given a checkout, the description is of the files there, which get committed.
+    """
     if agent not in AGENTS:
         raise MemdeckError(
             f"memdeck knows no agent {agent!r}.", f"Use one of: {', '.join(AGENTS)}."
         )
     module = __import__(f"{agent.replace('-', '_')}_config", globals(), level=1)
-    description: Description = module.describe()
+    description: Description = module.describe(project)
+    description.project = project
     return description

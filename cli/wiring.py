@@ -11,7 +11,7 @@ from ..text.escape import visible
 from .common import Call, command
 
 if TYPE_CHECKING:
-    from ..wiring.install import Outcome
+    from ..wiring.outcomes import Outcome
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 _agents_argument = click.argument("agents", nargs=-1, metavar="[AGENT]...")
@@ -25,8 +25,8 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 def install(call: Call, agents: tuple[str, ...], dry_run: bool, model: str | None) -> None:
     """Wire agents to memdeck, for you, in every project.
 
-    Adds hooks, the MCP server and permission for its tools, a skill, /memdeck and two subagents,
-    beside your own. With no AGENT, wires every agent that is found.
+    Adds hooks, the MCP server and permission for its tools, a skill and /memdeck, beside
+    your own. With no AGENT, wires every agent that is found.
     """
     from ..consolidate.backends import advice
     from ..store import config
@@ -63,6 +63,32 @@ def uninstall(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
     _show(call, outcomes, dry_run)
     if not (outcomes or call.as_json):
         call.note("No coding agent was found, so there is nothing to take out.")
+
+
+@command()
+@_agents_argument
+@_dry_run_option
+def init(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
+    """Set this project up for a team, in files to commit.
+
+    Makes .memdeck/memories/, where what you save then goes, and wires agents in the project's own
+    files. With no AGENT, wires Claude Code and each agent that the project already uses.
+    """
+    from ..wiring.project import init
+
+    _show(call, init(call.store, agents, dry_run=dry_run), dry_run)
+
+
+@command()
+@_dry_run_option
+def clean(call: Call, dry_run: bool) -> None:
+    """Take out what init wired. Memories are kept."""
+    from ..wiring.project import clean
+
+    outcomes = clean(call.store, dry_run=dry_run)
+    _show(call, outcomes, dry_run)
+    if not call.as_json:
+        call.note("Memories are kept." if outcomes else "No agent is wired in this project.")
 
 
 @command()

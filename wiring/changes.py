@@ -19,6 +19,8 @@ class Change:
     path: str
     before: bytes | None
     after: bytes | None
+    private: bool = True
+    """Whether a new file, and its new folders, are for this user alone."""
 
 
 def content(path: str) -> bytes | None:
@@ -62,11 +64,11 @@ def apply(changes: Sequence[Change]) -> None:
         for change in changes:
             if content(change.path) != change.before:
                 raise LockedError(f"Another program has just changed {change.path}.", "Try again.")
-            _write(change.path, change.after)
+            _write(change, change.after)
             done.append(change)
     except BaseException as error:
         for written in reversed(done):
-            _write(written.path, written.before)
+            _write(written, written.before)
         remove_empty(made)
         if not isinstance(error, OSError):
             raise
@@ -82,8 +84,8 @@ def remove_empty(folders: Iterable[str]) -> None:
             os.rmdir(folder)
 
 
-def _write(path: str, data: bytes | None) -> None:
-    real = os.path.realpath(path)
+def _write(change: Change, data: bytes | None) -> None:
+    real = os.path.realpath(change.path)
     if data is None:
         os.remove(real)
     elif os.path.exists(real):
@@ -95,5 +97,5 @@ def _write(path: str, data: bytes | None) -> None:
                 os.chown(real, status.st_uid, status.st_gid)
     else:
         for folder in missing_folders(real):
-            os.mkdir(folder, 0o700)
-        replace_file(real, data)
+            os.mkdir(folder, 0o700 if change.private else 0o777)
+        replace_file(real, data, 0o600 if change.private else 0o666)

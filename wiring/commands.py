@@ -2,7 +2,8 @@
 
 They name the interpreter in full, as a desktop app's PATH is bare, and pass `-I`, so that nothing
 is imported from the project's folder. With the package gone they exit 1: a missing script would
-give 2, which an agent takes as a refusal of the prompt.
+give 2, which an agent takes as a refusal of the prompt. A project's commands are committed, so
+they find memdeck on PATH instead.
 """
 
 from __future__ import annotations
@@ -10,44 +11,49 @@ from __future__ import annotations
 import os
 import sys
 
+from ..agents.description import Commands, Description, describe
+from ..agents.shell_lines import ON_PATH
 from ..store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-_HOOK = "from memdeck.hooks.main import main; main()"  # 3 ms faster than -m
+HOOK_CODE = "from memdeck.hooks.main import main; main()"  # 3 ms faster than -m
 _CLI = "memdeck.cli"
+_SCOPE = ["--scope", "project"]
 REINSTALL = (
     "Install memdeck with `uv tool install` or `pipx install`, then run `memdeck install` again."
 )
 
 
-def hook_command(agent: str, home: str | None = None) -> list[str]:
-    return [sys.executable, "-I", "-c", _HOOK, agent, *_home_option(home)]
+def for_agent(agent: Description, wired: Sequence[str] = ()) -> Commands:
+    """The commands of this installation, or of the one that wrote the `wired` command."""
+    if agent.project:
+        return Commands(
+            hook=[ON_PATH, "hook", agent.name, *_SCOPE],
+            server=[ON_PATH, "mcp", "--agent", agent.name, *_SCOPE],
+            cli=[ON_PATH],
+        )
+    python, home = (wired[0], home_of(wired)) if wired else (sys.executable, files.home())
+    home = "" if home == files.default_home() else home  # an agent may not pass variables on
+    cli, option = [python, "-I", "-m", _CLI], ["--home", home] if home else []
+    return Commands(
+        hook=[python, "-I", "-c", HOOK_CODE, agent.name, *option],
+        server=[*cli, "mcp", "--agent", agent.name, *option],
+        cli=cli,
+        home=home,
+    )
 
 
-def server_command(agent: str, home: str | None = None) -> list[str]:
-    return [*cli_command(), "mcp", "--agent", agent, *_home_option(home)]
-
-
-def cli_command() -> list[str]:
-    return [sys.executable, "-I", "-m", _CLI]
-
-
-def moved_home() -> str:
-    """The home, if variables have moved it: an agent may not pass those on."""
-    return "" if files.home() == files.default_home() else files.home()
-
-
-def _home_option(home: str | None) -> list[str]:
-    home = home or moved_home()
-    return ["--home", home] if home else []
+def hook_command(agent: str, home: str) -> list[str]:
+    return with_home(for_agent(describe(agent)).hook, home)
 
 
 def is_ours(command: Sequence[str]) -> bool:
     """Whether some installation of memdeck wrote this command."""
-    return _HOOK in command or (_CLI in command and "mcp" in command)
+    committed = command[0] == ON_PATH and list(command[-2:]) == _SCOPE
+    return committed or HOOK_CODE in command or (_CLI in command and "mcp" in command)
 
 
 def home_of(command: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ from . import commands, json_edit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import ModuleType
     from typing import Any
 
 
@@ -30,7 +31,7 @@ def read(file: ConfigFile) -> Config:
     try:
         with open(file.path, encoding="utf-8", newline="") as opened:
             text = opened.read()
-        data = {} if is_blank(text) else json_edit.loads(text)
+        data = {} if is_blank(text) else syntax(file).loads(text)
     except FileNotFoundError:
         return Config(file=file, text=None, data={})
     except OSError as error:
@@ -41,11 +42,20 @@ def read(file: ConfigFile) -> Config:
         raise MemdeckError(f"{file.path} is not UTF-8 text.", "Save it as UTF-8.") from None
     except ValueError as error:
         raise MemdeckError(
-            f"{file.path} is not valid JSON. {error}.", "Correct that file, then try again."
+            f"{file.path} is not valid {syntax(file).NAME}. {error}.", "Correct that file, then try again."
         ) from None
     for entry in file.wanted([""], [""]):
         _check_shape(file.path, data, entry.place)
     return Config(file=file, text=text, data=data)
+
+
+def syntax(file: ConfigFile) -> ModuleType:
+    """The module that edits this kind of file."""
+    if not file.path.endswith(".toml"):
+        return json_edit
+    from . import toml_edit
+
+    return toml_edit
 
 
 def is_blank(text: str) -> bool:
@@ -58,7 +68,8 @@ def our_entries(file: ConfigFile, data: dict[str, Any]) -> list[Entry]:
 
 
 def wanted_entries(agent: Description, file: ConfigFile) -> list[Entry]:
-    return file.wanted(commands.hook_command(agent.name), commands.server_command(agent.name))
+    run = commands.for_agent(agent)
+    return file.wanted(run.hook, run.server)
 
 
 def _check_shape(path: str, value: object, place: Place) -> None:

@@ -6,16 +6,18 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..agents.description import HOOK, SERVER, ConfigFile, Description, Entry, Fault, describe
 from ..agents.dialects import AGENTS
+from ..agents.shell_lines import ON_PATH
 from ..consolidate.health import check_model
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.files import home
+from ..store.project import NoProjectError, find_project
 from . import changes, commands, configs
-from .survey import Wiring, examine, is_found, plugin_program, run_install
+from .survey import Wiring, examine, examine_project, is_found, plugin_program, run_install
 from .trial import Trial, TrialError
 
 OK = "ok"
@@ -36,26 +38,40 @@ def diagnose(directory: str) -> list[Finding]:
     """Check every agent as it would run in a directory. No file of the user's is written."""
     findings: list[Finding] = []
     unwired = []
+    try:
+        project = find_project(directory).checkout
+    except NoProjectError:
+        project = None
     for agent in map(describe, AGENTS):
-        wiring = examine(agent)
-        faults = wiring.faults
-        if wiring.running or wiring.plugin:
-            faults += [*_home_faults(agent, wiring.running), *_overrides(agent, directory)]
-        findings += (_finding(agent, fault) for fault in faults)
-        findings += _try_plugin(agent, wiring)
-        if wiring.running:
-            remedy = f"{run_install(agent)} If that does not help: {commands.REINSTALL}"
-            findings += _try_out(agent, wiring.running, remedy)
-        elif not (faults or wiring.plugin):
-            unwired.append(agent)
+        own = _diagnose_agent(agent, directory, project)
+        findings += own
+        unwired += [] if own else [agent]
     state = WARN if findings else FAIL  # with no findings, nothing at all is wired
-    for agent in unwired:
-        found = is_found(agent)
-        if found or state == FAIL:
-            detail = f"{agent.title} is not wired" + ("." if found else ", and was not found.")
-            fault = Fault(cause=detail, remedy=run_install(agent), fatal=state == FAIL)
-            findings.append(_finding(agent, fault))
+    found = [agent for agent in unwired if is_found(agent)]
+    for agent in found or (unwired[:1] if state == FAIL else []):
+        detail = f"{agent.title} is not wired" + ("." if found else ", and no agent was found.")
+        fault = Fault(cause=detail, remedy=run_install(agent), fatal=state == FAIL)
+        findings.append(_finding(agent, fault))
     return findings + _model(directory)
+
+
+def _diagnose_agent(agent: Description, directory: str, project: str | None) -> list[Finding]:
+    wiring, here = examine(agent), examine_project(agent.name, project)
+    local = describe(agent.name, project)
+    faults = [*wiring.faults, *here.faults]
+    if wiring.running or wiring.plugin or here.running:
+        faults += _home_faults(agent, wiring.running)
+        faults += _overrides(agent, directory, local.paths if here.running else [])
+        faults += agent.trust(project or os.path.abspath(directory), True) if agent.trust else ()
+    findings = [*(_finding(agent, fault) for fault in faults), *_try_plugin(agent, wiring)]
+    if wiring.running:
+        remedy = f"{run_install(agent)} If that does not help: {commands.REINSTALL}"
+        findings += _try_out(agent, wiring.running, remedy)
+    if here.running and (program := shutil.which(ON_PATH)):
+        remedy = f"{run_install(local)} If that does not help, reinstall {program}."
+        tried = _try_out(local, here.running, remedy)
+        findings += (replace(finding, name=f"{finding.name} (project)") for finding in tried)
+    return findings
 
 
 def _model(directory: str) -> list[Finding]:
@@ -98,9 +114,9 @@ def _home_faults(agent: Description, running: Sequence[Entry]) -> Iterator[Fault
         )
 
 
-def _overrides(agent: Description, directory: str) -> Iterator[Fault]:
+def _overrides(agent: Description, directory: str, examined: Sequence[str]) -> Iterator[Fault]:
     """What the project switches off. That may be meant, so it is no failure."""
-    own = [os.path.realpath(file.path) for file in agent.files]
+    own = [os.path.realpath(path) for path in (*agent.paths, *examined)]
     for file in agent.overrides:
         path = os.path.join(os.path.abspath(directory), file.path)
         if not file.obstacles or not os.path.isfile(path) or os.path.realpath(path) in own:

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+NAME = "JSON"
+EMPTY = "{}\n"
 BOM = "\ufeff"
 WHITESPACE = " \t\r\n"
 

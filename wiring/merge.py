@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from ..agents.description import END, ConfigFile, Entry, Place
 from ..store.errors import MemdeckError
-from . import json_edit
-from .configs import Config, is_blank, our_entries
+from .configs import Config, is_blank, our_entries, syntax
 from .json_edit import BOM, WHITESPACE
 from .receipts import Receipt
 
@@ -16,21 +15,21 @@ def wire(config: Config, wanted: Sequence[Entry], receipt: Receipt) -> str:
     """The text with each wanted entry in it once, and no other entry of memdeck's."""
     file, text = config.file, config.text or ""
     if is_blank(text):
-        text = BOM * text.startswith(BOM) + "{}\n"
+        text = BOM * text.startswith(BOM) + syntax(file).EMPTY
     keys = [entry.key for entry in wanted]
     while surplus := _surplus(_ours(file, text), keys):
-        text = _take_out(text, surplus, receipt)
+        text = _take_out(file, text, surplus, receipt)
     present = {entry.key: entry for entry in _ours(file, text)}
     for entry in wanted:
         if entry.key in present:
-            text = _update(text, present[entry.key], entry)
+            text = _update(file, text, present[entry.key], entry)
         elif any(other.place == entry.place for other in file.find(config.data)):
             raise MemdeckError(
-                f"{file.path} has its own {entry.key}, which `memdeck install` did not write.",
+                f"{file.path} has its own {entry.key}, which memdeck did not write.",
                 "Take it out or rename it, then try again.",
             )
         else:
-            text = json_edit.insert(text, entry.place, entry.value)
+            text = _insert(file, text, entry)
     return text
 
 
@@ -39,9 +38,9 @@ def unwire(config: Config, receipt: Receipt) -> str | None:
     text = config.text
     if text is None or not added(config, receipt):
         return text
-    while left := [entry for entry in _ours(config.file, text) if entry.key not in receipt.had]:
-        text = _take_out(text, left[-1], receipt)
-    if text.removeprefix(BOM).strip(WHITESPACE) != "{}":
+    while left := _removable(_ours(config.file, text), receipt):
+        text = _take_out(config.file, text, left[-1], receipt)
+    if text.removeprefix(BOM).strip(WHITESPACE) != syntax(config.file).EMPTY.strip():
         return text
     if receipt.absent:
         return None
@@ -49,14 +48,17 @@ def unwire(config: Config, receipt: Receipt) -> str | None:
 
 
 def added(config: Config, receipt: Receipt) -> list[Entry]:
-    return [entry for entry in config.ours if entry.key not in receipt.had]
+    return _removable(config.ours, receipt)
 
 
-def presumed_receipt(config: Config) -> Receipt:
-    """For a file with no receipt. A permission that stands alone is the user's own."""
+def presumed_receipt(config: Config, *, committed: bool) -> Receipt:
+    """For a file with no receipt. A permission that stands alone is the user's own.
+
+    A committed file has none where a teammate wired it, and goes if nothing else is in it.
+    """
     ours = config.ours
     wired = any(entry.command for entry in ours)
-    return Receipt(had=() if wired else tuple(entry.key for entry in ours))
+    return Receipt(absent=committed, had=() if wired else tuple(entry.key for entry in ours))
 
 
 def receipt_for(config: Config, wanted: Sequence[Entry], earlier: Receipt) -> Receipt:
@@ -65,7 +67,8 @@ def receipt_for(config: Config, wanted: Sequence[Entry], earlier: Receipt) -> Re
     if text is None or is_blank(text):
         return Receipt(absent=text is None, blank=text)
     places = {entry.place[:depth] for entry in wanted for depth in range(len(entry.place))}
-    insides = {_name(place): json_edit.inside(text, place) for place in places if END not in place}
+    inside_of = syntax(config.file).inside
+    insides = {_name(place): inside_of(text, place) for place in places if END not in place}
     return Receipt(
         containers={
             name: "" if inside.strip(WHITESPACE) else inside
@@ -77,7 +80,18 @@ def receipt_for(config: Config, wanted: Sequence[Entry], earlier: Receipt) -> Re
 
 
 def _ours(file: ConfigFile, text: str) -> list[Entry]:
-    return our_entries(file, json_edit.loads(text))
+    return our_entries(file, syntax(file).loads(text))
+
+
+def _removable(ours: Sequence[Entry], receipt: Receipt) -> list[Entry]:
+    return [entry for entry in ours if entry.key not in receipt.had and not entry.stays]
+
+
+def _insert(file: ConfigFile, text: str, entry: Entry) -> str:
+    place, value = entry.place, entry.value
+    if entry.group:
+        place, value = place[:-2], {**entry.group, place[-2]: [value]}
+    return str(syntax(file).insert(text, place, value))
 
 
 def _surplus(ours: Sequence[Entry], keys: Sequence[str]) -> Entry | None:
@@ -90,23 +104,25 @@ def _surplus(ours: Sequence[Entry], keys: Sequence[str]) -> Entry | None:
     return None
 
 
-def _update(text: str, present: Entry, wanted: Entry) -> str:
+def _update(file: ConfigFile, text: str, present: Entry, wanted: Entry) -> str:
     """Keys that the user has added to the entry stay."""
     for key, value in wanted.value.items() if isinstance(wanted.value, dict) else ():
         if key not in present.value:
-            text = json_edit.insert(text, (*present.place, key), value)
+            text = syntax(file).insert(text, (*present.place, key), value)
         elif present.value[key] != value:
-            text = json_edit.replace(text, (*present.place, key), value)
+            text = syntax(file).replace(text, (*present.place, key), value)
     return text
 
 
-def _take_out(text: str, entry: Entry, receipt: Receipt) -> str:
+def _take_out(file: ConfigFile, text: str, entry: Entry, receipt: Receipt) -> str:
     """Remove an entry, and each container that was made for it and is now empty."""
+    if entry.leaves_gap:
+        return str(syntax(file).remove(text, entry.place))
     place = entry.holder or entry.place
     while True:
         parent = place[:-1]
-        text = json_edit.remove(text, place, receipt.containers.get(_name(parent), ""))
-        if not parent or _name(parent) in receipt.containers or json_edit.inside(text, parent):
+        text = syntax(file).remove(text, place, receipt.containers.get(_name(parent), ""))
+        if not parent or _name(parent) in receipt.containers or syntax(file).inside(text, parent):
             return text
         place = parent
 

@@ -1,4 +1,4 @@
-"""The skill, command and subagents that `install` copies from the plugin.
+"""The whole files that wiring writes: skills, commands, subagents and shims.
 
 Each copy's second line holds a checksum of the rest. A file without it, or one that has been
 edited since, is the user's own, and is neither replaced nor removed.
@@ -6,17 +6,20 @@ edited since, is the user's own, and is neither replaced nor removed.
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shlex
 import zlib
 
-from ..agents.description import Description, Part
+from ..agents.description import HOOK, SERVER, Commands, Description, Entry, Part
+from ..agents.entries import NAME, array_in
+from ..store.project import contains
 from ..store.struct import Struct
-from . import commands
 
 SHIPPED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "plugin")
-_SEAL = b"# From `memdeck install`, which leaves this file alone once it is edited. Checksum %08x"
+_SEAL = b"From memdeck, which leaves this file alone once it is edited. Checksum %08x"
+_COMMANDS = r"(?m)^const COMMANDS = (.*);$"
 
 
 class Copy(Struct):
@@ -24,39 +27,73 @@ class Copy(Struct):
 
     part: Part
     content: bytes | None
-    """None unless it is as `install` wrote it."""
+    """None unless it is as memdeck wrote it, but for the line ends that git may have changed."""
     foreign: bool
 
+    def equals(self, content: bytes) -> bool:
+        return self.content is not None and _unix(self.content) == content
 
-def read(part: Part) -> Copy:
+
+def read(agent: Description, part: Part) -> Copy:
+    project = agent.project
+    if project and not contains(os.path.realpath(project), os.path.realpath(part.path)):
+        return Copy(part=part, content=None, foreign=True)  # a link leads out of the project
     try:
         with open(part.path, "rb") as file:
             content = file.read()
     except OSError:
         return Copy(part=part, content=None, foreign=os.path.lexists(part.path))
-    first, _, rest = content.partition(b"\n")
+    first, _, rest = _unix(content).partition(b"\n")
     unsealed = first + b"\n" + rest.partition(b"\n")[2]
-    ours = content == _seal(unsealed) and not os.path.islink(part.path)
+    ours = _unix(content) == _seal(part, unsealed) and not os.path.islink(part.path)
     return Copy(part=part, content=content if ours else None, foreign=not ours)
 
 
-def wanted(agent: Description, part: Part) -> bytes:
+def wanted(part: Part, commands: Commands) -> bytes:
     if not part.source:
-        return _seal(os.fsencode(_script()))
+        return _seal(part, os.fsencode(_script(commands)))
     with open(os.path.join(SHIPPED, part.source), encoding="utf-8") as file:
         text = file.read()
-    for variable, folder in agent.variables.items():  # each stands inside double quotes
-        text = text.replace(variable, re.sub(r'[$`"\\]', r"\\\g<0>", folder.replace(os.sep, "/")))
-    return _seal(text.encode(errors="surrogateescape"))
+    if part.fill:
+        text = part.fill(text, commands)
+    if part.shim:
+        both = json.dumps({"hook": commands.hook, "server": commands.server})
+        text = re.sub(_COMMANDS, lambda _: f"const COMMANDS = {both};", text)
+    return _seal(part, text.encode(errors="surrogateescape"))
 
 
-def _script() -> str:
+def entries(agent: Description, copy: Copy) -> list[Entry]:
+    """The hooks and the server that a shim runs, even one that the user has edited."""
+    if not copy.part.shim or not (copy.content or copy.foreign):
+        return []
+    try:
+        with open(copy.part.path, encoding="utf-8") as file:
+            both = json.loads(re.findall(_COMMANDS, file.read())[0])
+    except (OSError, ValueError, IndexError):
+        return []
+    named = [*((HOOK, event, "hook") for event in agent.events), (SERVER, NAME, "server")]
+    return [
+        Entry(role=role, name=name, place=(), value={}, command=list(map(str, command)))
+        for role, name, key in named
+        if (command := array_in(both, key))
+    ]
+
+
+def _script(commands: Commands) -> str:
     """Runs this installation on the wired home, whatever the agent's PATH and variables are."""
-    home = commands.moved_home()
-    export = f"export MEMDECK_HOME={shlex.quote(home)}\n" if home else ""
-    return f'#!/bin/sh\n{export}exec {shlex.join(commands.cli_command())} "$@"\n'
+    export = f"export MEMDECK_HOME={shlex.quote(commands.home)}\n" if commands.home else ""
+    return f'#!/bin/sh\n{export}exec {shlex.join(commands.cli)} "$@"\n'
 
 
-def _seal(content: bytes) -> bytes:
+def _seal(part: Part, content: bytes) -> bytes:
     first, _, rest = content.partition(b"\n")
-    return b"\n".join((first, _SEAL % zlib.crc32(content), rest))
+    comment = b"# %s"
+    if part.shim:
+        comment = b"// %s"
+    elif part.path.endswith(".md") and first != b"---":
+        comment = b"<!-- %s -->"
+    return b"\n".join((first, comment % (_SEAL % zlib.crc32(content)), rest))
+
+
+def _unix(content: bytes) -> bytes:
+    return content.replace(b"\r\n", b"\n")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 
 from .json_edit import BOM, WHITESPACE
@@ -21,7 +22,7 @@ class Receipt:
     had: tuple[str, ...] = ()
     """Keys of the entries that the user had already."""
     folders: tuple[str, ...] = ()
-    """The folders that `install` made."""
+    """The folders that were made for an agent."""
 
     def dumps(self) -> str:
         return json.dumps(asdict(self), indent=2) + "\n"
@@ -30,6 +31,19 @@ class Receipt:
 def path_for(home: str, config_path: str) -> str:
     digest = hashlib.sha256(os.fsencode(os.path.realpath(config_path))).hexdigest()
     return os.path.join(home, "receipts", f"{digest[:16]}.json")
+
+
+def existing(homes: Iterable[str], config_path: str) -> list[str]:
+    paths = (path_for(home, config_path) for home in homes)
+    return list({os.path.realpath(path): path for path in paths if os.path.isfile(path)}.values())
+
+
+def every(home: str) -> list[str]:
+    return glob.glob(os.path.join(glob.escape(home), "receipts", "*.json"))
+
+
+def folders(paths: Iterable[str]) -> list[str]:
+    return [folder for receipt in map(load, paths) if receipt for folder in receipt.folders]
 
 
 def load(path: str) -> Receipt | None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import shutil
 
-from ..agents.description import HOOK, Description, Entry, Fault, Plugin, describe
+from ..agents.description import HOOK, Commands, Description, Entry, Fault, Plugin, describe
 from ..agents.dialects import AGENTS
+from ..agents.shell_lines import ON_PATH
 from ..store.errors import MemdeckError
 from ..store.struct import Struct
 from . import commands, configs, json_edit, parts
@@ -16,23 +17,30 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+NOT_ON_PATH = Fault(
+    cause="This project's wiring runs memdeck from PATH, where it is missing.",
+    remedy="Install it with `uv tool install` or `pipx install`, which put it there.",
+)
+
 
 class AgentState(Struct):
     name: str
     title: str
     found: bool
     wired: bool
-    """Whether `install` or the plugin has it run memdeck. A missing entry is a problem."""
+    """Whether `install`, `init` or the plugin has it run memdeck. A missing entry is a problem."""
     problem: str
     gets: str
     remedy: str = ""
+    step: str = ""
+    """What the user has yet to allow in the agent."""
 
 
 class Wiring(Struct):
     """What an agent's files hold."""
 
     running: list[Entry]
-    """The hooks and server that `install` wrote."""
+    """The hooks and server that `install` or `init` wrote."""
     plugin: Plugin | None
     faults: list[Fault]
 
@@ -42,14 +50,23 @@ class Wiring(Struct):
         return self.plugin is not None and all(entry.role != HOOK for entry in self.running)
 
 
-def survey() -> list[AgentState]:
-    """Never raises, and starts no process."""
-    return [_state(describe(name)) for name in AGENTS]
+def survey(project: str | None = None) -> list[AgentState]:
+    """Given a checkout, its wiring counts too. Never raises, and starts no process."""
+    return [_state(describe(name), project) for name in AGENTS]
 
 
 def is_found(agent: Description) -> bool:
-    paths = (agent.folder, *(file.path for file in agent.files))
-    return any(map(os.path.exists, paths)) or shutil.which(agent.program) is not None
+    """Whether the user has the agent or, for a project's description, the project uses it."""
+    paths = (*agent.signs, *(file.path for file in agent.files if not file.borrowed))
+    if any(map(os.path.exists, (*paths, *agent.hook_paths))):
+        return True
+    try:
+        names = os.listdir(agent.folder)
+        if not names or any(not n.startswith((*agent.lodgers,)) for n in names):
+            return True
+    except OSError:
+        pass
+    return not agent.project and shutil.which(agent.program) is not None
 
 
 def examine(agent: Description) -> Wiring:
@@ -59,16 +76,25 @@ def examine(agent: Description) -> Wiring:
             readable.append(configs.read(file))
         except MemdeckError as error:
             faults.append(Fault(cause=error.cause, remedy=error.remedy))
-    running = [entry for config in readable for entry in config.ours if entry.command]
+    copies = [parts.read(agent, part) for part in agent.parts]
+    running = [entry for copy in copies for entry in parts.entries(agent, copy)]
+    if running or any(e.command for c in readable if not c.file.borrowed for e in c.ours):
+        running += [entry for config in readable for entry in config.ours if entry.command]
     plugin = plugin_of(agent)
     for config in readable if running or plugin else ():
         faults += obstacles(agent, config)
         faults += _gaps(agent, config) if running else ()
     if running:
-        faults += [*_command_faults(agent, running), *_part_faults(agent)]
+        faults += [*_command_faults(agent, running), *_part_faults(agent, copies, running)]
     elif plugin:
         faults += _plugin_faults(agent, plugin)
     return Wiring(running=running, plugin=plugin, faults=faults)
+
+
+def examine_project(name: str, project: str | None) -> Wiring:
+    """A project's file that does not parse is no fault, unless the agent is wired there."""
+    wiring = examine(describe(name, project)) if project else None
+    return wiring if wiring and wiring.running else Wiring(running=[], plugin=None, faults=[])
 
 
 def plugin_of(agent: Description) -> Plugin | None:
@@ -88,27 +114,38 @@ def obstacles(agent: Description, config: Config) -> Iterator[Fault]:
             cause=f"{file.path} has comments, so {agent.title} rejects the whole file.",
             remedy="Take the comments out.",
         )
+    if not file.bom and (config.text or "").startswith(json_edit.BOM):
+        yield Fault(
+            cause=f"{file.path} has a byte order mark, so {agent.title} rejects the whole file.",
+            remedy="Save it as UTF-8 without one.",
+        )
     if file.obstacles:
         yield from file.obstacles(file.path, config.data, config.ours)
 
 
 def run_install(agent: Description) -> str:
-    return f"Run `memdeck install {agent.name}`."
+    return f"Run `memdeck {'init' if agent.project else 'install'} {agent.name}`."
 
 
-def _state(agent: Description) -> AgentState:
-    wiring = examine(agent)
-    fault = next((fault for fault in wiring.faults if fault.fatal), Fault(cause="", remedy=""))
-    route = ""
+def _state(agent: Description, project: str | None) -> AgentState:
+    wiring, here = examine(agent), examine_project(agent.name, project)
+    wired, route = bool(wiring.running or wiring.plugin), ""
     if wiring.plugin:
         route = ", from the plugin" if wiring.by_plugin else "; the plugin stands down"
+    if here.running:
+        route += "; this project's hooks stand down" if wired else ", from this project's files"
+        wired = True
+    fatal = (fault for fault in (*wiring.faults, *here.faults) if fault.fatal)
+    fault = next(fatal, Fault(cause="", remedy=""))
+    untrusted = agent.trust(project, False) if agent.trust and wired and project else ()
     return AgentState(
         name=agent.name,
         title=agent.title,
         found=is_found(agent),
-        wired=bool(wiring.running or wiring.plugin),
+        wired=wired,
         problem=fault.cause,
         remedy=fault.remedy,
+        step=" ".join(f"{each.cause} {each.remedy}" for each in untrusted),
         gets=agent.gets + route,
     )
 
@@ -123,21 +160,19 @@ def _gaps(agent: Description, config: Config) -> Iterator[Fault]:
         yield Fault(cause=cause, remedy=run_install(agent))
 
 
-def _part_faults(agent: Description) -> Iterator[Fault]:
-    """The script is not compared, as it names the interpreter that ran `install`."""
-    behind = [
-        copy.part.title
-        for copy in map(parts.read, agent.parts)
-        if not copy.foreign and (not copy.content or (copy.part.source and _is_stale(agent, copy)))
-    ]
+def _part_faults(
+    agent: Description, copies: Sequence[parts.Copy], running: Sequence[Entry]
+) -> Iterator[Fault]:
+    run = commands.for_agent(agent, running[0].command)
+    behind = [copy.part.title for copy in copies if not copy.foreign and _is_behind(copy, run)]
     if behind:
         cause = f"Missing or out of date: {', '.join(behind)}."
         yield Fault(cause=cause, remedy=run_install(agent), fatal=False)
 
 
-def _is_stale(agent: Description, copy: parts.Copy) -> bool:
+def _is_behind(copy: parts.Copy, run: Commands) -> bool:
     try:
-        return copy.content != parts.wanted(agent, copy.part)
+        return not copy.equals(parts.wanted(copy.part, run))
     except OSError:  # memdeck's own file is gone, which `install` then reports
         return True
 
@@ -163,7 +198,9 @@ def _plugin_faults(agent: Description, plugin: Plugin) -> Iterator[Fault]:
 
 def _command_faults(agent: Description, running: Sequence[Entry]) -> Iterator[Fault]:
     for program in sorted({entry.command[0] for entry in running}):
-        if not shutil.which(program):
+        if program == ON_PATH and not shutil.which(program):
+            yield NOT_ON_PATH
+        elif not shutil.which(program):
             cause = f"The wired interpreter {program} is gone or cannot be run."
             yield Fault(cause=cause, remedy=run_install(agent))
     homes = sorted({commands.home_of(entry.command) for entry in running})

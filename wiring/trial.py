@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -49,7 +50,7 @@ class Trial:
         """Save a fact through the server, and say what worked."""
         import anyio
 
-        command = with_home(entry.command, str(self.home))
+        command = self._command(entry)
         stderr = self.folder / "server.log"
         try:
             tools, answer = anyio.run(self._talk, command, stderr)
@@ -75,7 +76,7 @@ class Trial:
         log = self.home / "errors.log"
         log.unlink(missing_ok=True)
         reply = self._run(
-            with_home(entry.command, str(self.home)),
+            self._command(entry),
             json.dumps(self.agent.payload(sample)).encode(),
             _PATIENCE if entry.seconds is None else min(entry.seconds, _PATIENCE),
         )
@@ -99,6 +100,11 @@ class Trial:
         if not self._holds("SELECT 1 FROM sessions WHERE name = ?", session):
             raise TrialError("it did not record the session")
         return "recorded the session"
+
+    def _command(self, entry: Entry) -> list[str]:
+        """A project's command is looked for on this shell's PATH, as the agent would."""
+        program, *arguments = with_home(entry.command, str(self.home))
+        return [os.path.abspath(shutil.which(program) or program), *arguments]
 
     async def _talk(self, command: list[str], stderr: Path) -> tuple[int, str]:
         import anyio

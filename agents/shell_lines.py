@@ -1,0 +1,72 @@
+"""A command as one line for an agent's shell, and back again.
+
+A hook's line exits 0 whatever happens: agents take other statuses, "command not found" among them,
+as a refusal of the prompt or the tool. A project's hook loads this module, hence the late imports.
+"""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+POSIX = "sh"
+POWERSHELL = "powershell"
+CMD = "cmd"
+ON_PATH = "memdeck"
+"""The program of a command that is committed, and so has to suit every machine and shell."""
+
+_ENDINGS = {POSIX: " 2>/dev/null || true", POWERSHELL: " ; exit 0", CMD: " 2>nul || exit 0"}
+# Each shell takes the other's half for a comment.
+_SILENT = (
+    "echo `# <#` >/dev/null; {0} 2>/dev/null; exit 0 #> | Out-Null; try {{ {0} }} catch {{}}; exit 0"
+)
+_COMMITTED = rf"\b{ON_PATH} hook [\w -]*?--scope project"
+_APOSTROPHES = "'‘’‚‛"  # PowerShell takes each for the first
+
+
+def local_shell(windows: str) -> str:
+    return windows if sys.platform == "win32" else POSIX
+
+
+def join(command: Sequence[str], shell: str) -> str:
+    import shlex
+
+    if shell == POWERSHELL:
+        return "& " + " ".join(map(_powershell_word, command))
+    if shell == CMD:  # which would strip a quote at the start of the line
+        return "@" + " ".join(f'"{word}"' for word in command)
+    # Gemini CLI expands $NAME in its settings, whatever the quotes.
+    return shlex.join(command).replace("$", "$''")
+
+
+def hook_line(command: Sequence[str], shell: str, *, shows_stderr: bool = False) -> str:
+    """`shows_stderr` is for an agent that would show "command not found" at every event."""
+    if command[0] != ON_PATH:
+        return join(command, shell) + _ENDINGS[shell]
+    words = " ".join(command)
+    return _SILENT.format(words) if shows_stderr else f"{words} ; exit 0"
+
+
+def command_of(line: str) -> list[str]:
+    """The command in a hook's line. Anything else comes back whole, as one word."""
+    import re
+    import shlex
+
+    if committed := re.search(_COMMITTED, line):
+        return committed[0].split()
+    if line.startswith("& '"):
+        words = re.findall(rf"'((?:[^{_APOSTROPHES}]|[{_APOSTROPHES}]{{2}})*+)'", line)
+        return [re.sub(rf"([{_APOSTROPHES}])\1", r"\1", word) for word in words] or [line]
+    if line.startswith('@"'):
+        return re.findall(r'"([^"]*)"', line) or [line]
+    try:
+        return shlex.split(line.removesuffix(_ENDINGS[POSIX])) or [line]
+    except ValueError:
+        return [line]
+
+
+def _powershell_word(word: str) -> str:
+    return "'" + "".join(c * (1 + (c in _APOSTROPHES)) for c in word) + "'"

@@ -1,0 +1,201 @@
+"""Wiring or unwiring some agents in one scope. Everything is worked out before any write."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from ..agents.description import Description, describe
+from ..agents.dialects import AGENTS
+from ..store.errors import MemdeckError
+from ..store.files import home
+from ..store.project import contains
+from . import changes, commands, configs, merge, parts, receipts
+from .changes import Change
+from .configs import Config
+from .outcomes import Outcome, summary
+from .receipts import Receipt
+from .survey import examine, obstacles, plugin_of
+
+
+class Job:
+    def __init__(self, *, dry_run: bool) -> None:
+        self.dry_run = dry_run
+        self._planned: dict[str, Change] = {}
+        self._emptied: list[str] = []
+        """Folders that go if nothing is left in them."""
+
+    def wire(self, agent: Description) -> Outcome:
+        outcome, run = self._outcome(agent), commands.for_agent(agent)
+        homes = _homes(agent)
+        for config in _configs(agent):
+            wanted = config.file.wanted(run.hook, run.server)
+            earlier, paths = _earlier_receipt(agent, config, homes)
+            self._change_config(config, merge.wire(config, wanted, earlier), summary(wanted), outcome)
+            receipt = merge.receipt_for(config, wanted, earlier)
+            self._keep_receipt(config.file.path, receipt, paths)
+            faults = obstacles(agent, config)
+            outcome.steps.extend(f"{fault.cause} {fault.remedy}" for fault in faults)
+        for part in agent.parts:
+            self._change_part(parts.read(agent, part), parts.wanted(part, run), outcome)
+        self._keep_folders(agent, homes)
+        outcome.steps.extend(agent.steps)
+        if agent.project:
+            return outcome
+        if plugin := plugin_of(agent):
+            outcome.steps.append(
+                f"The plugin {plugin.name} now stands down, so nothing runs twice."
+                " You can remove it."
+            )
+        if reason := commands.fragility():
+            outcome.steps.append(f"{reason} {commands.REINSTALL}")
+        if outcome.changed:
+            outcome.steps.append(f"Restart any {agent.title} session that is open.")
+        return outcome
+
+    def unwire(self, agents: Sequence[Description]) -> list[Outcome]:
+        """A file that another wired agent reads too is left for that one."""
+        leaving = [agent.name for agent in agents]
+        others = [describe(n, agents[0].project) for n in AGENTS if agents and n not in leaving]
+        needed = {
+            os.path.realpath(path): other.title
+            for other in others
+            if examine(other).running
+            for path in other.paths
+        }
+        return [self._unwire(agent, needed) for agent in agents]
+
+    def add(self, change: Change) -> bool:
+        """False if the same change is planned already, for another agent."""
+        planned = self._planned.setdefault(os.path.realpath(change.path), change)
+        if planned.after != change.after:
+            raise MemdeckError(
+                f"{change.path} and {planned.path} are one file, but need different contents.",
+                "Give each agent a file of its own, then try again.",
+            )
+        return planned is change
+
+    def carry_out(self) -> None:
+        needed = [change for change in self._planned.values() if change.before != change.after]
+        changes.check(needed)
+        if not self.dry_run:
+            changes.apply(needed)
+            changes.remove_empty(self._emptied)
+
+    def _unwire(self, agent: Description, needed: dict[str, str]) -> Outcome:
+        outcome, homes = self._outcome(agent), _homes(agent)
+
+        def stays(path: str) -> bool:
+            if other := needed.get(os.path.realpath(path)):
+                outcome.tell(path, None, None, f"{other} needs it too")
+            return bool(other)
+
+        for config in _configs(agent):
+            if stays(config.file.path):
+                continue
+            receipt, paths = _earlier_receipt(agent, config, homes)
+            text, added = merge.unwire(config, receipt), merge.added(config, receipt)
+            detail = f"without {summary(added)}" if added else "nothing of memdeck's is in it"
+            made = added and text is None
+            self._change_config(config, text, "memdeck made it" if made else detail, outcome)
+            self._drop_receipts(paths)
+        for copy in (parts.read(agent, part) for part in agent.parts):
+            if (copy.content or copy.foreign) and not stays(copy.part.path):
+                self._change_part(copy, None, outcome)
+        paths = receipts.existing(homes, _key(agent))
+        self._emptied += receipts.folders(paths)
+        self._drop_receipts(paths)
+        if agent.project and not paths:  # a teammate ran `init`, and git keeps no empty folder
+            gone = (file.path for file in outcome.files if file.action == "delete")
+            self._emptied += [each for path in gone for each in _below(agent.project, path)]
+        if plugin := plugin_of(agent):
+            outcome.steps.append(
+                f"The plugin {plugin.name} is still on, and runs memdeck by itself."
+            )
+        if outcome.changed and not agent.project:
+            outcome.steps.append(
+                f"Restart any {agent.title} session that is open. Memories are kept."
+            )
+        return outcome
+
+    def _outcome(self, agent: Description) -> Outcome:
+        return Outcome(
+            agent=agent.name, title=agent.title, dry_run=self.dry_run, project=agent.project
+        )
+
+    def _change_config(self, config: Config, text: str | None, what: str, outcome: Outcome) -> None:
+        before, after = (None if each is None else each.encode() for each in (config.text, text))
+        self._change(config.file.path, before, after, what, outcome)
+
+    def _change_part(self, copy: parts.Copy, after: bytes | None, outcome: Outcome) -> None:
+        path, title = copy.part.path, copy.part.title
+        if copy.foreign:
+            outcome.tell(path, None, None, f"it is your own, in place of {title}")
+        else:
+            same = after is not None and copy.equals(after)
+            self._change(path, copy.content, copy.content if same else after, title, outcome)
+
+    def _change(
+        self, path: str, before: bytes | None, after: bytes | None, what: str, outcome: Outcome
+    ) -> None:
+        if self.add(Change(path=path, before=before, after=after, private=not outcome.project)):
+            outcome.tell(path, before, after, what)
+        elif after is not None:
+            outcome.tell(path, after, after, f"{what}, as for an agent above")
+
+    def _keep_receipt(self, subject: str, receipt: Receipt, earlier: Sequence[str]) -> None:
+        path = receipts.path_for(home(), subject)
+        self.add(Change(path=path, before=changes.content(path), after=receipt.dumps().encode()))
+        self._drop_receipts([other for other in earlier if other != path])
+
+    def _keep_folders(self, agent: Description, homes: Sequence[str]) -> None:
+        """One that was made for another agent counts too, so that the last to go removes it."""
+        earlier = receipts.existing(homes, _key(agent))
+        made = receipts.folders(receipts.every(home()))
+        folders = receipts.folders(earlier)
+        for path in (receipts.path_for(home(), _key(agent)), *agent.paths):
+            folders += [folder for folder in made if contains(folder, os.path.realpath(path))]
+            folders += changes.missing_folders(path)
+        self._keep_receipt(_key(agent), Receipt(folders=tuple(sorted(set(folders)))), earlier)
+
+    def _drop_receipts(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            self.add(Change(path=path, before=changes.content(path), after=None))
+            self._emptied.append(os.path.dirname(path))
+
+
+def _configs(agent: Description) -> list[Config]:
+    for file in agent.files if agent.project else ():
+        real = os.path.realpath(file.path)
+        own = (os.path.realpath(path) for name in AGENTS for path in describe(name).paths)
+        outside = not contains(os.path.realpath(agent.project or ""), real)
+        if real in own or (outside and not os.path.exists(real)):
+            raise MemdeckError(
+                f"{file.path} leads to {real}, which is not a file of this project.",
+                "Replace the link with a file or folder, then try again.",
+            )
+    return [configs.read(file) for file in agent.files]
+
+
+def _key(agent: Description) -> str:
+    """What the receipt for the agent's folders is filed under."""
+    return os.path.join(agent.folder, agent.name)
+
+
+def _homes(agent: Description) -> list[str]:
+    """Where receipts may lie: the last install left them in the home that it wired."""
+    return [*(commands.home_of(entry.command) for entry in examine(agent).running), home()]
+
+
+def _earlier_receipt(
+    agent: Description, config: Config, homes: Sequence[str]
+) -> tuple[Receipt, list[str]]:
+    paths = receipts.existing(homes, config.file.path)
+    presumed = merge.presumed_receipt(config, committed=bool(agent.project))
+    return next(filter(None, map(receipts.load, paths)), presumed), paths
+
+
+def _below(project: str, path: str) -> list[str]:
+    """The folders between a project and a file in it."""
+    folder = os.path.dirname(path)
+    return [] if len(folder) <= len(project) else [folder, *_below(project, folder)]

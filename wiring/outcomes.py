@@ -1,0 +1,70 @@
+"""What wiring did, or in a dry run would do, as the user is told of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..agents.description import HOOK, Entry
+from ..text.escape import count
+
+UNCHANGED = "unchanged"
+_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOutcome:
+    path: str
+    action: str
+    """create, update, delete or unchanged."""
+    detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What was done for one agent."""
+
+    agent: str
+    title: str
+    dry_run: bool
+    project: str | None = None
+    files: list[FileOutcome] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+    """What is left to the user."""
+
+    @property
+    def changed(self) -> bool:
+        return any(file.action != UNCHANGED for file in self.files)
+
+    @property
+    def lines(self) -> list[str]:
+        told = (f"{self._verb(f.action)} {self._short(f.path)}: {f.detail}" for f in self.files)
+        return [*told, *self.steps]
+
+    def tell(self, path: str, before: bytes | None, after: bytes | None, detail: str) -> None:
+        action = "create" if before is None else "delete" if after is None else "update"
+        self.files.append(
+            FileOutcome(path=path, action=UNCHANGED if before == after else action, detail=detail)
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {**asdict(self), "changed": self.changed}
+
+    def _verb(self, action: str) -> str:
+        if action == UNCHANGED:
+            return "No change to"
+        return f"Would {action}" if self.dry_run else _DONE[action]
+
+    def _short(self, path: str) -> str:
+        if self.project:
+            return path.removeprefix(os.path.join(self.project, ""))
+        user = os.path.join(os.path.expanduser("~"), "")
+        return os.path.join("~", path.removeprefix(user)) if path.startswith(user) else path
+
+
+def summary(entries: Sequence[Entry]) -> str:
+    hooks = sum(entry.role == HOOK for entry in entries)
+    others = [f"the {entry.key}" for entry in entries if entry.role != HOOK]
+    return " and ".join([count(hooks, "hook"), *others] if hooks else others)
