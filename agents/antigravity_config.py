@@ -24,7 +24,9 @@ def describe(project: str | None) -> Description:
         title="Antigravity",
         program="agy",
         folder=os.path.join(project, ".agent") if project else f"{gemini}{os.sep}antigravity-cli",
-        signs=() if project else [os.path.join(gemini, n) for n in ("antigravity", "antigravity-ide")],
+        signs=()
+        if project
+        else [os.path.join(gemini, n) for n in ("antigravity", "antigravity-ide")],
         gets="session start, prompt recall, observations, MCP tools, a skill and /memdeck",
         events=EVENTS,
         files=(

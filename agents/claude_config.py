@@ -72,15 +72,17 @@ def server_file(path: str) -> ConfigFile:
 
 def _plugin(folder: str) -> Plugin | None:
     """The plugin, if the user's settings enable it, from whichever marketplace."""
-    enabled = object_in(_load(folder, "settings.json"), "enabledPlugins")
+    enabled = object_in(entries.load(folder, "settings.json"), "enabledPlugins")
     name = next((n for n, on in enabled.items() if on and n.partition("@")[0] == NAME), None)
     if name is None:
         return None
-    installs = array_in(_load(folder, "plugins", "installed_plugins.json").get("plugins"), name)
+    installs = array_in(
+        entries.load(folder, "plugins", "installed_plugins.json").get("plugins"), name
+    )
     found: list[Entry] = []
     if root := next((field(each, "installPath") for each in installs), ""):
-        found += entries.find_hooks(_load(root, "hooks", "hooks.json"))
-        found += entries.find_server(_load(root, ".mcp.json"))
+        found += entries.find_hooks(entries.load(root, "hooks", "hooks.json"))
+        found += entries.find_server(entries.load(root, ".mcp.json"))
     for entry in found:
         entry.command = [word.replace(_PLUGIN_ROOT, root) for word in entry.command]
     data = os.path.join(folder, "plugins", "data", "memdeck-memdeck")
@@ -91,18 +93,6 @@ def _plugin(folder: str) -> Plugin | None:
         failure=os.path.join(data, "failed.log"),
         reinstall=f"Run `claude plugin uninstall {name}`, then `claude plugin install {name}`.",
     )
-
-
-def _load(*path: str) -> dict[str, Any]:
-    """Nothing, for a file that Claude Code cannot use either."""
-    import json
-
-    try:
-        with open(os.path.join(*path), "rb") as file:
-            value = json.load(file)
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _settings(path: str) -> ConfigFile:
@@ -150,9 +140,4 @@ def _payload(sample: Sample) -> dict[str, Any]:
         "PostToolUseFailure": {**call, "error": "Exit code 1"},
         "PostToolBatch": {"tool_calls": [{**call, "tool_response": "Permission denied"}]},
     }
-    return {
-        "hook_event_name": sample.event,
-        "session_id": sample.session,
-        "cwd": sample.directory,
-        **own.get(sample.event, {}),
-    }
+    return {**entries.common_payload(sample), **own.get(sample.event, {})}

@@ -20,7 +20,9 @@ _REMEDY = 'Start codex and choose "Trust all and continue", or review them in /h
 
 def faults(folder: str, directory: str, *, ask: bool) -> Iterator[Fault]:
     """Codex's own verdict if it may be asked and answers, else what its config records."""
-    own, local = (os.path.join(f, "hooks.json") for f in (folder, os.path.join(directory, ".codex")))
+    own, local = (
+        os.path.join(f, "hooks.json") for f in (folder, os.path.join(directory, ".codex"))
+    )
     path = own if _positions(own) else local  # a project's hooks stand down for the user's
     if not (positions := _positions(path)):
         return

@@ -92,8 +92,7 @@ class Part(Struct):
     shim: bool = False
     """It is JavaScript that runs the hook on each event, and registers the server.
 
-    Once it is filled, its line `const COMMANDS = {};` is given `{"hook": [...], "server": [...]}`.
-    Its first line must be a whole statement or comment, as the checksum goes below it.
+    Above its filled text goes `const MEMDECK = {"hook": [...], "server": [...], "seconds": 5};`.
     """
 
 

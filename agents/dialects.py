@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         def render(self, name: str, reply: Reply) -> dict[str, Any]: ...
 
 
-AGENTS = ("claude",)
+AGENTS = ("claude", "codex", "gemini", "cursor", "antigravity", "command-code")
 
 
 def dialect(agent: str) -> Dialect:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .description import END, HOOK, PERMISSION, SERVER, ConfigFile, Entry, Fault, Place
+from .description import END, HOOK, PERMISSION, SERVER, ConfigFile, Entry, Fault, Place, Sample
 from .payload import field
 from .shell_lines import command_of
 
@@ -24,6 +24,23 @@ def user_folder(variable: str, *default: str) -> str:
     """The folder that a variable names, or else one in the user's home."""
     chosen = os.environ.get(variable) or os.path.join("~", *default)
     return os.path.abspath(os.path.expanduser(chosen))
+
+
+def load(*path: str) -> dict[str, Any]:
+    """One of an agent's own JSON files; nothing, for a file that the agent cannot use either."""
+    import json
+
+    try:
+        with open(os.path.join(*path), "rb") as file:
+            value = json.load(file)
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def common_payload(sample: Sample) -> dict[str, Any]:
+    """The fields of every event, for the agents whose hooks are modelled on Claude Code's."""
+    return {"hook_event_name": sample.event, "session_id": sample.session, "cwd": sample.directory}
 
 
 def array_in(parent: object, name: str) -> list[Any]:
@@ -66,11 +83,8 @@ def hook_faults(path: str, data: dict[str, Any], ours: list[Entry]) -> Iterator[
                 cause=f"The {entry.name} hook in {path} is async, so it answers late or is killed.",
                 remedy='Take "async" out of that hook.',
             )
-        if field(data[str(entry.place[0])][entry.name][entry.place[2]], "matcher") not in (
-            "",
-            "*",
-            ".*",
-        ):
+        group = data[str(entry.place[0])][entry.name][entry.place[2]]
+        if field(group, "matcher") not in ("", "*", ".*"):
             yield Fault(
                 cause=f"The {entry.name} hook in {path} has a matcher, so it misses events.",
                 remedy="Give that hook a group of its own, with no matcher.",

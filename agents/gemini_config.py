@@ -67,7 +67,9 @@ def _obstacles(path: str, settings: dict[str, Any], ours: list[Entry]) -> Iterat
         yield entries.switched_off(path, "hooksConfig.enabled")
     if NAME in array_in(switches, "disabled"):
         yield entries.switched_off(path, f"The hook {NAME}")
-    if NAME in array_in(servers, "excluded") or NAME not in (array_in(servers, "allowed") or [NAME]):
+    if NAME in array_in(servers, "excluded") or NAME not in (
+        array_in(servers, "allowed") or [NAME]
+    ):
         yield Fault(
             cause=f"mcp.allowed or mcp.excluded in {path} keeps the server {NAME} from starting.",
             remedy="Allow it there.",

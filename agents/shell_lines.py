@@ -21,7 +21,8 @@ ON_PATH = "memdeck"
 _ENDINGS = {POSIX: " 2>/dev/null || true", POWERSHELL: " ; exit 0", CMD: " 2>nul || exit 0"}
 # Each shell takes the other's half for a comment.
 _SILENT = (
-    "echo `# <#` >/dev/null; {0} 2>/dev/null; exit 0 #> | Out-Null; try {{ {0} }} catch {{}}; exit 0"
+    "echo `# <#` >/dev/null; {0} 2>/dev/null; exit 0"
+    " #> | Out-Null; try {{ {0} }} catch {{}}; exit 0"
 )
 _COMMITTED = rf"\b{ON_PATH} hook [\w -]*?--scope project"
 _APOSTROPHES = "'‘’‚‛"  # PowerShell takes each for the first

@@ -1,4 +1,4 @@
-"""The skill and the /memdeck command, which are written once in `plugin/`, as each agent's parts."""
+"""The skill and the /memdeck command, written once in `plugin/`, as each agent's parts."""
 
 from __future__ import annotations
 
@@ -79,5 +79,13 @@ def _command(text: str, commands: Commands, arguments: str) -> tuple[str, str]:
 def _runner(commands: Commands) -> str:
     if commands.cli[0] == ON_PATH:
         return ON_PATH
-    home = ["--home", commands.home] if commands.home else []
-    return join([*commands.cli, *home], local_shell(POWERSHELL))
+    shell = local_shell(POWERSHELL)
+    line = join(commands.cli, shell)
+    if not commands.home:
+        return line
+    home = join([commands.home], shell).removeprefix("& ")
+    return (
+        f"$env:MEMDECK_HOME={home}; {line}"
+        if shell == POWERSHELL
+        else f"MEMDECK_HOME={home} {line}"
+    )

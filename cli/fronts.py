@@ -12,6 +12,11 @@ from ..store.errors import MemdeckError
 from .common import Call, project_option
 
 home_option = click.option("--home", metavar="PATH", help="Use this in place of MEMDECK_HOME.")
+scope_option = click.option(
+    "--scope",
+    type=click.Choice(["project"]),
+    help="The command is from `init`, and gives way to what `install` has wired.",
+)
 
 
 @click.command()
@@ -62,13 +67,19 @@ def demo() -> None:
 @click.option("--agent", default="", metavar="NAME", help="The agent that starts the server.")
 @click.option("--idle", is_flag=True, hidden=True, help="Offer no tools, as another server does.")
 @home_option
+@scope_option
 @project_option
-def mcp(agent: str, idle: bool, home: str | None, project: str | None) -> None:
+def mcp(agent: str, idle: bool, home: str | None, scope: str | None, project: str | None) -> None:
     """Serve the MCP tools on stdin and stdout."""
     call = Call(project, as_json=False)
     directory = call.directory if call.project else None
     from ..server import serve as server
 
+    if scope:
+        from ..wiring.standby import server_settings
+
+        agent, wired_home, idle = server_settings(agent)
+        home = home or wired_home
     if home:
         os.environ["MEMDECK_HOME"] = home
     gc.enable()
@@ -78,11 +89,12 @@ def mcp(agent: str, idle: bool, home: str | None, project: str | None) -> None:
 @click.command()
 @click.argument("agent")
 @home_option
-def hook(agent: str, home: str | None) -> None:
+@scope_option
+def hook(agent: str, home: str | None, scope: str | None) -> None:
     """Handle one agent event, given as JSON on stdin."""
     from ..hooks.main import main
 
-    main([agent, *(["--home", home] if home else [])])
+    main([agent, *(["--home", home] if home else []), *(["--scope", scope] if scope else [])])
 
 
 def _require_terminal() -> None:

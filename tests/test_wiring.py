@@ -12,6 +12,7 @@ import pytest
 from conftest import HOOK, ask, memdeck, stored_bytes
 
 from memdeck.agents.claude import EVENTS
+from memdeck.agents.description import describe
 from memdeck.store.errors import LockedError, MemdeckError
 from memdeck.wiring import changes, commands, json_edit
 from memdeck.wiring.install import install, uninstall
@@ -304,15 +305,15 @@ def test_the_older_state_file_is_used_where_it_exists(settings, state):
 
 
 def test_only_a_moved_or_explicit_home_is_recorded(user, home, monkeypatch):
-    assert commands.hook_command("claude") == HOOK
-    assert commands.server_command("claude", str(home))[-2:] == ["--home", str(home)]
+    assert commands.for_agent(describe("claude")).hook == HOOK
+    assert commands.hook_command("claude", str(home)) == [*HOOK, "--home", str(home)]
     monkeypatch.setenv("MEMDECK_HOME", str(user / "moved"))
-    assert commands.hook_command("claude") == [*HOOK, "--home", str(user / "moved")]
+    assert commands.for_agent(describe("claude")).hook == [*HOOK, "--home", str(user / "moved")]
 
 
-@pytest.mark.parametrize("make", [commands.hook_command, commands.server_command])
-def test_with_the_package_gone_a_command_does_not_exit_2(make):
-    python, *arguments = make("claude")
+@pytest.mark.parametrize("role", ["hook", "server"])
+def test_with_the_package_gone_a_command_does_not_exit_2(role):
+    python, *arguments = getattr(commands.for_agent(describe("claude")), role)
     done = subprocess.run([python, "-S", *arguments], input=b"{}", capture_output=True)
     assert done.returncode == 1
     assert b"No module named 'memdeck'" in done.stderr

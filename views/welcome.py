@@ -35,8 +35,8 @@ def quiet(store: Store) -> Document:
             document.add(("✓ ", "good"), (f"{agent.title} is wired", ""))
         elif agent.found:
             document.add(("○ ", "warn"), (f"{agent.title} is installed, but not wired yet", ""))
-        else:
-            document.say(f"○ {agent.title} was not found", "dim")
+    if missing := [agent.title for agent in agents if not (agent.found or agent.wired)]:
+        document.say(f"○ Not found: {', '.join(missing)}", "dim")
     if store.settings["capture"] == "off":
         document.add(("✗ ", "warn"), ("The setting capture is off, so nothing is recorded", ""))
     for session in sessions.latest(store, 1):

@@ -42,7 +42,8 @@ def read(file: ConfigFile) -> Config:
         raise MemdeckError(f"{file.path} is not UTF-8 text.", "Save it as UTF-8.") from None
     except ValueError as error:
         raise MemdeckError(
-            f"{file.path} is not valid {syntax(file).NAME}. {error}.", "Correct that file, then try again."
+            f"{file.path} is not valid {syntax(file).NAME}. {error}.",
+            "Correct that file, then try again.",
         ) from None
     for entry in file.wanted([""], [""]):
         _check_shape(file.path, data, entry.place)

@@ -31,7 +31,9 @@ class Job:
         for config in _configs(agent):
             wanted = config.file.wanted(run.hook, run.server)
             earlier, paths = _earlier_receipt(agent, config, homes)
-            self._change_config(config, merge.wire(config, wanted, earlier), summary(wanted), outcome)
+            self._change_config(
+                config, merge.wire(config, wanted, earlier), summary(wanted), outcome
+            )
             receipt = merge.receipt_for(config, wanted, earlier)
             self._keep_receipt(config.file.path, receipt, paths)
             faults = obstacles(agent, config)
@@ -39,7 +41,8 @@ class Job:
         for part in agent.parts:
             self._change_part(parts.read(agent, part), parts.wanted(part, run), outcome)
         self._keep_folders(agent, homes)
-        outcome.steps.extend(agent.steps)
+        if outcome.changed:
+            outcome.steps.extend(agent.steps)
         if agent.project:
             return outcome
         if plugin := plugin_of(agent):

@@ -13,13 +13,13 @@ import shlex
 import zlib
 
 from ..agents.description import HOOK, SERVER, Commands, Description, Entry, Part
-from ..agents.entries import NAME, array_in
+from ..agents.entries import NAME, SECONDS, array_in
 from ..store.project import contains
 from ..store.struct import Struct
 
 SHIPPED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "plugin")
 _SEAL = b"From memdeck, which leaves this file alone once it is edited. Checksum %08x"
-_COMMANDS = r"(?m)^const COMMANDS = (.*);$"
+_COMMANDS = r"(?m)^const MEMDECK = (.*);$"
 
 
 class Copy(Struct):
@@ -57,8 +57,8 @@ def wanted(part: Part, commands: Commands) -> bytes:
     if part.fill:
         text = part.fill(text, commands)
     if part.shim:
-        both = json.dumps({"hook": commands.hook, "server": commands.server})
-        text = re.sub(_COMMANDS, lambda _: f"const COMMANDS = {both};", text)
+        given = json.dumps({"hook": commands.hook, "server": commands.server, "seconds": SECONDS})
+        text = f"// Connects this agent to memdeck.\nconst MEMDECK = {given};\n\n{text}"
     return _seal(part, text.encode(errors="surrogateescape"))
 
 

@@ -68,7 +68,11 @@ def _plan_memories(job: Job, project: str, outcome: Outcome) -> None:
 
     folder = os.path.join(project, _FOLDER)
     memories, ignore = os.path.join(folder, "memories"), os.path.join(folder, ".gitignore")
-    for path, is_right in ((folder, os.path.isdir), (memories, os.path.isdir), (ignore, os.path.isfile)):
+    for path, is_right in (
+        (folder, os.path.isdir),
+        (memories, os.path.isdir),
+        (ignore, os.path.isfile),
+    ):
         if os.path.islink(path) or (os.path.exists(path) and not is_right(path)):
             raise MemdeckError(
                 f"{path} is a link, or not of the kind that memdeck keeps there.",
@@ -76,7 +80,12 @@ def _plan_memories(job: Job, project: str, outcome: Outcome) -> None:
             )
     before = changes.content(ignore)
     hides = before is None or b"!/memories/" not in before.split()
-    write(ignore, before, _appended(before, _IGNORE) if hides else before or b"", "git sees only memories/")
+    write(
+        ignore,
+        before,
+        _appended(before, _IGNORE) if hides else before or b"",
+        "git sees only memories/",
+    )
     if _ignored(project, [folder + os.sep]):
         path = os.path.join(project, ".gitignore")
         before = changes.content(path)

@@ -67,7 +67,8 @@ def _section(text: str, place: Place) -> tuple[int, int] | None:
     first = len(BOM) * text.startswith(BOM)
     body = text[first:]
     headers = list(_HEADER.finditer(body))
-    for header, end in zip(headers, [*(each.start() for each in headers[1:]), len(body)]):
+    ends = [*(each.start() for each in headers[1:]), len(body)]
+    for header, end in zip(headers, ends, strict=False):
         if not (_opens(header[0], place) and _parses(body[: header.start()])):
             continue
         start, before = header.start(), body[: header.start()]
