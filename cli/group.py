@@ -12,7 +12,7 @@ from ..text.escape import one_line
 from .sections import Sections
 
 SECTIONS = {
-    "Start": {"fronts": "tui serve demo mcp hook", "wiring": "install uninstall doctor"},
+    "Start": {"fronts": "tui serve demo mcp hook", "wiring": "install uninstall init clean doctor"},
     "Memories": {"memories": "add search list show supersedes"},
     "Curate": {
         "curate": "edit pin unpin merge archive restore share unshare undo redo",

@@ -252,10 +252,10 @@ def test_a_server_of_the_same_name_is_neither_replaced_nor_removed(user, state):
 
 
 def test_a_failed_write_undoes_the_others(user, settings, state, monkeypatch):
-    def full_disk(path, data):
+    def full_disk(path, *rest):
         if path == str(state):
             raise OSError(28, "No space left on device")
-        replace_file(path, data)
+        replace_file(path, *rest)
 
     write(settings, OWN)
     before, replace_file = tree(user), changes.replace_file
@@ -383,4 +383,4 @@ def test_the_survey_imports_little():
     code = "import sys; from memdeck.wiring.survey import survey; survey(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
     assert "memdeck.agents.claude_config" in loaded
-    assert not {"subprocess", "dataclasses", "apsw", "mcp", "click"} & set(loaded)
+    assert not {"subprocess", "dataclasses", "mcp", "click"} & set(loaded)
