@@ -34,8 +34,8 @@ def make(
     tools: Tools, id: str, name: str, given: object, output: str, *, cwd: str, failed: bool = False
 ) -> ToolCall:
     kind, *keys = tools.get(name, (event.MCP if name.lower().startswith("mcp") else event.OTHER,))
-    call = ToolCall(id=id, name=name, kind=kind, input=given, output=output, failed=failed)
-    call.subject = first(given, *keys) or flatten(given)
+    call = ToolCall(id=id, name=name, kind=kind, subject="", input=given, output=output)
+    call.subject, call.failed = first(given, *keys) or flatten(given), failed
     if kind in (event.READ, event.EDIT) and first(given, *keys):
         about_file(call, cwd, call.subject, first(given, *_WRITTEN))
     elif kind == event.READ and not failed:

@@ -9,7 +9,14 @@ from .stdin import MOST_BYTES
 def dispatch(agent: str, data: bytes) -> str:
     speaker = dialect(agent)
     try:
-        event = speaker.parse(_payload(data))
+        payload = _payload(data)
+        if agent == "claude" and "cursor_version" in payload:  # Cursor runs Claude Code's hooks
+            from ..agents import cursor
+
+            if cursor.is_wired(payload):
+                return ""
+            agent, speaker = "cursor", cursor
+        event = speaker.parse(payload)
     except ValueError as error:
         problem = MemdeckError(
             f"A hook's payload was not understood: {error}.", "Run `memdeck doctor`."
@@ -19,7 +26,7 @@ def dispatch(agent: str, data: bytes) -> str:
         name, reply = "", report_failure(agent, speaker.launch_directory(), problem)
     else:
         if event is None:
-            return ""
+            return getattr(speaker, "SILENCE", "")
         from .respond import report_failure, respond
 
         try:
@@ -27,7 +34,7 @@ def dispatch(agent: str, data: bytes) -> str:
         except Exception as error:
             name, reply = "", report_failure(agent, event.directory, error)
     output = speaker.render(name, reply)
-    return jsontext.dumps(output) if output else ""
+    return jsontext.dumps(output) if output else getattr(speaker, "SILENCE", "")
 
 
 def _payload(data: bytes) -> dict[str, object]:

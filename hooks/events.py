@@ -32,6 +32,7 @@ _LONGEST_SUMMARY = 6_000
 
 def describe(store: Store, agent: str, event: Event) -> Report:
     """The report of an event. This needs no database, so it works with a damaged one."""
+    starting = event.kind == events.SESSION_START
     report = Report(
         time=clock.now(),
         agent=agent,
@@ -39,11 +40,15 @@ def describe(store: Store, agent: str, event: Event) -> Report:
         checkout=identifier(store.project.checkout),
         branch=identifier(branch(store.project.checkout)),
         transcript=identifier(event.transcript),
-        clears_view=event.kind == events.SESSION_START and event.source != events.RESUMED,
+        clears_view=event.clears_view or (starting and event.source != events.RESUMED),
         ends=event.kind == events.SESSION_END,
         unrecorded=store.settings["capture"] == "off",
         claims=[identifier(call.id) for call in event.calls if call.kind == events.OWN],
     )
+    if starting and event.compaction:
+        from .catching_up import bookmark
+
+        report.bookmark = bookmark(event)
     if event.prompt:
         from ..recall.prompt import searchable
 
@@ -67,10 +72,10 @@ def _describe_milestone(event: Event, report: Report) -> None:
     from ..store import tasks
 
     said = without_frames(event.said)
-    if event.kind == events.STOP and (
+    if event.kind in (events.STOP, events.REPLY) and (
         reply := excerpt(said, _LONGEST_REPLY, both_ends=True).strip()
     ):
-        report.entries = [Entry(kind=feed.REPLY, label="reply", text=reply)]
+        report.entries = [*report.entries, Entry(kind=feed.REPLY, label="reply", text=reply)]
     elif event.kind == events.AFTER_COMPACTION:
         report.compacted, report.counts = excerpt(said, _LONGEST_SUMMARY).strip(), "compactions"
     elif event.kind == events.BEFORE_COMPACTION:
@@ -96,9 +101,10 @@ def answer(store: Store, event: Event, report: Report) -> None:
 
         delivery = tools.recall(store, event, report)
     if delivery is not None:
-        report.delivery = delivery
+        report.delivery, report.holds = delivery, not event.hears
         entry = announce.of_delivery(delivery)
         entry.key = report.answers = _occasion_key(event)
+        entry.untold = not (event.hears or event.shows)
         report.entries = [*report.entries, entry]
 
 
@@ -134,17 +140,21 @@ def _on_start(store: Store, event: Event, report: Report) -> Delivery | None:
     from ..recall import start
 
     if event.kind == events.SUBAGENT_START:
-        return start.subagent_start(store)
+        return start.subagent_start(store, event.voice)
     before_start(store)
     if event.source == events.RESUMED:
-        return start.resumed(store)
+        return start.resumed(store, event.voice)
     compacted = event.source == events.COMPACTED
-    return start.session_start(store, report.agent, report.session, compacted=compacted)
+    return start.session_start(
+        store, report.agent, report.session, compacted=compacted, voice=event.voice
+    )
 
 
 def _asks_history(event: Event) -> bool:
     if event.kind == events.BEFORE_TOOL:
         return bool(event.calls)
+    if event.no_before_tool:
+        return any(call.kind in (events.SHELL, events.EDIT) and call.ran for call in event.calls)
     return any(call.kind == events.SHELL and call.failed and call.ran for call in event.calls[:1])
 
 

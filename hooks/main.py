@@ -38,14 +38,18 @@ def _import_sqlite() -> None:
 
 
 def run(arguments: list[str]) -> None:
+    from ..agents.dialects import AGENTS
     from . import stdin
 
     if "--home" in arguments[:-1]:
         os.environ["MEMDECK_HOME"] = arguments[arguments.index("--home") + 1]
-    data = stdin.read()
+    data, agent = stdin.read(), "".join(arguments[:1])
+    if agent not in AGENTS:
+        problem = f"memdeck hook: there is no agent {agent!a}. Use one of: {', '.join(AGENTS)}.\n"
+        os.write(2, problem.encode())
     if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
         from .dispatch import dispatch
 
-        if reply := dispatch(arguments[0] if arguments else "", data):
+        if reply := dispatch(agent, data):
             with open(1, "wb", closefd=False) as stdout:
                 stdout.write(reply.encode())

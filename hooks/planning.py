@@ -101,7 +101,7 @@ def follow_up(store: Store, event: Event, report: Report) -> tuple[Reply, list[f
                 _enforce(store, event, report, reply, session)
             if event.kind == events.STOP and not reply.refusal:
                 lift_cover(store)
-            if reply.context:  # its line, taken now, costs no commit of its own
+            if reply.context and event.shows:  # its line, taken now, costs no commit of its own
                 untold = feed.take_untold(store)
     return reply, untold
 
@@ -117,7 +117,7 @@ def _enforce(store: Store, event: Event, report: Report, reply: Reply, session: 
         due, left = enforcement.take_refusal(
             store, session, continuing=event.continuing, turn=identifier(event.turn)
         )
-    elif at_prompt or event.kind == events.TOOLS:
+    elif event.hears and (at_prompt or event.kind == events.TOOLS):
         due = enforcement.take_advice(
             store, session, can_refuse=event.can_refuse, at_prompt=at_prompt
         )
@@ -125,9 +125,10 @@ def _enforce(store: Store, event: Event, report: Report, reply: Reply, session: 
         return
     if not due:
         return
-    from ..recall import reminders
+    from ..recall import reminders, wording
 
     text = reminders.refusal(due, left) if refusing else reminders.advice(due)
+    text = wording.spoken(text, event.voice)
     if refusing:
         reply.refusal = text
     else:

@@ -42,6 +42,35 @@ def respond(agent: str, event: Event) -> Reply:
             return Reply()
         store.settings.values["capture"] = "off"
     report = describe(store, agent, event)
+    earlier = _catch_up(store, event, report) if event.catches_up and report.session else Reply()
+    reply = _handle(store, event, report)
+    reply.lines = [*earlier.lines, *reply.lines]
+    reply.context = "\n".join(filter(None, (earlier.context, reply.context)))
+    if event.voice.size(reply.context) > event.voice.most:
+        from ..recall.wording import fitted
+
+        reply.context = fitted(reply.context, event.voice)
+    return reply
+
+
+def _catch_up(store: Store, event: Event, report: Report) -> Reply:
+    from . import catching_up
+
+    reply = Reply()
+    try:
+        for missed in catching_up.missed(store, event, report):
+            told = _handle(store, missed, describe(store, report.agent, missed))
+            reply.lines = [*reply.lines, *told.lines]
+            report.time = clock.now()
+        if store.settings["inject"] == "on":
+            reply.context = catching_up.held(store, event, report)
+    except Exception:
+        pass  # it is still owed; recording the event meets the same failure, and reports it
+    return reply
+
+
+def _handle(store: Store, event: Event, report: Report) -> Reply:
+    starting = event.kind == events.SESSION_START
     try:
         answer(store, event, report)
     except Exception as error:
@@ -65,7 +94,8 @@ def report_failure(agent: str, directory: str, error: Exception) -> Reply:
 def _record(store: Store, report: Report, event: Event | None) -> Reply:
     """Write or spool the report, do what follows from it, and make the reply."""
     kind = event.kind if event else ""
-    starting, silent = kind == events.SESSION_START, kind in _SILENT
+    starting = kind == events.SESSION_START
+    silent = kind in _SILENT or bool(event and not event.shows)
     reply, unwritten = Reply(), report
     untold: list[Entry] = []
     try:
@@ -75,7 +105,7 @@ def _record(store: Store, report: Report, event: Event | None) -> Reply:
         unwritten = Report(time=report.time, agent=report.agent, session="")
         if event:
             reply, untold = planning.follow_up(store, event, report)
-        if event and kind not in (events.TOOLS, events.PROMPT):
+        if event and kind not in (events.TOOLS, events.PROMPT, events.REPLY):
             from . import background
 
             untold += background.follow_up(store, event, report)
@@ -85,7 +115,7 @@ def _record(store: Store, report: Report, event: Event | None) -> Reply:
         _spool(store, unwritten, error, always=starting, silent=silent)
     reports = [report] if unwritten is report else [report, unwritten]
     own = [entry for each in reports for entry in each.entries if entry.kind == feed.ANNOUNCE]
-    if report.delivery:
+    if report.delivery and not report.holds:
         reply.context = f"{report.delivery.text}\n{reply.context}".rstrip("\n")
     reply.lines = [] if silent else announce.lines([*untold, *own], store.settings["announce"])
     return reply

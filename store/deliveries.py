@@ -45,7 +45,7 @@ class Usage(Struct):
     last: float | None = None
 
 
-def add(store: Store, delivery: Delivery, session: int, time: float) -> None:
+def add(store: Store, delivery: Delivery, session: int, time: float) -> int:
     layers = jsontext.dumps(delivery.layers)
     number = store.value(
         "INSERT INTO deliveries VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
@@ -58,6 +58,7 @@ def add(store: Store, delivery: Delivery, session: int, time: float) -> None:
         SET starts = starts + ?2, recalls = recalls + ?3, last = max(last, ?4)""",
         [(memory, *counts, time) for memory in delivery.shown],
     )
+    return int(number)
 
 
 def latest(store: Store, limit: int, session: int | None = None) -> list[Delivery]:

@@ -43,6 +43,9 @@ class Report(Struct):
     delivery: Delivery | None = None
     answers: str | None = None
     """The key of the delivery's announce line. A second report with it is emptied and left out."""
+    holds: bool = False
+    """The delivery cannot reach the model now, and waits for an event at which it can."""
+    bookmark: str = ""
     claims: Sequence[str] = ()
     """Keys of entries that the MCP server wrote for this session, which it cannot name."""
     signals: Sequence[Signal] = ()
@@ -190,8 +193,8 @@ def _apply(store: Store, report: Report) -> None:
         notes.add(store, note)
 
 
-def _update_session(store: Store, report: Report) -> int:
-    session = sessions.touch(
+def touch_session(store: Store, report: Report) -> int:
+    return sessions.touch(
         store,
         agent=report.agent,
         name=report.session,
@@ -200,6 +203,14 @@ def _update_session(store: Store, report: Report) -> int:
         branch=report.branch,
         transcript=report.transcript,
     )
+
+
+def _update_session(store: Store, report: Report) -> int:
+    session = touch_session(store, report)
+    if report.bookmark:
+        from .owed import set_bookmark
+
+        set_bookmark(store, session, report.bookmark)
     if report.unrecorded:
         sessions.drop_transcript(store, session)
     if report.title:
@@ -207,7 +218,11 @@ def _update_session(store: Store, report: Report) -> int:
     if report.clears_view:
         sessions.clear_view(store, session)
     if report.delivery is not None:
-        deliveries.add(store, report.delivery, session, report.time)
+        number = deliveries.add(store, report.delivery, session, report.time)
+        if report.holds:
+            from .owed import hold
+
+            hold(store, session, number, alone=report.delivery.occasion == deliveries.START)
         if report.delivery.occasion != deliveries.SUBAGENT:  # which has a context of its own
             sessions.add_to_view(store, session, report.delivery.shown)
     for key in report.claims:
@@ -219,7 +234,7 @@ def _update_session(store: Store, report: Report) -> int:
 
 def _claim(store: Store, key: str, session: int) -> None:
     entry = feed.by_key(store, key)
-    if entry is not None and entry.session is None:
+    if entry is not None and entry.session in (None, session):
         store.rows("UPDATE feed SET session = ? WHERE id = ?", (session, entry.id))
         written = store.column(
             f"UPDATE memories SET session = ? WHERE id IN ({id_list(entry.memories)})"

@@ -132,6 +132,8 @@ CREATE TABLE sessions (
     transcript TEXT NOT NULL,
     title TEXT NOT NULL DEFAULT '',
     shown TEXT NOT NULL DEFAULT '',
+    held TEXT NOT NULL DEFAULT '',
+    bookmark TEXT NOT NULL DEFAULT '',
     extracted INTEGER NOT NULL DEFAULT 0,
     saved INTEGER,
     unrecorded INTEGER NOT NULL DEFAULT 0,

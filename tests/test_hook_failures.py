@@ -90,7 +90,11 @@ def test_bad_usage_does_not_block_the_agent(project, arguments):
     done = subprocess.run(
         [*MEMDECK, "hook", *arguments], input=data, capture_output=True, timeout=60
     )
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (done.returncode, done.stdout) == (0, b"")
+    if arguments[:1] == ["claude"]:
+        assert done.stderr == b""
+    else:
+        assert f"no agent {''.join(arguments)!r}. Use one of: claude" in done.stderr.decode()
 
 
 def test_twenty_megabytes_are_taken_by_their_ends(store):
