@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         def render(self, name: str, reply: Reply) -> dict[str, Any]: ...
 
 
-AGENTS = ("claude", "codex", "gemini", "cursor", "antigravity", "command-code")
+AGENTS = ("claude", "codex", "gemini", "cursor", "antigravity", "command-code", "pi", "opencode")
 
 
 def dialect(agent: str) -> Dialect:

@@ -1,0 +1,20 @@
+"""The files in `shims/`, as parts."""
+
+from __future__ import annotations
+
+import os
+
+from .description import Part
+
+FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "shims")
+
+
+def shim(agent: str, title: str, folder: str) -> Part:
+    """One file, as the agent would load a second one in `folder` as well."""
+
+    def fill(text: str, _: object) -> str:
+        with open(os.path.join(FOLDER, "forward.js"), encoding="utf-8") as file:
+            return f"{file.read()}\n{text}"
+
+    source, path = os.path.join(FOLDER, f"{agent}.js"), os.path.join(folder, "memdeck.js")
+    return Part(title=title, path=path, source=source, fill=fill, shim=True)

@@ -1,0 +1,68 @@
+export default function memdeck(pi) {
+  const on = (name, handler) => pi.on(name, guarded(handler));
+  const message = (content) => ({ customType: "memdeck", content, display: false });
+  const messages = (ctx, role) =>
+    ctx.sessionManager.getBranch().flatMap((entry) => (entry.message?.role === role ? entry.message : []));
+  const unreported = new Map(); // the input of each call that has had no result
+  let stopped = false;
+  let refused = false;
+
+  async function send(event, payload, ctx) {
+    const { cwd, mode, sessionManager } = ctx;
+    const session = { sessionId: sessionManager.getSessionId(), sessionFile: sessionManager.getSessionFile() };
+    const reply = await forward({ event, payload, ctx: { cwd, mode, ...session } });
+    if (reply.context) pi.sendMessage(message(reply.context), { triggerTurn: false });
+    if (reply.lines) ctx.ui.notify(reply.lines, "info");
+    return reply;
+  }
+
+  function stop(outcome, ctx) {
+    stopped = true;
+    const said = messages(ctx, "assistant").at(-1)?.content;
+    return send("agent_before_settle", { outcome, said, refused }, ctx);
+  }
+
+  on("session_start", async ({ reason }, ctx) => {
+    await send("session_start", { reason, prompts: messages(ctx, "user").length }, ctx);
+    const [command, ...args] = COMMANDS.server;
+    pi.registerMcpServer("memdeck", { command, args, exposure: "direct" });
+  });
+  on("input", async ({ text, source }, ctx) => {
+    await send("input", { text, source }, ctx);
+  });
+  on("tool_execution_start", ({ toolCallId, args }) => {
+    unreported.set(toolCallId, args);
+  });
+  on("tool_call", async (event, ctx) => {
+    await send("tool_call", event, ctx);
+  });
+  on("tool_result", async (event, ctx) => {
+    unreported.delete(event.toolCallId);
+    await send("tool_result", event, ctx);
+  });
+  on("tool_execution_end", async ({ toolCallId, toolName, result, isError }, ctx) => {
+    const call = { toolCallId, toolName, isError, input: unreported.get(toolCallId), content: result?.content };
+    if (unreported.delete(toolCallId)) await send("tool_execution_end", call, ctx);
+  });
+  on("agent_before_settle", async ({ outcome, entries }, ctx) => {
+    const { refusal } = await stop(outcome, ctx);
+    if (!refusal) return;
+    refused = true;
+    return { entries: [...entries, { type: "custom_message", ...message(refusal) }], continue: true };
+  });
+  on("agent_settled", async (_, ctx) => {
+    if (!stopped) await stop("aborted", ctx); // an interrupted turn has no agent_before_settle
+    stopped = false;
+    refused = false;
+  });
+  on("session_before_compact", async (_, ctx) => {
+    await send("session_before_compact", {}, ctx);
+  });
+  on("session_compact", async ({ compactionEntry }, ctx) => {
+    await send("session_compact", { compactionEntry }, ctx);
+    await send("session_start", { reason: "compact" }, ctx);
+  });
+  on("session_shutdown", async ({ reason }, ctx) => {
+    await send("session_shutdown", { reason }, ctx);
+  });
+}
