@@ -28,12 +28,12 @@ def user_folder(variable: str, *default: str) -> str:
 
 def load(*path: str) -> dict[str, Any]:
     """One of an agent's own JSON files; nothing, for a file that the agent cannot use either."""
-    import json
+    from ..text import jsonc
 
     try:
-        with open(os.path.join(*path), "rb") as file:
-            value = json.load(file)
-    except (OSError, ValueError, RecursionError):
+        with open(os.path.join(*path), encoding="utf-8") as file:
+            value = jsonc.loads(file.read())
+    except (OSError, ValueError):
         return {}
     return value if isinstance(value, dict) else {}
 

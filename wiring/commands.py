@@ -37,13 +37,17 @@ def for_agent(agent: Description, wired: Sequence[str] = ()) -> Commands:
         )
     python, home = (wired[0], home_of(wired)) if wired else (sys.executable, files.home())
     home = "" if home == files.default_home() else home  # an agent may not pass variables on
-    cli, option = [python, "-I", "-m", _CLI], ["--home", home] if home else []
+    cli, option = cli_command(python), ["--home", home] if home else []
     return Commands(
         hook=[python, "-I", "-c", HOOK_CODE, agent.name, *option],
         server=[*cli, "mcp", "--agent", agent.name, *option],
         cli=cli,
         home=home,
     )
+
+
+def cli_command(python: str = "") -> list[str]:
+    return [python or sys.executable, "-I", "-m", _CLI]
 
 
 def hook_command(agent: str, home: str) -> list[str]:

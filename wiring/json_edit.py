@@ -10,19 +10,15 @@ import re
 
 from ..agents.description import END, Place
 from ..store.struct import Struct
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from ..text.jsonc import BOM as BOM
+from ..text.jsonc import CODE_OR_COMMENT, blanked
+from ..text.jsonc import has_comments as has_comments
+from ..text.jsonc import loads as loads
 
 NAME = "JSON"
 EMPTY = "{}\n"
-BOM = "\ufeff"
 WHITESPACE = " \t\r\n"
 
-_CODE_OR_COMMENT = re.compile(
-    r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?)++|(?P<comment>//[^\r\n]*|/\*.*?\*/)|/.*', re.DOTALL
-)
 _SEPARATORS = re.compile(r"[ \t\r\n,:]*")
 _NEWLINE = re.compile(r"\r\n|\n|\r")
 _REST_OF_LINE = re.compile(r"[ \t]*(?=[\r\n])")
@@ -38,21 +34,9 @@ class _Item(Struct):
     end: int
 
 
-def loads(text: str) -> Any:
-    """Raises ValueError, which names the line, if the text is not JSON apart from comments."""
-    try:
-        return json.loads(_bare(text), parse_constant=_refuse_constant)
-    except RecursionError:
-        raise ValueError("It is nested too deeply") from None
-
-
-def has_comments(text: str) -> bool:
-    return any(match["comment"] for match in _CODE_OR_COMMENT.finditer(text))
-
-
 def insert(text: str, place: Place, value: object) -> str:
     """Add a value, and the containers on the way that are missing, laid out like its neighbours."""
-    bare = _bare(text)
+    bare = blanked(text)
     trail = _trail(bare, place)
     parent, (key, *missing) = trail[-1], place[len(trail) - 1 :]
     for step in reversed(missing):
@@ -85,7 +69,7 @@ def insert(text: str, place: Place, value: object) -> str:
 
 
 def replace(text: str, place: Place, value: object) -> str:
-    bare = _bare(text)
+    bare = blanked(text)
     item = _existing(bare, place)[-1]
     spread = _NEWLINE.search(text, item.value, item.end)
     new = _Style(text, bare).item(END, value, _indent(text, item.start) if spread else None)
@@ -94,7 +78,7 @@ def replace(text: str, place: Place, value: object) -> str:
 
 def remove(text: str, place: Place, padding: str = "") -> str:
     """Take a value out. If that leaves its container blank, `padding` is all that is in it."""
-    bare = _bare(text)
+    bare = blanked(text)
     *_, parent, item = _existing(bare, place)
     items = _items(bare, parent)
     index = items.index(item)
@@ -118,7 +102,7 @@ def remove(text: str, place: Place, padding: str = "") -> str:
 
 def inside(text: str, place: Place) -> str | None:
     """All that is between a container's brackets, or None if there is no such container."""
-    trail = _trail(_bare(text), place)
+    trail = _trail(blanked(text), place)
     item = trail[-1]
     if len(trail) <= len(place) or text[item.value] not in "[{":
         return None
@@ -144,15 +128,6 @@ class _Style:
         unit, comma = (None, f",{self.space}") if indent is None else (self.unit, ",")
         body = json.dumps(value, ensure_ascii=False, indent=unit, separators=(comma, colon))
         return name + body.replace("\n", self.newline + (indent or ""))
-
-
-def _bare(text: str) -> str:
-    """The text with spaces for its comments and BOM, so that every position stays the same."""
-
-    def blank(match: re.Match[str]) -> str:
-        return re.sub(r"[^\r\n]", " ", match[0]) if match["comment"] else match[0]
-
-    return _CODE_OR_COMMENT.sub(blank, text.removeprefix(BOM)).rjust(len(text))
 
 
 def _root(bare: str) -> _Item:
@@ -206,13 +181,9 @@ def _indent(text: str, position: int) -> str | None:
 
 
 def _ends_in_line_comment(gap: str) -> bool:
-    parts = [match[0] for match in _CODE_OR_COMMENT.finditer(gap)]
+    parts = [match[0] for match in CODE_OR_COMMENT.finditer(gap)]
     return bool(parts) and parts[-1].startswith("//")
 
 
 def _without(text: str, position: int) -> str:
     return text[:position] + text[position + 1 :]
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a JSON value")

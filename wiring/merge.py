@@ -123,7 +123,7 @@ def _take_out(file: ConfigFile, text: str, entry: Entry, receipt: Receipt) -> st
         parent = place[:-1]
         text = syntax(file).remove(text, place, receipt.containers.get(_name(parent), ""))
         if not parent or _name(parent) in receipt.containers or syntax(file).inside(text, parent):
-            return text
+            return str(text)
         place = parent
 
 
