@@ -1,16 +1,12 @@
-// Sends the agent's events to memdeck's hook, and passes on what it replies.
+// Sends events to memdeck's hook. The agent waits for a handler for ever, and blocks a tool if one
+// throws, so the time limit is kept here and a failure is an empty reply.
 import { spawn } from "node:child_process";
 import { isAbsolute } from "node:path";
 
-const COMMANDS = {};
-// The agent waits for a handler for ever, and blocks a tool if one throws. So the time limit is
-// kept here, and a failure is an empty reply.
-const MILLISECONDS = 5000;
-
 // Where both the user and the project have this file, the one that names a full path does the work.
 const CHOSEN = Symbol.for("memdeck.shim");
-if (!globalThis[CHOSEN] || isAbsolute(COMMANDS.hook[0])) globalThis[CHOSEN] = String(COMMANDS.hook);
-const isChosen = () => globalThis[CHOSEN] === String(COMMANDS.hook);
+if (!globalThis[CHOSEN] || isAbsolute(MEMDECK.hook[0])) globalThis[CHOSEN] = String(MEMDECK.hook);
+const isChosen = () => globalThis[CHOSEN] === String(MEMDECK.hook);
 
 let stalled = false;
 
@@ -24,14 +20,14 @@ function forward(payload) {
 function run(payload) {
   return new Promise((resolve, reject) => {
     const input = JSON.stringify(payload);
-    const [program, ...args] = COMMANDS.hook;
+    const [program, ...args] = MEMDECK.hook;
     const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     const timer = setTimeout(() => {
       stalled = true;
       child.kill("SIGKILL");
       child.stdout.destroy();
       reject();
-    }, MILLISECONDS);
+    }, MEMDECK.seconds * 1000);
     const chunks = [];
     child.on("error", (error) => {
       clearTimeout(timer);

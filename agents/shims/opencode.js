@@ -10,7 +10,7 @@ export const memdeck = async ({ client, directory }) => {
   // A resumed session has no session.created, so opencode is asked about each.
   async function sessionOf(id) {
     if (!sessions.has(id)) {
-      const signal = AbortSignal.timeout(MILLISECONDS);
+      const signal = AbortSignal.timeout(MEMDECK.seconds * 1000);
       const { data } = await client.session.get({ path: { id }, signal }).catch(() => ({}));
       const root = data?.parentID ? (await sessionOf(data.parentID)).root : id;
       sessions.set(id, { id, root, held: [] });
@@ -74,7 +74,7 @@ export const memdeck = async ({ client, directory }) => {
 
   return {
     config: guarded((config) => {
-      config.mcp = { memdeck: { type: "local", command: COMMANDS.server }, ...config.mcp };
+      config.mcp = { memdeck: { type: "local", command: MEMDECK.server }, ...config.mcp };
     }),
     event: guarded(({ event: { type, properties } }) => {
       // A tool that fails has no tool.execute.after.

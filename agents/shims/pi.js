@@ -24,7 +24,7 @@ export default function memdeck(pi) {
 
   on("session_start", async ({ reason }, ctx) => {
     await send("session_start", { reason, prompts: messages(ctx, "user").length }, ctx);
-    const [command, ...args] = COMMANDS.server;
+    const [command, ...args] = MEMDECK.server;
     pi.registerMcpServer("memdeck", { command, args, exposure: "direct" });
   });
   on("input", async ({ text, source }, ctx) => {
