@@ -6,10 +6,10 @@ import click
 
 from ..plan import anchor, documents, handoff, plans
 from ..plan.signals import catch_up
-from ..store import clock
+from ..store import clock, generated
 from ..store.database import Store
 from ..store.errors import MemdeckError
-from ..store.files import PROGRESS
+from ..store.files import PLAN, PROGRESS
 from ..text.escape import one_line, visible
 from .common import Call, command, field_lines, text_argument
 
@@ -45,7 +45,7 @@ def plan_show(call: Call) -> None:
     """Regenerate PLAN.md and print it."""
     store = current(call)
     text, plan = documents.write_plan(store), plans.live(store)
-    about = {"plan": bool(plan), "path": documents.path(store, documents.PLAN), "text": text}
+    about = {"plan": bool(plan), "path": generated.path(store, PLAN), "text": text}
     call.show({**about, **(plan.as_json() if plan else {})}, [text.rstrip()])
 
 
@@ -107,7 +107,7 @@ def progress(call: Call) -> None:
     store = current(call)
     text, own = documents.write_progress(store), handoff.latest(store)
     data = {
-        "path": documents.path(store, PROGRESS),
+        "path": generated.path(store, PROGRESS),
         "text": text,
         "session": own and own.session.name,
         "request": own and own.request,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..store import registry
@@ -43,7 +42,7 @@ def promote(
 def forget(chosen: Sequence[Session]) -> None:
     """Erase sessions from the history, and what hooks recorded of them from their projects."""
     from ..history import erasing as history
-    from ..store import erasing, overview
+    from ..store import erasing, generated, overview
 
     history.forget(chosen)
     for card in registry.cards():
@@ -56,8 +55,8 @@ def forget(chosen: Sequence[Session]) -> None:
             if os.path.exists(store.path):
                 for session in own:
                     erasing.erase_session(store, session.agent, session.id, session.started)
-                for stale in Path(store.folder).rglob(PROGRESS):
-                    stale.unlink()
+                for stale in generated.everywhere(store, PROGRESS):
+                    os.remove(stale)
                 overview.write(store)
                 erasing.scrub(store)
 

@@ -6,11 +6,12 @@ import os
 
 from ..agents.event import Voice
 from ..plan import directives, handoff, plans
-from ..store import clock, deliveries, memories, notes, retired, sessions, topics
+from ..store import clock, deliveries, feed, generated, memories, notes, retired, sessions, topics
 from ..store.deliveries import Delivery
-from ..store.files import history_path
+from ..store.files import PROGRESS, history_path
 from ..store.memories import Memory
 from ..store.modes import MODES
+from ..text.escape import count
 from . import reminders, wording
 
 TYPE_CHECKING = False
@@ -118,6 +119,8 @@ def session_start(
     if active:
         last_save = clock.local(memories.last_saved(store), "%Y-%m-%d")
         footer += [wording.HOW_TO_USE, wording.totals(active, last_save)]
+        if failures := sum(clock.now() - e.time < clock.DAY for e in feed.unseen_errors(store)):
+            footer.append(wording.FAILURES.format(failures=count(failures, "failure")))
     footer = [wording.spoken(line, voice, ours=True) for line in footer]
     fixed = voice.size(wording.frame(wording.START, *footer)) + 1
     free = min(MOST_CHARACTERS, voice.most - _MARGIN) - fixed
@@ -210,11 +213,22 @@ def _fill_handoff(
         is_open = bool(own and own.open_todos) or bool(plan and (plan.unfinished or plan.unrefined))
         closing.append(reminders.resume_line(own, plan))
         if store.settings["ack"] == "always" or (store.settings["ack"] == "auto" and is_open):
-            closing.append(
-                wording.READ_HANDOFF.format(id=own.session.id if own else "") + wording.ACK
-            )
+            closing.append(_where_to_read(store, own) + wording.ACK)
     layer.fill(lines, room - sum(map(layer.measure, closing)))
     layer.fill(closing, room)
+
+
+def _where_to_read(store: Store, own: handoff.Handoff | None) -> str:
+    """The agent is sent to the file only when that has just been written."""
+    if generated.is_in_tree(store, PROGRESS):
+        from ..plan.documents import write_progress
+
+        try:
+            write_progress(store)
+            return wording.READ_PROGRESS
+        except OSError:
+            pass
+    return wording.READ_HANDOFF.format(id=own.session.id if own else "")
 
 
 def _fill_critical(store: Store, layer: Layer, room: int) -> None:

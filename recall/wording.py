@@ -68,6 +68,10 @@ ACK = f"in your first reply, state on a line of its own: {ACK_MARK} <one-sentenc
 READ_HANDOFF = (
     'Read the whole handoff with the memdeck tool `list` (what: "handoff", id: "{id}"), and '
 )
+READ_PROGRESS = (
+    "Read the whole handoff in .memdeck/PROGRESS.md at the project's root (or, failing that, with"
+    ' the memdeck tool `list`, what: "handoff"), and '
+)
 RESUME_WORDS = (
     "continue",
     "resume",
@@ -105,6 +109,10 @@ CUT_SHORT = "{preview} (`get` has the rest)"
 FLAGGED = "May repeat or contradict {other}\nIf that one is now wrong, `forget` {id}."
 MORE = "({number:,} more not shown)"
 TOTALS = "{memories}; the last was saved {date}."
+FAILURES = (
+    "Warning: memdeck had {failures} in the past day, so recent work may be missing from these"
+    " notes. `memdeck status` has the cause."
+)
 NO_DIRECTIVES = "No directives."
 NO_MATCH = "Nothing matches."
 NO_MEMORIES = "No memories yet."

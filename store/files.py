@@ -4,6 +4,8 @@ import os
 import sys
 
 PROGRESS = "PROGRESS.md"
+PLAN = "PLAN.md"
+MEMORY = "MEMORY.md"
 
 
 def default_home() -> str:

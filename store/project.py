@@ -85,6 +85,25 @@ def remote(root: str) -> str:
     return _setting(_git_folder(root), "url")
 
 
+def may_track(checkout: str, path: str) -> bool:
+    """False only if git surely does not track a file that lies below the top of a checkout."""
+    top = next((f for f in _ancestors(checkout, "") if exists(join(f, ".git"))), None)
+    if top is None:
+        return False
+    git = _git_folder(top)
+    whole = os.fsencode(os.path.relpath(path, top).replace(os.sep, "/")).lower()
+    try:
+        for name in os.listdir(git):
+            if name == "index" or name.startswith("sharedindex."):
+                with open(join(git, name), "rb") as file:
+                    index = file.read()
+                if index[7:8] >= b"\4" or whole + b"\0" in index.lower():  # 4 abbreviates paths
+                    return True
+    except OSError:
+        return True
+    return False
+
+
 def contains(folder: str, path: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both have their links resolved already."""
     return os.path.normcase(join(path, "")).startswith(os.path.normcase(join(folder, "")))

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..text.words import content_terms
-from . import archives, notes
+from . import archives, generated, notes
 from .database import Store
 from .files import PROGRESS, replace_file
 from .memories import Memory
@@ -33,9 +33,9 @@ class _Files:
     def __call__(self, store: Store) -> None:
         for archive, retired in self.archives.items():
             _from_file(Path(archive), retired)
-        for pattern in (PROGRESS, f"worktrees/*/{PROGRESS}"):
-            for path in Path(store.folder).glob(pattern):
-                _from_file(path, self.retired, listed={str(memory.id) for memory in self.retired})
+        listed = {str(memory.id) for memory in self.retired}
+        for handoff in generated.everywhere(store, PROGRESS):
+            _from_file(Path(handoff), self.retired, listed)
 
 
 def sentences(text: str) -> list[str]:

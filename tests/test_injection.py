@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import bash, context, fire, hook, tool_call
+from conftest import bash, context, fire, hook, memdeck, tool_call
 from engine import Raw
 from planning import approve, tool, turn, write_todos
 from secrets_made_up import token
 
 from memdeck.recall import wording
-from memdeck.store import clock, deliveries, feed, recorder, sessions
+from memdeck.store import clock, deliveries, feed, recorder, sessions, tasks
 
 pytest_plugins = ["engine"]
 pytestmark = pytest.mark.usefixtures("project")
@@ -170,6 +170,15 @@ def test_the_ack_must_be_stated(replied, usage, reply, ack):
     approve()
     replied(reply)
     assert usage()["ack"] == ack
+
+
+def test_extraction_leaves_the_evidence_of_reads(usage, store):
+    fire("PostToolUse", **tool_call("Read", {"file_path": str(Path(store.folder, "MEMORY.md"))}))
+    turn()
+    fire("SessionEnd")
+    memdeck("consolidate", "--no-llm")
+    assert tasks.queued(store) == []
+    assert usage()["reads"]["MEMORY.md"] == 1
 
 
 def test_the_ack_is_unmeasured_without_a_way_to_tell(replied, usage):

@@ -7,7 +7,7 @@ from conftest import context, fill, fire
 
 from memdeck.curate import memories as curate
 from memdeck.recall import lookup, wording
-from memdeck.store import memories
+from memdeck.store import clock, feed, memories
 from memdeck.store.drafts import Draft
 from memdeck.store.journal import Author
 from memdeck.store.writer import save
@@ -159,3 +159,15 @@ def test_stored_text_cannot_close_the_frame_or_add_a_heading(store, add, markup)
             assert "<" not in line
             assert line in wording.HEADINGS.values() or not line.startswith("#")
             assert line.replace("\u200b", "").replace("\u2060", "").isprintable()
+
+
+def test_the_footer_warns_of_the_past_days_failures_until_they_are_seen(store, add):
+    add("Use uv")
+    with store:
+        for age in (2 * clock.DAY, 60):
+            failure = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text="The disk is full")
+            failure.time = clock.now() - age
+            feed.append(store, failure)
+    assert "Warning: memdeck had 1 failure in the past day" in started()
+    feed.mark_errors_seen(store)
+    assert "Warning" not in started("s2")
