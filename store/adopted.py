@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..text import erased, jsontext
+from ..text.redact import excerpt
 from . import clock, feed, notes, overview, signals
 from .database import Store
 from .memories import within
@@ -40,6 +41,11 @@ def find(store: Store, wanted: bytes) -> Adopted | None:
     return None
 
 
+def has_source(store: Store, source: str) -> bool:
+    came = f"SELECT 1 FROM adopted_rows WHERE source = ? AND step AND {_STANDING} LIMIT 1"
+    return bool(store.value(came, (_storable(source),)))
+
+
 def memories_from(store: Store, source: str) -> dict[str, int]:
     """For each of a source's ids, the memory that it last became."""
     return dict(
@@ -58,7 +64,7 @@ def record(store: Store, source: str, step: int | None, rows: Iterable[Adopted])
         "REPLACE INTO adopted_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
         (
             (
-                *(row.digest, source, _storable(row.source_id), row.target, row.new_id),
+                *(row.digest, source, excerpt(row.source_id, 200), row.target, row.new_id),
                 *((row.outcome, now, step) if row.new_id else ("no row of its own", now, None)),
             )
             for row in rows

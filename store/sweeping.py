@@ -17,22 +17,23 @@ def sweep_database(path: str, rewrite: Rewrite) -> None:
             for (name,) in db.execute(
                 "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING fts%'"
             ).fetchall():
-                db.execute(f"INSERT INTO {_name(name)} ({_name(name)}) VALUES ('rebuild')")
+                db.execute(f"INSERT INTO {_name(str(name))} ({_name(str(name))}) VALUES ('rebuild')")
         db.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
     finally:
         db.close()
 
 
 def text_columns(db: apsw.Connection) -> list[tuple[str, str]]:
-    return db.execute(
+    found = db.execute(
         """SELECT t.name, c.name FROM pragma_table_list AS t, pragma_table_info(t.name) AS c
         WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'
         AND c.type NOT IN ('INTEGER', 'REAL')"""
-    ).fetchall()
+    )
+    return [(str(table), str(column)) for table, column in found]
 
 
 def sweep(db: apsw.Connection, table: str, column: str, rewrite: Rewrite) -> None:
-    db.create_scalar_function("swept", lambda value: rewritten(value, rewrite), 1)
+    db.create_scalar_function("swept", lambda *values: rewritten(values[0], rewrite), 1)
     table, column = _name(table), _name(column)
     changed = f"{column} IS NOT swept({column})"
     db.execute(f"UPDATE OR REPLACE {table} SET {column} = swept({column}) WHERE {changed}")
