@@ -18,6 +18,7 @@ SECTIONS = {
         "curate": "edit pin unpin merge archive restore share unshare undo redo",
         "review": "review",
     },
+    "Move": {"moving": "export import adopt-stray forget"},
     "Engine": {"consolidate": "consolidate cleanup topics keywords sessions summary notes"},
     "Plan": {
         "plan": "plan-status plan-show plan-set plan-step plan-check plan-replan plan-clear"

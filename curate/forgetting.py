@@ -1,0 +1,246 @@
+"""Forgetting memories: erasing them and their earlier versions from every file in the home."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..consolidate import lock
+from ..store import erasing, feed, forgotten, memories, overview, recorder, registry, scopes
+from ..store.database import Store
+from ..store.erasing import Traces
+from ..store.errors import LockedError
+from ..store.file_log import recover
+from ..store.files import history_path, replace_file
+from ..store.journal import rows_like
+from ..store.log import log_path
+from ..store.memories import GLOBAL, Memory
+from ..store.project import Project
+from ..store.quotes import rewritten
+from ..store.sweeping import sweep_database
+from ..text.compare import fingerprint
+from ..text.escape import count, inert
+from .memories import References, resolve
+from .moving import own_store, sources, values
+
+UNTOUCHED = "The agents' own transcripts, git history and your exports are untouched."
+_DOCUMENTS = (".md", ".json", ".jsonl", ".txt", ".log", ".tmp")
+_WAITS_FOR_THE_JOB = 10.0
+_GENERATED = ("MEMORY.md", "PLAN.md", "PROGRESS.md")
+_UNDONE_EDITS = """id IN (SELECT after ->> 'successor' FROM changes WHERE memory = ?1)
+    AND reason = 'undone'"""
+
+
+@dataclass
+class Doomed:
+    """What forgetting would erase."""
+
+    named: list[Memory]
+    earlier: list[Memory]
+
+    @property
+    def every(self) -> list[Memory]:
+        return [*self.named, *self.earlier]
+
+    @property
+    def subject(self) -> str:
+        ids = [memory.id for memory in self.named]
+        named = memories.labels(ids) if len(ids) <= 5 else count(len(ids), "memory")
+        return named + f" and {count(len(self.earlier), 'other version')}" * bool(self.earlier)
+
+
+@dataclass
+class Forgot:
+    doomed: Doomed
+    passages: int
+    """The messages erased from the history."""
+    warnings: list[str]
+
+    @property
+    def summary(self) -> str:
+        passages = f", with {count(self.passages, 'message')} of the history" * bool(self.passages)
+        return f"Forgot {self.doomed.subject}{passages}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "forgotten": [memory.as_json()["id"] for memory in self.doomed.every],
+            "history_messages": self.passages,
+            "warnings": self.warnings,
+            "note": UNTOUCHED,
+        }
+
+
+class _Copy(Store):
+    """A store's file that is no longer any project's."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder = str(path.parent)
+        super().__init__(Project(root=self._folder, checkout=self._folder), excluded_too=True)
+        self.path = str(path)
+
+    def _locate(self) -> tuple[str, bool]:
+        return self._folder, True
+
+
+def doom(store: Store, references: References) -> Doomed:
+    scopes.refresh(store)
+    named = resolve(store, references)
+    texts = {fingerprint(memory.text) for memory in named}
+    versions = _versions(store.layers, named, texts)
+    return Doomed(named, [memory for memory in versions if memory not in named])
+
+
+def forget(store: Store, references: References) -> Forgot:
+    """The memories themselves go last, so that a run that is cut off can be repeated."""
+    doomed = doom(store, references)
+    with ExitStack() as stack:
+        for own in store.layers:
+            if own.exists:
+                stack.enter_context(closing(_job_lock(own)))
+        is_global = any(memory.scope == GLOBAL for memory in doomed.every)
+        others = [stack.enter_context(closing(one)) for one in _others(store) if is_global]
+        erased = {other: _versions([other], doomed.every, set()) for other in others}
+        erased |= {own: doomed.every for own in store.layers if own.exists}
+        every = [memory for found in erased.values() for memory in found]
+        # An earlier wording may be a memory of its own by now, and is then no trace of these.
+        gone = [memory for memory in every if not _lives_on(store, memory, doomed)]
+        traces = Traces(gone)
+        passages = _from_history(traces)
+        for own in sorted(erased, key=lambda own: own is store.holding(doomed.named[0].id)):
+            _from_copies(own, gone, traces)
+            recorder.catch_up(own)
+            with own:
+                recover(own)
+                erasing.erase_memories(own, [memory.id for memory in erased[own]], traces)
+                _from_documents(own, traces)
+            overview.write(own)
+        for log in (log_path(), log_path() + ".1"):
+            _from_file(Path(log), traces)
+        forgot = Forgot(doomed, passages, list(_warnings(store, doomed, traces)))
+        with store:
+            feed.append(store, feed.Entry(kind=feed.ANNOUNCE, label="forget", text=forgot.summary))
+        for own in erased:
+            erasing.scrub(own)
+    return forgot
+
+
+def _versions(stores: Sequence[Store], start: list[Memory], texts: set[str]) -> list[Memory]:
+    """These, what they replaced, undone edits of them, and rows that say the same.
+
+    An active row is taken only if it has one of `texts`.
+    """
+    found = {(memory.id, memory.text): memory for memory in start}
+    waiting = list(start)
+    for memory in waiting:
+        own_text = fingerprint(memory.text)
+        for own in stores:
+            alike = [
+                row for row in rows_like(own, memory.text) if fingerprint(row.text) == own_text
+            ]
+            related = [row for row in alike if not row.active or own_text in texts]
+            if memory.scope == GLOBAL or memory in memories.select(
+                own, "WHERE id = ?", (memory.id,)
+            ):
+                related += memories.select(
+                    own, f"WHERE successor = ?1 OR {_UNDONE_EDITS}", (memory.id,)
+                )
+            waiting += [
+                found.setdefault((row.id, row.text), row)
+                for row in related
+                if (row.id, row.text) not in found
+            ]
+    return waiting
+
+
+def _lives_on(store: Store, memory: Memory, doomed: Doomed) -> bool:
+    erased = {one.id for one in doomed.every}
+    alike = (row for own in store.layers for row in rows_like(own, memory.text))
+    return any(row.active and row.id not in erased for row in alike)
+
+
+def _others(store: Store) -> Iterator[Store]:
+    for card in registry.cards():
+        if card.folder != store.folder and os.path.exists(os.path.join(card.folder, "memory.db")):
+            yield Store(Project(root=card.root, checkout=card.root), excluded_too=True)
+
+
+def _job_lock(store: Store) -> Any:
+    """A job that has read a memory could write it into a summary afterwards."""
+    if held := lock.acquire(store, _WAITS_FOR_THE_JOB):
+        return held
+    raise LockedError("Consolidation is running, so nothing was erased.", "Try again when it ends.")
+
+
+def _from_history(traces: Traces) -> int:
+    texts = [forgotten.wording(text) for text in traces.texts if forgotten.is_distinctive(text)]
+    if not texts:
+        return 0
+    from ..history.erasing import erase_text
+
+    escaped = (form for text in texts for form in (inert(text), json.dumps(text)[1:-1]))
+    return erase_text(*dict.fromkeys((*texts, *escaped)))
+
+
+def _from_copies(store: Store, gone: list[Memory], traces: Traces) -> None:
+    """Every other database below the store's folder, such as an adopted one."""
+    for path in _files(store):
+        if str(path) == store.path or not sources.is_database(str(path)):
+            continue
+        with values.opened(str(path)) as db:
+            is_ours = own_store.is_its(db)
+        if not is_ours:
+            sweep_database(str(path), traces.from_record)
+            continue
+        with closing(_Copy(path)) as copy:
+            texts = {fingerprint(memory.text) for memory in gone}
+            alike = [row for memory in gone for row in rows_like(copy, memory.text)]
+            held = _versions(
+                [copy], [row for row in alike if fingerprint(row.text) in texts], texts
+            )
+            erasing.erase_memories(copy, [memory.id for memory in held], traces)
+            erasing.scrub(copy)
+
+
+def _files(store: Store) -> list[Path]:
+    """Opening a file that this process has a lock on would release the lock."""
+    locked = ("-wal", "-shm", "job.lock")
+    found = (Path(top, name) for top, _, names in os.walk(store.folder) for name in names)
+    return [path for path in found if not (path.is_symlink() or path.name.endswith(locked))]
+
+
+def _from_documents(store: Store, traces: Traces) -> None:
+    paths = [p for p in _files(store) if p.suffix in _DOCUMENTS and p.name != "project.json"]
+    checkouts = {store.project.root, store.project.checkout}
+    checkouts.update(store.column("SELECT DISTINCT checkout FROM sessions WHERE checkout != ''"))
+    for checkout in checkouts:
+        generated = (Path(checkout, scopes.STATE_FOLDER, name) for name in _GENERATED)
+        paths += [path for path in generated if path.resolve() == path]
+    for path in paths:
+        _from_file(path, traces)
+
+
+def _from_file(path: Path, traces: Traces) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        text = path.read_bytes().decode(errors="surrogateescape")
+        if (kept := rewritten(text, traces.from_record)) != text:
+            replace_file(str(path), kept.encode(errors="surrogateescape"))
+
+
+def _warnings(store: Store, doomed: Doomed, traces: Traces) -> Iterator[str]:
+    holders = [
+        memory.id
+        for own in store.layers
+        for memory in memories.select(own, "ORDER BY id")
+        if traces.from_writing(told := "\n".join((memory.text, memory.description, *memory.cues)))
+        != told
+    ]
+    if holders:
+        yield f"These other memories also hold the text: {memories.labels(holders[:20])}."
+    is_short = not all(forgotten.is_distinctive(memory.text) for memory in doomed.named)
+    if is_short and os.path.exists(history_path()):
+        yield "So short a text cannot be told from others in the history, which keeps it."

@@ -1,0 +1,54 @@
+"""One import under way: what has come before, and what comes now."""
+
+from __future__ import annotations
+
+from ...store import adopted, clock, sessions
+from ...store.adopted import Adopted
+from ...store.database import Store
+from ...store.journal import Step
+from ...text.redact import excerpt
+from .cargo import Cargo, Session
+from .report import Report
+
+
+class Intake:
+    def __init__(self, store: Store, step: Step | None, cargo: Cargo, report: Report) -> None:
+        self.store = store
+        self.step = step
+        """None in a dry run, which only counts."""
+        self.cargo = cargo
+        self.report = report
+        self.new_sessions: set[int] = set()
+        self._sessions: dict[Session, int] = {}
+        self._taken: dict[bytes, Adopted] = {}
+
+    def claim(self, table: str, key: str, *content: object) -> Adopted | None:
+        """The record of a row that is new, to be given its `new_id`; None if it has come before."""
+        digest = adopted.digest(table, key, *content)
+        if digest in self._taken or adopted.find(self.store, digest):
+            self.report.known += 1
+            return None
+        return self.take(Adopted(digest=digest, target=table, source_id=key))
+
+    def take(self, row: Adopted) -> Adopted:
+        self._taken[row.digest] = row
+        return row
+
+    def session(self, named: Session | None, time: float | None) -> int | None:
+        """A session that memdeck recorded too stays as it is."""
+        if named is None:
+            return None
+        if named not in self._sessions:
+            agent, name = (excerpt(part, 200) for part in named)
+            number = sessions.number(self.store, agent, name)
+            if number is None:
+                number = adopted.add_session(self.store, agent, name, time or clock.now())
+                self.new_sessions.add(number)
+            self._sessions[named] = number
+        return self._sessions[named]
+
+    def record(self) -> None:
+        """Call it once the step has its id."""
+        step = self.step.id if self.step else None
+        adopted.record(self.store, self.cargo.source, step, self._taken.values())
+        adopted.count_as_saved(self.store, self.new_sessions)
