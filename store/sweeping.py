@@ -17,7 +17,8 @@ def sweep_database(path: str, rewrite: Rewrite) -> None:
             for (name,) in db.execute(
                 "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING fts%'"
             ).fetchall():
-                db.execute(f"INSERT INTO {_name(str(name))} ({_name(str(name))}) VALUES ('rebuild')")
+                index = _name(str(name))
+                db.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
         db.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
     finally:
         db.close()

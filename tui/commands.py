@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..store import config, feed, journal
 from ..store.database import Store
 from ..store.journal import Logged
-from ..views import choices, consolidation, welcome
+from ..views import choices, consolidation, moving, welcome
 from ..views.actions import HISTORY, MEMORIES
 from ..views.choices import Choice, matching
 from ..views.documents import failures
@@ -45,6 +45,29 @@ class Commands:
             return
         self.app.indexer.start(self.app.deck.store.project.checkout)
         await self.app.show_page(HISTORY)
+
+    async def do_import(self) -> None:
+        if self.app.is_demo:
+            self.app.say("The demo reads none of your stores.")
+        elif len(found := await self.app.work(moving.found_stores)) > 1:
+            await self._pick("Import from", found)
+        elif found:
+            await self._preview_import(found[0].value)
+        else:
+            self.app.say("No other tool's store was found. For a file: memdeck import PATH")
+
+    async def _preview_import(self, path: str) -> None:
+        app = self.app
+
+        async def run() -> None:
+            report = await app.work(lambda store: moving.run_import(store, path, dry_run=False))
+            await app.show_page(MEMORIES)
+            await app.page.changed()
+            app.report(report.headline, report.step)
+
+        planned = await app.work(lambda store: moving.run_import(store, path, dry_run=True))
+        confirm = None if planned.is_empty else ("import", run)
+        await app.push_screen(Preview(moving.import_document(planned), confirm))
 
     def do_demo(self) -> None:
         if self.app.is_demo:
@@ -148,6 +171,8 @@ class Commands:
             await app.switch_project(value)
         elif choice.kind == "backend":
             await self._choose_backend(value)
+        elif choice.kind == "import":
+            await self._preview_import(value)
         elif choice.kind == "theme":
             app.theme = value
         elif choice.kind == "setting":

@@ -16,7 +16,9 @@ from ..store.memories import Memory
 from ..store.writer import require_active
 from ..views.deck import Deck
 from ..views.form import Form
+from ..views.moving import forget_document
 from ..views.styled import Row
+from .dialogs import Preview
 from .paged_list import PagedList
 from .pane import Pane
 
@@ -189,6 +191,19 @@ class Page(Widget):
         if all(memory.active for memory in memories.by_ids(self.store, ids[:500])):
             raise MemdeckError("That is not archived.", "Search for is:archived to see what is.")
         await self.curate(lambda store: curate.restore(store, ids))
+
+    async def do_forget(self) -> None:
+        from ..curate import forgetting
+
+        ids, app = self.targets(), self.dashboard
+
+        async def erase() -> None:
+            forgot = await app.work(lambda store: forgetting.forget(store, ids))
+            await self.changed()
+            app.say(" ".join((f"{forgot.summary}.", *forgot.warnings)))
+
+        doomed = await app.work(lambda store: forgetting.doom(store, ids))
+        await app.push_screen(Preview(forget_document(doomed), ("erase for good", erase)))
 
     def pair(self) -> list[int]:
         """The flagged pair that the selected memory is in, the older first."""

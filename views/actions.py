@@ -63,6 +63,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
             (*_CURATING, PLAN, HISTORY),
         ),
         ("restore", "X", "restore", "Restore an archived memory", _CURATING),
+        ("forget", "F", "forget", "Erase the memory for good, after asking", _CURATING),
         ("merge", "m", "merge", "Merge the marked memories into one", _LISTS),
         ("accept", "a", "accept", "Accept it, renew it, or keep both of a pair", _LISTS),
         ("keep_older", "<", "keep older", "Of a flagged pair, keep the older", _LISTS),
@@ -76,6 +77,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("resume", "r", "resume", "Resume the session in its agent", (HISTORY,)),
         ("hand_off", "H", "hand off", "Hand the session off to another agent", (HISTORY,)),
         ("index", "I", "index", "Index your agents' past sessions", _ALL),
+        ("import", "i", "import", "Import another memory tool's store, after a preview", _ALL),
     ],
     "Select": [
         ("mark", "space", "mark", "Mark or unmark the row", (*_LISTS, HISTORY)),

@@ -13,6 +13,7 @@ from ..store.search import ORDERS, search
 from ..text.escape import count, shorten
 from . import documents
 from .actions import key
+from .moving import offer
 from .query import Typed, parse
 from .styled import Column, Document, Line, Row, highlight, tabs
 
@@ -86,7 +87,7 @@ def _nothing(store: Store, found: Found) -> Document:
     if not archived:
         document = Document().say("No memories yet.", "strong").gap()
         document.say("Your agent saves what it learns, and you can tell it to remember something.")
-    return document.gap().offer(key("new"), "write one yourself")
+    return offer(store, document.gap().offer(key("new"), "write one yourself"))
 
 
 def rows(store: Store, ids: Sequence[int], words: str, marks: set[int]) -> list[Row]:

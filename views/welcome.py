@@ -10,6 +10,7 @@ from ..store.errors import MemdeckError
 from ..store.files import history_path
 from ..wiring.survey import survey
 from .actions import key
+from .moving import offer
 from .styled import Document
 
 
@@ -50,6 +51,7 @@ def quiet(store: Store) -> Document:
         ).gap()
     if not os.path.exists(history_path()):
         document.offer(key("index"), "index your agents' past sessions")
+    offer(store, document)
     if not store.settings.has_model:
         document.offer(key("model"), "choose a model; until then nothing leaves this machine")
     return document.offer(key("demo"), "watch the demo").offer(key("new"), "write a memory")

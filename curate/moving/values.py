@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import json
+import os
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+
+import apsw
 
 from ...history.readers.database import Row, Tables, tables
 from ...history.readers.files import UnreadableError
@@ -21,7 +26,8 @@ _LATEST = 4e9  # seconds; a larger number counts milliseconds
 def opened(path: str) -> Iterator[Tables]:
     """The database, read-only and with its write-ahead log."""
     try:
-        with tables(Path(path)) as db:
+        with _readable(path) as readable, tables(readable) as db:
+            db.path = Path(path).resolve()
             db.rows("BEGIN")  # one view of every table, though its owner goes on writing
             yield db
     except UnreadableError as error:
@@ -32,6 +38,21 @@ def opened(path: str) -> Iterator[Tables]:
         ) from None
     except UnicodeDecodeError:
         raise MemdeckError(f"{path} holds text that is not UTF-8.", "It is damaged.") from None
+
+
+@contextmanager
+def _readable(path: str) -> Iterator[Path]:
+    """To read a log that has no index beside it, SQLite would write one. So it reads a copy."""
+    if os.path.exists(f"{path}-shm") or not os.path.exists(f"{path}-wal"):
+        yield Path(path)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.db")
+        for ending in ("", "-wal"):
+            shutil.copyfile(path + ending, f"{copy}{ending}")
+        with closing(apsw.Connection(str(copy))) as db, suppress(apsw.Error):
+            db.execute("PRAGMA journal_mode = DELETE").fetchall()
+        yield copy
 
 
 def columns(db: Tables, table: str) -> list[str]:
