@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..store.settings import Settings
-from .backends import LIMITS, Answer, Request, from_status, without
+from .backends import LIMITS, Answer, Request, from_status, from_words, without
 from .ledger import Used
-from .program import run_program
+from .program import program_for
 
 _ISOLATION = (
     *("--safe-mode", "--tools", "", "--strict-mcp-config"),
@@ -23,24 +22,24 @@ _VARIABLES = {
 }
 
 
-def complete(request: Request, settings: Settings) -> Answer:
+def complete(request: Request) -> Answer:
     arguments = [
-        *("-p", *_ISOLATION, "--model", settings["llm.model"] or "haiku", "--effort", "low"),
-        *("--system-prompt", request.system, "--output-format", "json"),
+        *("-p", *_ISOLATION, "--model", request.route.model or "haiku", "--effort", "low"),
+        *("--output-format", "json"),
         *("--json-schema", json.dumps(without(request.schema, *_UNCHECKED))),
     ]
     variables = {
         **_VARIABLES,
         "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.most_output),
-        # If the job is killed, nothing else would end a call that hangs.
-        "API_TIMEOUT_MS": str(1000 * (int(settings["llm.timeout"]) + 1)),
     }
-    done = run_program("claude", arguments, variables, request, settings)
+    with program_for(request) as program:
+        arguments += ("--system-prompt-file", program.file("system.md", request.system))
+        done = program.run(arguments, variables, request.prompt)
     try:
         result: dict[str, Any] = json.loads(done.stdout)
         counts = result.get("usage") or {}
     except (ValueError, AttributeError):
-        raise from_status(None, done.stderr.strip() or "claude printed no result") from None
+        raise program.no_answer(done) from None
     read = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
     used = Used(
         sum(counts.get(name) or 0 for name in read),
@@ -50,7 +49,8 @@ def complete(request: Request, settings: Settings) -> Answer:
     if "structured_output" in result and not result.get("is_error"):
         return Answer(json.dumps(result["structured_output"]), used)
     if result.get("is_error") and result.get("subtype") == "success":
-        failure = from_status(result.get("api_error_status"), str(result.get("result")))
+        status, said = result.get("api_error_status"), str(result.get("result"))
+        failure = from_status(status, said) if status else from_words(said)
         failure.used, failure.answered = used, failure.answered or used.output > 0
         raise failure
     return Answer(str(result.get("result") or ""), used)

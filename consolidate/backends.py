@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
+import shutil
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Protocol
 
 from ..store.errors import MemdeckError
-from ..store.settings import Settings
+from ..store.settings import AGENT_BACKENDS
 from ..text.redact import excerpt
 from .ledger import Used
+from .routes import Route
 
 WHAT_IS_SENT = (
     "After a turn, a model is sent your prompts, the agent's replies, short excerpts of tool"
@@ -17,12 +20,25 @@ WHAT_IS_SENT = (
 )
 DESCRIPTIONS = {
     "none": "No model: rules keep what you mark and errors with their fixes",
+    "session": "The agent and model that did the work, through that agent's own sign-in",
     "claude": "Your own Claude Code and its sign-in, with no tools or hooks",
+    "codex": "Your own Codex and its sign-in, with no tools or hooks",
+    "gemini": "Your own Gemini CLI and its sign-in, with no tools or hooks",
+    "pi": "Your own pi and its providers, with no tools or extensions",
+    "opencode": "Your own opencode and its providers, with no tools or plugins",
     "anthropic": "The API with ANTHROPIC_API_KEY, or the server at llm.base_url",
 }
 
 
 LIMITS = ("maxLength", "maxItems")
+_STATUS = re.compile(r'(?:^|status:? |"code": ?|error \()([45]\d\d)\b', re.IGNORECASE)
+_SIGN_IN = re.compile(
+    r"api[ _]key|\bauth(entication|orization)?\b|unauthori[sz]ed|credential"
+    r"|\b(log|sign)(ged|ed)? ?in\b",
+    re.IGNORECASE,
+)
+_RATE_LIMIT = re.compile(r"(rate|usage)[ _]limit|too many requests|quota", re.IGNORECASE)
+_SIGN_IN_AGAIN = "Check the key, or start the agent and sign in."
 
 
 @dataclass(frozen=True)
@@ -31,6 +47,8 @@ class Request:
     prompt: str
     schema: dict[str, Any]
     most_output: int
+    route: Route
+    seconds: int
 
 
 @dataclass(frozen=True)
@@ -52,38 +70,46 @@ class ModelError(MemdeckError):
 
 
 class Backend(Protocol):
-    def complete(self, request: Request, settings: Settings) -> Answer:
+    def complete(self, request: Request) -> Answer:
         """Make one call, with no retry. Raises ModelError."""
 
 
-def backend(settings: Settings) -> Backend:
+def backend(route: Route) -> Backend:
     """Imported on demand: the SDK alone takes over a second."""
-    module: Backend = import_module(f".backend_{settings['llm.backend']}", __package__)
+    module: Backend = import_module(f".backend_{route.backend}", __package__)
     return module
-
-
-def route(settings: Settings) -> str:
-    """The back end, model and address in use, for people and for the ledger."""
-    address = settings["llm.base_url"].rpartition("@")[2]
-    return " ".join(filter(None, (settings["llm.backend"], settings["llm.model"], address)))
 
 
 def advice(chosen: str) -> list[str]:
     """What choosing a back end means, for someone who is setting memdeck up."""
     if chosen != "none":
         return [f"{chosen}: {DESCRIPTIONS[chosen]}.", WHAT_IS_SENT]
+    found = [name for name in AGENT_BACKENDS if shutil.which(name)]
     return [
         "None is chosen, so nothing leaves this machine and only rules extract memories.",
-        "To use your own Claude Code sign-in: memdeck config llm.backend claude",
+        "To use the agent that did the work, with no other key: memdeck config llm.backend session",
+        *([f"To use one agent for all, name it instead: {', '.join(found)}."] if found else []),
         WHAT_IS_SENT,
     ]
 
 
+def from_words(message: str) -> ModelError:
+    """For a CLI that reports a failure only as text."""
+    found = _STATUS.search(message)
+    status = int(found[1]) if found else None
+    if status in (None, 400) and _RATE_LIMIT.search(message):
+        cause = f"The model's rate limit was reached: {excerpt(message, 200)}"
+        return ModelError(cause, "memdeck tries again later.")
+    if status in (None, 400) and _SIGN_IN.search(message):
+        return ModelError(
+            f"The model has no valid sign-in: {excerpt(message, 200)}", _SIGN_IN_AGAIN
+        )
+    return from_status(status, message)
+
+
 def from_status(status: int | None, detail: str) -> ModelError:
     if status in (401, 403):
-        return ModelError(
-            f"The model refused the sign-in ({status}).", "Check the key, or sign in."
-        )
+        return ModelError(f"The model refused the sign-in ({status}).", _SIGN_IN_AGAIN)
     if status == 429:
         return ModelError("The model's rate limit was reached (429).", "memdeck tries again later.")
     lead = f"The model call failed ({status})" if status else "The model call failed"
@@ -94,9 +120,18 @@ def from_status(status: int | None, detail: str) -> ModelError:
     )
 
 
-def timed_out(request: Request, seconds: int) -> ModelError:
+def called_a_tool(request: Request) -> ModelError:
     return ModelError(
-        f"The model did not answer within {seconds} s.",
+        "The model tried to use a tool, and has none.",
+        "If it happens again, try another llm.model.",
+        used=Used(estimate(request)),
+        answered=True,
+    )
+
+
+def timed_out(request: Request) -> ModelError:
+    return ModelError(
+        f"The model did not answer within {request.seconds} s.",
         "For a slow model, raise llm.timeout.",
         used=Used(estimate(request)),
         answered=True,

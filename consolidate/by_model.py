@@ -33,9 +33,8 @@ def extract(store: Store, model: Model, material: Material, *, whole: bool) -> F
     most = 15 if whole else 5
     known = brief.related(store, material)
     prompt = brief.compose(store, material, known, most, whole=whole)
-    answer = model.ask(
-        EXTRACT, prompts.EXTRACT, prompt, prompts.Extraction, 4_000 if whole else 2_500
-    )
+    room = 4_000 if whole else 2_500
+    answer = model.ask(EXTRACT, prompts.EXTRACT, prompt, prompts.Extraction, room, material.session)
     sources = {entry.id: entry for entry in material.entries}
     known_ids = {memory.id for memory in known}
     look_back(store, material)

@@ -134,7 +134,11 @@ def _with_model(run: Run, outcome: Outcome, result: Result, no_model: str) -> No
     from . import describe, judge
     from .backends import ModelError
     from .model import ModelUnavailableError
+    from .routes import route_for
 
+    if route_for(run.store) is None:
+        outcome.skipped = "no agent that has worked here has a back end"
+        return
     stage: Callable[[Run, Model], int] = {
         "reworded": judge.reworded,
         "summaries": describe.summarise_topics,

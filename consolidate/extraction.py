@@ -41,8 +41,11 @@ if TYPE_CHECKING:
 def run_task(store: Store, task: Task, model: Model | None) -> int:
     """Extract what a task's trigger calls for, and finish the task. Returns the memories saved."""
     whole = task.trigger != tasks.TURN
+    session = sessions.get(store, task.session)
+    rules_only = model is not None and not store.settings.has_model_for(session.agent)
+    model = None if rules_only else model
     allowed = feed.FOR_MODEL if model and not model.at_once else feed.HELD
-    material = gather(store, sessions.get(store, task.session), whole=whole, allowed=allowed)
+    material = gather(store, session, whole=whole, allowed=allowed)
     if material.is_empty:
         findings = Findings()
     elif model:
@@ -51,6 +54,8 @@ def run_task(store: Store, task: Task, model: Model | None) -> int:
         findings = by_rules.extract(store, material)
     with store:
         saved = _store(store, material, findings, by_a_model=model is not None)
+        if rules_only:
+            feed.stop_waiting(store, [entry.id for entry in material.observations])
         if whole:
             _save_session(store, task, material, findings.summary)
         tasks.finish(store, task)
@@ -70,6 +75,12 @@ def run_waiting(store: Store, model: Model | None) -> Iterator[int]:
         turn = Task(id=0, time=0, trigger=tasks.TURN, session=session)
         yield run_task(store, turn, None)
     while model and (material := held(store)):
+        if not store.settings.has_model_for(material.session.agent):
+            turn = Task(id=0, time=0, trigger=tasks.TURN, session=material.session.id or None)
+            yield run_task(store, turn, None)
+            with store:
+                feed.stop_waiting(store, [entry.id for entry in material.observations])
+            continue
         findings = _ask(store, model, material, whole=True)
         with store:
             saved = _store(store, material, findings, by_a_model=True)

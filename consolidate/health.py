@@ -2,28 +2,55 @@
 
 from __future__ import annotations
 
-from ..store import clock
+from collections.abc import Callable
+
+import apsw
+
+from ..store import clock, sessions, tasks
+from ..store.database import Store, explain
 from ..store.errors import MemdeckError
-from ..store.settings import Settings
 from ..text.escape import count
 from . import ledger
-from .backends import route
+from .routes import Route, route_for
 
 
-def check_model(settings: Settings) -> str:
+def check_model(store: Store) -> str:
     """What is in use. Raises if its last call failed."""
-    if not settings.has_model:
-        return "none chosen, so only rules run; `memdeck config llm.backend claude` chooses one"
-    health = ledger.health(route(settings))
+    if not store.settings.has_model:
+        return "none chosen, so only rules run; `memdeck config llm.backend session` chooses one"
+    try:
+        return describe(store, _check)
+    except apsw.Error as error:
+        raise explain(error) from None
+
+
+def describe(store: Store, word: Callable[[Route], str] = str) -> str:
+    """The chosen back end and, under `session`, what that means for each agent seen here."""
+    if store.settings["llm.backend"] != "session":
+        route = route_for(store)
+        return word(route) if route else "none"
+    waiting = {task.session for task in tasks.queued(store) if task.trigger in tasks.EXTRACTIONS}
+    seen = [*sessions.latest_of_each_agent(store), *(sessions.get(store, s) for s in waiting if s)]
+    parts = (
+        word(route)
+        if (route := route_for(store, session))
+        else f"{session.agent} has no back end, so only rules read its sessions"
+        for session in seen
+    )
+    return f"session: {'; '.join(dict.fromkeys(parts)) or 'no agent has worked here yet'}"
+
+
+def _check(route: Route) -> str:
+    health = ledger.health(str(route))
     worked = health.last_success
     last = f"last success {clock.local(worked)}" if worked else "no success yet"
     if health.failures:
         streak = f"{count(health.failures, 'failure')} in a row"
         raise MemdeckError(
-            f"{route(settings)}: {health.failure} ({streak}; {last})",
-            "Nothing is lost. Once the cause is fixed, `memdeck consolidate` catches up.",
+            f"{route}: {health.failure} ({streak}; {last})",
+            f"{health.remedy} Nothing is lost: `memdeck consolidate` then catches up.",
         )
-    return f"{route(settings)}, {last}"
+    return f"{route}, {last}"
 
 
 def tokens(number: int) -> str:

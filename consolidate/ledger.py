@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import apsw
 
 from ..store import clock
+from ..store.errors import MemdeckError
 from ..store.files import home, make_folder
 
 _SCHEMA = """
@@ -24,6 +25,7 @@ CREATE TABLE IF NOT EXISTS calls (
     output INTEGER NOT NULL,
     dollars REAL,
     failure TEXT,
+    remedy TEXT,
     settled INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX IF NOT EXISTS calls_time ON calls (time);
@@ -57,6 +59,7 @@ class Health:
     failure: str = ""
     retry_at: float = 0.0
     last_success: float | None = None
+    remedy: str = ""
 
 
 def path() -> str:
@@ -100,12 +103,13 @@ def reserve(project: str, purpose: str, route: str, most: Used, cap: int) -> int
         return db.last_insert_rowid()
 
 
-def settle(call: int, used: Used, failure: str | None = None) -> None:
+def settle(call: int, used: Used, failure: MemdeckError | None = None) -> None:
+    told = (failure.cause, failure.remedy) if failure else (None, None)
     with _opened(writing=True) as db:
         db.execute(
-            "UPDATE calls SET input = ?, output = ?, dollars = ?, failure = ?, settled = 1"
-            " WHERE id = ?",
-            (used.input, used.output, used.dollars, failure, call),
+            "UPDATE calls SET input = ?, output = ?, dollars = ?, failure = ?, remedy = ?,"
+            " settled = 1 WHERE id = ?",
+            (used.input, used.output, used.dollars, *told, call),
         )
 
 
@@ -117,15 +121,15 @@ def health(route: str) -> Health:
             " ORDER BY id DESC LIMIT 1",
             (route,),
         ).get or (0, None)
-        failures, latest, failure = db.execute(
-            "SELECT count(*), max(time), failure FROM calls"
+        failures, latest, failure, remedy = db.execute(
+            "SELECT count(*), max(time), failure, remedy FROM calls"
             " WHERE id > ? AND route = ? AND failure IS NOT NULL",
             (succeeded[0], route),
         ).get
     if not failures:
         return Health(last_success=succeeded[1])
     wait = min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** min(failures - 1, 10))
-    return Health(failures, failure, min(latest, clock.now()) + wait, succeeded[1])
+    return Health(failures, failure, min(latest, clock.now()) + wait, succeeded[1], remedy)
 
 
 def spend(days: int) -> list[Spend]:

@@ -13,10 +13,12 @@ from ..store import clock, feed
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.log import log, log_failure
+from ..store.sessions import Session
 from ..text.redact import excerpt
 from . import ledger
-from .backends import ModelError, Request, backend, estimate, route
+from .backends import ModelError, Request, backend, estimate
 from .ledger import Used
+from .routes import Route, route_for
 
 T = TypeVar("T", bound=msgspec.Struct)
 EXTRACT = "extract"
@@ -37,65 +39,73 @@ class Model:
         self.tokens = 0
         self.has_answered = False
 
-    def ask(self, purpose: str, system: str, prompt: str, shape: type[T], most_output: int) -> T:
-        """The prompt's text must be clean already."""
+    def ask(
+        self,
+        purpose: str,
+        system: str,
+        prompt: str,
+        shape: type[T],
+        most_output: int,
+        about: Session | None = None,
+    ) -> T:
+        """The prompt's text must be clean already. `about` is the session that it quotes."""
         self.store.load_settings()  # the user may have changed their mind since the last call
         settings = self.store.settings
-        if not settings.has_model:
-            raise ModelUnavailableError("No model is chosen.", "Set llm.backend.")
+        route = route_for(self.store, about)
+        if route is None:
+            whom = f" for {about.agent or 'this session'}" if about and settings.has_model else ""
+            raise ModelUnavailableError(f"No model is chosen{whom}.", "Set llm.backend.")
         schema = schema_of(inspect.type_info(shape))
         # A local server may ignore the schema, so the prompt has it too.
         system += f"\n\nAnswer with one JSON object of this schema:\n{json.dumps(schema)}"
-        request = Request(system, prompt, schema, most_output)
+        request = Request(system, prompt, schema, most_output, route, int(settings["llm.timeout"]))
         call = self._reserve(purpose, request)
         try:
-            answer = backend(settings).complete(request, settings)
+            answer = backend(route).complete(request)
             parsed = _parse(answer.text, shape, answer.used)
         except Exception as raised:
             error = raised if isinstance(raised, ModelError) else _unforeseen(raised)
             error.cause = excerpt(error.cause, 400)
-            self._settle(call, error.used, error.cause)
-            self._tell_once("failure", error)
+            self._settle(call, error.used, error)
+            self._tell_once(route, "failure", error)
             raise error from None
         self._settle(call, answer.used, None)
         self.has_answered = True
-        if self.store.state("model trouble", ""):
+        if self.store.state(f"trouble with {route}", ""):
             with self.store:
-                self.store.set_state("model trouble", "")
+                self.store.set_state(f"trouble with {route}", "")
         return parsed
 
     def _reserve(self, purpose: str, request: Request) -> int:
-        settings = self.store.settings
-        health = ledger.health(route(settings))
+        settings, route = self.store.settings, request.route
+        health = ledger.health(str(route))
         if clock.now() < health.retry_at and not self.at_once:
             error = ModelUnavailableError(
                 health.failure, f"The next try is after {clock.local(health.retry_at, '%H:%M')}."
             )
-            self._tell_once("failure", error)
+            self._tell_once(route, "failure", error)
             raise error
         cap = int(settings["llm.daily_tokens"])
         most = Used(estimate(request), request.most_output)
-        call = ledger.reserve(
-            os.path.basename(self.store.folder), purpose, route(settings), most, cap
-        )
+        call = ledger.reserve(os.path.basename(self.store.folder), purpose, str(route), most, cap)
         if call is None:
             error = ModelUnavailableError(
                 f"Today's cap of {cap:,} tokens has no room for another call.",
                 "The work waits for tomorrow, or raise llm.daily_tokens.",
             )
-            self._tell_once(f"cap {ledger.midnight()}", error)
+            self._tell_once(route, f"cap {ledger.midnight()}", error)
             raise error
         return call
 
-    def _settle(self, call: int, used: Used, failure: str | None) -> None:
+    def _settle(self, call: int, used: Used, failure: ModelError | None) -> None:
         ledger.settle(call, used, failure)
         self.calls += 1
         self.tokens += used.input + used.output
 
-    def _tell_once(self, trouble: str, error: MemdeckError) -> None:
+    def _tell_once(self, route: Route, trouble: str, error: MemdeckError) -> None:
         with self.store as store:
-            if store.state("model trouble", "") != trouble:
-                store.set_state("model trouble", trouble)
+            if store.state(f"trouble with {route}", "") != trouble:
+                store.set_state(f"trouble with {route}", trouble)
                 log(f"{store.project.root}: {error.cause}")
                 entry = feed.Entry(
                     kind=feed.ANNOUNCE,

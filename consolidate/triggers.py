@@ -34,7 +34,8 @@ def after_turn(store: Store, agent: str, name: str) -> None:
         AND id > (SELECT extracted FROM sessions WHERE id = ?1)""",
         (session,),
     )
-    if fresh >= _ENOUGH_FOR_A_TURN or (not store.settings.has_model and _is_marked(store, session)):
+    by_rules = not store.settings.has_model_for(agent)
+    if fresh >= _ENOUGH_FOR_A_TURN or (by_rules and _is_marked(store, session)):
         tasks.add(store, tasks.TURN, session)
     turns = store.state("turns") + 1
     store.set_state("turns", turns)

@@ -46,7 +46,9 @@ def judge(store: Store, usage: Usage) -> tuple[dict[int, str], str]:
     )
     try:
         prompt = "\n".join(["Memories to rate:", *sections])
-        answer = Model(store, at_once=True).ask("judge", _SYSTEM, prompt, Ratings, 2_000)
+        answer = Model(store, at_once=True).ask(
+            "judge", _SYSTEM, prompt, Ratings, 2_000, usage.session
+        )
     except MemdeckError as error:
         return rated, error.cause
     known = {memory.id for memory in asked}

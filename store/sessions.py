@@ -125,6 +125,12 @@ def latest(store: Store, limit: int) -> list[Session]:
     return _select(store, "ORDER BY seen DESC LIMIT ?", limit)
 
 
+def latest_of_each_agent(store: Store) -> list[Session]:
+    """The newest first."""
+    newest = "SELECT id FROM (SELECT id, max(seen) FROM sessions GROUP BY agent)"
+    return _select(store, f"WHERE id IN ({newest}) ORDER BY seen DESC LIMIT ?", -1)
+
+
 def _select(store: Store, clauses: str, value: int | None) -> list[Session]:
     rows = store.rows(f"SELECT {', '.join(_FIELDS)} FROM sessions {clauses}", (value,))
     return [Session(**dict(zip(_FIELDS, row, strict=True))) for row in rows]

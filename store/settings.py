@@ -13,6 +13,7 @@ from .struct import Struct
 
 Value = str | int | list[str]
 FILE = "config.toml"
+AGENT_BACKENDS = ("claude", "codex", "gemini", "pi", "opencode")
 _CACHE = "config.cache"
 _SENSITIVE = """git push,rm -rf,drop table,drop database,npm publish,cargo publish,twine upload,\
 kubectl apply,terraform apply,ansible-playbook""".split(",")
@@ -49,9 +50,9 @@ KEYS = {
     ),
     "sensitive": Key(summary="Commands that count as 20 edits of drift", default=_SENSITIVE),
     "llm.backend": _choice(
-        "The model that extracts and consolidates", "none", "claude", "anthropic"
+        "The model that extracts and consolidates", "none", "session", *AGENT_BACKENDS, "anthropic"
     ),
-    "llm.model": Key(summary="Which model; by default a small one", default=""),
+    "llm.model": Key(summary="Which model; not used by session", default=""),
     "llm.base_url": Key(summary="For anthropic: any Messages-API endpoint", default=""),
     "llm.daily_tokens": Key(summary="The cap, over all projects", default=200_000, user_only=True),
     "llm.timeout": Key(summary="Seconds to wait for an answer", default=120),
@@ -80,6 +81,10 @@ class Settings:
     @property
     def has_model(self) -> bool:
         return self.values["llm.backend"] != "none"
+
+    def has_model_for(self, agent: str) -> bool:
+        """`session` sends no agent's work to another agent."""
+        return self.has_model and (self["llm.backend"] != "session" or agent in AGENT_BACKENDS)
 
     def listed(self, name: str) -> list[str]:
         value = self.values[name]

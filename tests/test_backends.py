@@ -1,4 +1,4 @@
-"""Both back ends for real against a scripted server: failures, back-off, the cap and the ledger."""
+"""The real SDK and Claude Code against a scripted server: failures, back-off, cap and ledger."""
 
 import json
 import os
@@ -8,11 +8,12 @@ import sys
 
 import pytest
 from conftest import MEMDECK, bash, fire, snapshot, stored_bytes
-from engine import FACT, Raw, active, choose, end, queued, setting, told, turn, until, work
+from engine import FACT, Raw, active, choose, end, queued, serving, setting, told, turn, until, work
 from secrets_made_up import token
 
 from memdeck.consolidate import ledger
 from memdeck.store import clock, feed, notes
+from memdeck.store.settings import AGENT_BACKENDS
 
 pytest_plugins = ["engine"]
 
@@ -154,10 +155,52 @@ def test_a_missing_key_or_program_is_named(model, cli, monkeypatch, tmp_path):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     turn()
     assert "ANTHROPIC_API_KEY is not set" in cli("consolidate", status=1).err
-    choose("claude")
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert "claude is not on PATH" in cli("consolidate", status=1).err
+    for name in AGENT_BACKENDS:
+        choose(name)
+        assert f"{name} is not on PATH" in cli("consolidate", status=1).err
     assert model.requests == []
+
+
+@pytest.mark.parametrize("own", ["", "for-the-other"])
+def test_anthropics_key_goes_to_no_other_endpoint(model, monkeypatch, cli, own):
+    monkeypatch.setenv("MEMDECK_API_KEY", own)
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "dummy-token")
+    monkeypatch.setenv(
+        "ANTHROPIC_CUSTOM_HEADERS", "X-Gateway: dummy-pass\nAuthorization: dummy-key"
+    )
+    turn()
+    with serving() as other:
+        other.answers["extract"] = Raw(status=401)
+        setting("llm.base_url", other.url)
+        assert "MEMDECK_API_KEY" in cli("consolidate", status=1).err
+    (headers,) = other.headers
+    assert "dummy" not in str(headers)
+    assert headers["Authorization"] == f"Bearer {own or 'none'}"
+
+
+def test_anthropics_key_goes_to_the_users_own_gateway(model, monkeypatch):
+    monkeypatch.setenv("MEMDECK_API_KEY", "for-another")
+    setting("llm.base_url", f"{model.url}/")
+    turn()
+    work()
+    assert "dummy" in str(model.headers[0])
+
+
+def test_no_key_follows_a_redirect(model, monkeypatch, cli):
+    def redirect(handler):
+        handler.rfile.read(int(handler.headers["Content-Length"]))
+        handler.send_response(307)
+        handler.send_header("Location", f"{other.url}/v1/messages")
+        handler.end_headers()
+
+    turn()
+    with serving() as other:
+        model.RequestHandlerClass = type(
+            "Moved", (model.RequestHandlerClass,), {"do_POST": redirect}
+        )
+        assert "307" in cli("consolidate", status=1).err
+    assert other.requests == []
 
 
 def test_a_key_that_the_server_quotes_is_not_kept(model, home, cli):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..consolidate import ledger
-from ..consolidate.backends import DESCRIPTIONS, WHAT_IS_SENT, route
+from ..consolidate import health, ledger
+from ..consolidate.backends import DESCRIPTIONS, WHAT_IS_SENT
 from ..consolidate.backlog import backlog
 from ..consolidate.forecast import expected_calls
 from ..store.database import Store
@@ -21,7 +21,7 @@ def preview(store: Store, *, deep: bool) -> Document:
         calls = expected_calls(store, deep=deep)
         stages = ", ".join(f"{stage} {number}" for stage, number in calls.items())
         more = "; more while merges are found" if deep and "reworded" in calls else ""
-        document.say(route(settings), "strong", label="model")
+        document.say(health.describe(store), "strong", label="model")
         document.say(
             f"about {sum(calls.values())} ({stages}){more}" if calls else "none", label="calls"
         )

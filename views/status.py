@@ -68,7 +68,7 @@ def _settings(store: Store) -> Check:
 
 def _model(store: Store) -> Iterator[Check]:
     try:
-        yield _ok("model", health.check_model(store.settings))
+        yield _ok("model", health.check_model(store))
     except MemdeckError as error:
         yield Check(name="model", state=FAIL, detail=error.cause, remedy=error.remedy)
     week = ledger.spend(7)

@@ -77,13 +77,13 @@ def _diagnose_agent(agent: Description, directory: str, project: str | None) -> 
 def _model(directory: str) -> list[Finding]:
     """From the ledger: a trial call would cost tokens."""
     try:
-        settings = Store.at(directory).settings
+        store = Store.at(directory)
     except MemdeckError:
         return []
-    if not settings.has_model:
+    if not store.settings.has_model:
         return []
     try:
-        return [Finding(agent="model", name="calls", state=OK, detail=check_model(settings))]
+        return [Finding(agent="model", name="calls", state=OK, detail=check_model(store))]
     except MemdeckError as error:
         return [
             Finding(
