@@ -50,8 +50,6 @@ def stem(word: str) -> str:
     """The form that `deploy`, `Deploys` and `deployed` share."""
     found = _stems.get(word)
     if found is None:
-        if word[-1:].isdigit() and word.isascii() and word.isalnum():
-            return word.lower()  # no suffix ends in a digit
         tokens: Any = _porter(
             word.encode(), _AS_QUERY, None, include_offsets=False, include_colocated=False
         )
@@ -116,9 +114,7 @@ def _split_scripts(chunk: str) -> list[str]:
     spaced = []
     was_cjk = False
     for char in chunk:
-        if was_cjk and "\u4e00" <= char <= "\u9fa5":  # the commonest case: a run of Han goes on
-            spaced.append(char)
-        elif char.isalnum() or char == "_" or _is_mark(unicodedata.category(char), char):
+        if char.isalnum() or char == "_" or _is_mark(unicodedata.category(char), char):
             spaced.append(char if is_cjk(char) == was_cjk else " " + char)
             was_cjk = is_cjk(char)
         else:
