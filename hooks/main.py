@@ -1,4 +1,4 @@
-"""The hook process: `memdeck hook AGENT [--home PATH]`, with the payload on stdin.
+"""The hook process: `memdeck hook AGENT [--home PATH] [--scope project]`, payload on stdin.
 
 It always exits 0, since an agent takes other statuses as a refusal.
 """
@@ -38,7 +38,7 @@ def _import_sqlite() -> None:
 
 
 def run(arguments: list[str]) -> None:
-    from ..agents.dialects import AGENTS
+    from ..agents.dialects import AGENTS, dialect
     from . import stdin
 
     if "--home" in arguments[:-1]:
@@ -47,6 +47,12 @@ def run(arguments: list[str]) -> None:
     if agent not in AGENTS:
         problem = f"memdeck hook: there is no agent {agent!a}. Use one of: {', '.join(AGENTS)}.\n"
         os.write(2, problem.encode())
+    elif "--scope" in arguments:
+        from ..wiring.standby import hook_stands_down
+
+        if hook_stands_down(agent):
+            os.write(1, getattr(dialect(agent), "SILENCE", "").encode())
+            return
     if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
         from .dispatch import dispatch
 
