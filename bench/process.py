@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-PATIENCE = 60  # seconds, after which a process is taken to hang
+PATIENCE = 300  # seconds, after which a process is taken to hang
 
 
 class NotDoneError(Exception):

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import machine
-from groups import busy, commands, dashboard, engine, history, hooks, mcp, quality
+from groups import busy, commands, dashboard, engine, history, hooks, mcp, peers, quality
 from report import Table
 from workbench import Workbench
 
@@ -27,6 +27,7 @@ GROUPS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "quality": quality.measure,
     "dashboard": dashboard.measure,
     "history": history.measure,
+    "peers": peers.measure,
 }
 
 
@@ -58,6 +59,8 @@ def parse_arguments() -> argparse.Namespace:
         help="of transcripts (%(default)s)",
     )
     parser.add_argument("--locomo", type=Path, metavar="FILE", help="to score history ranking on")
+    parser.add_argument("--deja-vu", type=Path, metavar="FILE", help="its program, to compare")
+    parser.add_argument("--cc-memory", type=Path, metavar="FOLDER", help="its checkout, to compare")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     arguments = parser.parse_args()
     if arguments.runs < 1 or min(arguments.sizes) < 0:
@@ -73,6 +76,12 @@ def main() -> int:
     options = {"megabytes": arguments.history_mb, "conversations": arguments.locomo}
     groups = GROUPS | {"history": partial(history.measure, **options)}
     groups["busy"] = partial(busy.measure, megabytes=arguments.history_mb)
+    groups["peers"] = partial(
+        peers.measure,
+        megabytes=arguments.history_mb,
+        deja_vu=arguments.deja_vu,
+        cc_memory=arguments.cc_memory,
+    )
     tables = []
     with tempfile.TemporaryDirectory(prefix="memdeck-bench-") as scratch:
         bench = Workbench(Path(scratch).resolve(), sizes, arguments.runs, arguments.seed)

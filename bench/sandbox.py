@@ -22,6 +22,8 @@ class Sandbox:
         self.home = home
         self.project = home / "code" / "shop"
         self.environment = {"HOME": str(home), "MEMDECK_JOB": "off"}  # a job would share the cores
+        self.launcher: list[str] = []
+        """What starts the stopwatch, and so is not timed."""
         (self.project / ".git").mkdir(parents=True)
         (self.project / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
 
@@ -42,7 +44,7 @@ class Sandbox:
     def run(self, command: list[str], stdin: str = "") -> tuple[Sample, str]:
         """The cost of a command that succeeds, and what it printed."""
         done = subprocess.run(
-            [*_STOPWATCH, *command],
+            [*self.launcher, *_STOPWATCH, *command],
             input=stdin,
             capture_output=True,
             encoding="utf-8",

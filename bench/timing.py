@@ -56,17 +56,19 @@ class Series:
         return Row(self.case.work, cpu / floor, "x", self.case.goal, beside)
 
 
-def time_cases(cases: Sequence[Case], sites: Sequence[Site], runs: int) -> dict[int, list[Row]]:
+def time_cases(
+    cases: Sequence[Case], sites: Sequence[Site], runs: int, *, warm_up: bool = True
+) -> dict[int, list[Row]]:
     """The rows for each size of store.
 
     Each round runs every case on every site, so that a burst of load on the machine falls on all
     of them alike. The first round only warms the caches.
     """
     every = [Series(case, site) for case in cases for site in sites]
-    for round_number in range(runs + 1):
+    for round_number in range(runs + warm_up):
         for series in every:
             series.add_run()
-            if not round_number:
+            if warm_up and not round_number:
                 series.samples, series.floors = [], []
     return {site.size: [series.row() for series in every if series.site is site] for site in sites}
 

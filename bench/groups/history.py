@@ -111,13 +111,19 @@ def _run(arguments: list[str], prints: str, site: Site) -> Sample:
     return sample
 
 
-def _add_message(transcript: str, site: Site) -> Sample:
+def append_message(site: Site, transcript: str) -> str:
+    """To a transcript, or with none as a new session. Returns the word that only it has."""
     word = "zq" + os.urandom(6).hex()
     path = site.home / (transcript or f".claude/projects/new/{word}.jsonl")
     path.parent.mkdir(exist_ok=True)
     record = {"type": "user", "cwd": str(site.project), "message": {"content": f"Is {word} done?"}}
     with path.open("a") as file:
         file.write(json.dumps(record) + "\n")
+    return word
+
+
+def _add_message(transcript: str, site: Site) -> Sample:
+    word = append_message(site, transcript)
     sample = _run(["index"], "Read 1 file.", site)
     _run(["search", "--all", word], word, site)
     return sample
