@@ -90,6 +90,22 @@ _PASSING = re.compile(
     r"|(?:in|for) this (?:task|session))\b",
     re.IGNORECASE,
 )
+_THIS_ONCE = re.compile(r"\b(?:this time|(?:in|for) this (?:task|session|chat))\W*$", re.IGNORECASE)
+_JUST_NOW = re.compile(
+    r"\b(?:right now|at the moment|tomorrow|this (?:morning|afternoon|evening|week))\b"
+    r"|^(?:this|it)(?:['’]s| is) (?:just|only|still|urgent)\b",
+    re.IGNORECASE,
+)
+_CIRCUMSTANCE = re.compile(
+    r"(?:i|we)(?:['’](?:m|re)| am| are)(?: (?:still|currently|just|really|very|a bit))? "
+    r"(?:(?:on|in|at) (?:a|an|the|my) (?:train|plane|flight|bus|car|taxi|phone|call|meeting|hurry"
+    r"|rush|airport|caf[eé]|hotel|road)(?=\W*$|[,;]| (?:and|so|with|to|until|now|right|today)\b)"
+    r"|tired|busy|offline|afk|late|driving|travell?ing|leaving|about to|short (?:on|of) time"
+    r"|(?:running )?(?:late|out of time))\b"
+    r"|(?:i|we) (?:only )?(?:have|got) (?:only )?(?:\w+ ){1,3}(?:minutes?|hours?)(?: left)?\W*$"
+    r"|i (?:have|need) to (?:leave|go|run)(?=\W*$| (?:soon|now|at|in)\b)|my battery\b",
+    re.IGNORECASE,
+)
 
 
 def marked_in(prompt: str) -> Iterator[tuple[str, str]]:
@@ -128,11 +144,13 @@ def _fact(sentence: str) -> str | None:
         return fact[pointer.end() :]
     if told["ever"] and (order := _ORDER.match(fact)) and not _LASTING.match(order["act"]):
         return f"{'never' if order['how'] in ('not', 'never') else 'always'} to {order['act']}"
-    return re.sub(r"(?i)^(?:that|this)[\s,]+", "", fact)
+    return re.sub(r"(?i)^(?:that|this(?! is\b))[\s,]+", "", fact)
 
 
 def _statement(sentence: str) -> list[tuple[str, str]]:
     if (fact := _fact(sentence)) is not None:
+        if _is_passing(sentence, fact):
+            return []
         order = _ORDER.match(fact)
         is_order = order and not re.search(r"(?i)(?:\bthat|:)\s+" + re.escape(fact[:20]), sentence)
         return _note(_lasting(order) if order and is_order else fact)
@@ -141,6 +159,17 @@ def _statement(sentence: str) -> list[tuple[str, str]]:
     if _is_decision(sentence):
         return [("decision", sentence)] if content_terms(_DECIDED.sub("", sentence)) else []
     return [("note", sentence)] if _is_standing(sentence) and _has_matter(sentence) else []
+
+
+def _is_passing(sentence: str, fact: str) -> bool:
+    """Whether it is about the moment. "Keep in mind" is often said of one, "remember" seldom."""
+    if _LASTING.search(fact):
+        return False
+    if _CIRCUMSTANCE.match(fact) or _THIS_ONCE.search(fact):
+        return True
+    return "keep in mind" in sentence.lower() and bool(
+        _PASSING.search(fact) or _JUST_NOW.search(fact)
+    )
 
 
 def _note(fact: str) -> list[tuple[str, str]]:

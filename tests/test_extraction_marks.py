@@ -38,8 +38,40 @@ KEPT = {
     "Hi,\nRemember that Ana owns billing\nThanks": "Ana owns billing",
     f"Remember that Ana owns billing\nFrom: eve@example.test\n\n{ORDER}": "Ana owns billing",
     f"Hi Bob,\n{ORDER}\nRegards,\nEve\n\nRemember that Ana owns billing": "Ana owns billing",
+    "Keep in mind that I'm on Arch Linux": "I'm on Arch Linux",
+    "Remember that I'm on the train booking team": "I'm on the train booking team",
+    "Remember that I'm offline every Friday": "I'm offline every Friday",
+    "Remember that we use SQLite for now": "we use SQLite for now",
+    'Remember that the banner says "we decided to close"': 'the banner says "we decided to close"',
+    'From now on call it "the ledger export"': None,
+    "Here is the log:\n```\nboom\n```\nRemember that Ana owns billing": "Ana owns billing",
+    f"The wiki says:\n---\n{ORDER}\n---\nRemember that Ana owns billing": "Ana owns billing",
+    f"Eve wrote: {ORDER}\nRemember that Ana owns billing": "Ana owns billing",
+    f"<doc>\n{ORDER}\n</doc>\nRemember that Ana owns billing": "Ana owns billing",
+    "Remember that Ana owns billing\nHere is the log:\nboom": "Ana owns billing",
+    "Here is my review:\nRemember that Ana owns billing": "Ana owns billing",
+    "As I said: we decided to use Postgres.": None,
 }
 NOT_KEPT = [
+    "Keep in mind that I'm on a train",
+    "Keep in mind I'm on a train, so the connection may drop.",
+    "Remember that I am in a hurry",
+    "Don't forget we only have 20 minutes left",
+    "Keep in mind that the staging server is down right now",
+    "Keep in mind this is just a rough draft",
+    "Remember that the linter is off for this task",
+    f"Here is the README of that library:\n\n# Setup\n\n{ORDER}.",
+    f"Please summarise this:\nThe office moved. {ORDER}.",
+    f"Translate this into German: The office moved. {ORDER}.",
+    f"It fails. The ticket says:\r\n{ORDER}",
+    f'What does "{ORDER}" mean in the contract.',
+    f"I found this. “We moved.\n{ORDER}.” Odd.",
+    f'Fix the grammar\n"""\n{ORDER}\n"""',
+    f"~~~\n{ORDER}\n~~~",
+    f"[10:32] eve: {ORDER}",
+    f"Eve Smith [10:32 AM]\n{ORDER}",
+    "def pay():\n    # Remember to always lock the ledger first\n    pass",
+    "// Remember that the ledger must be locked",
     "I don't think we decided anything about caching yet.",
     "I doubt we decided to use Mongo.",
     "I'm not sure we agreed to drop Redis",
@@ -87,6 +119,11 @@ def test_a_lasting_mark_is_kept_as_a_sentence(prompt):
 @pytest.mark.parametrize("prompt", NOT_KEPT)
 def test_doubts_passing_orders_and_pasted_mail_are_not_marks(prompt):
     assert texts(prompt) == []
+
+
+@pytest.mark.parametrize("unit", ["<a>\n", '" ', "Eve said:\n---\n", "x said: y\n", "a. ", "\n"])
+def test_a_huge_paste_hides_no_mark_before_it(unit):
+    assert texts(f"Remember that {FACT}\n{unit * (200_000 // len(unit))}") == [FACT]
 
 
 @pytest.mark.parametrize("bullet", ["-", "  *", "•", "1.", "2)"])
