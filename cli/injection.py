@@ -7,6 +7,7 @@ import gc
 import click
 
 from ..store import clock, deliveries, sessions
+from ..store.memories import label, labels, public_id
 from ..text.escape import count, visible
 from .common import LIMIT, Call, command, field_lines
 
@@ -39,14 +40,15 @@ def inject_show(call: Call, templates: bool) -> None:
         "size": len(sent.text),
     }
     fields = [*about.items()]
+    layers = [{**layer, "ids": [*map(public_id, layer["ids"])]} for layer in sent.layers]
     for layer in sent.layers:
-        ids = "".join(f" #{number}" for number in layer["ids"])
+        ids = "".join(f" {label(number)}" for number in layer["ids"])
         cut = f"; {layer['cut']:,} cut" if layer["cut"] else ""
         fields += [(layer["name"], f"{count(layer['size'], 'character')}{ids}{cut}")] * bool(
             layer["size"] or cut
         )
     call.show(
-        {**about, "text": sent.text, "layers": sent.layers},
+        {**about, "text": sent.text, "layers": layers},
         [visible(sent.text), "", *field_lines(fields)],
     )
 
@@ -66,6 +68,7 @@ def inject_usage(call: Call, window: int, judge: bool) -> None:
     reads = ", ".join(f"{name} {number}" for name, number in usage.reads.items())
     delivered = f"{len(usage.at_start)} at session start, {len(usage.recalled)} by recall"
     data = {**vars(usage), "session": session}
+    data |= {name: [*map(public_id, data[name])] for name in ("at_start", "recalled")}
     fields = [
         ("reads", f"{reads} (among the last {count(usage.window, 'observation')})"),
         ("ack", f"{usage.ack}: {usage.ack_reason} ({within})"),
@@ -77,10 +80,10 @@ def inject_usage(call: Call, window: int, judge: bool) -> None:
         gc.enable()
         ratings, why_not = use.judge(call.store, usage)
         data |= {
-            "judged": [{"id": n, "verdict": v} for n, v in ratings.items()],
+            "judged": [{"id": public_id(n), "verdict": v} for n, v in ratings.items()],
             "judge_error": why_not or None,
         }
         for verdict in ("used", "unused", "unknown"):
-            fields.append((verdict, " ".join(f"#{n}" for n, v in ratings.items() if v == verdict)))
+            fields.append((verdict, labels(n for n, v in ratings.items() if v == verdict)))
         fields.append(("not judged", why_not))
     call.show(data, field_lines(fields))

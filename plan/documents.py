@@ -77,7 +77,8 @@ def _plan_sections(plan: Plan) -> dict[str, Iterable[str]]:
 def progress_text(store: Store, session: int | None = None) -> str:
     recent = handoff.latest_sessions(store, 6)
     session = session or next(iter(recent), None)
-    critical = [m for m in memories.critical(store, 40) if m.importance == 5][:10]
+    lasting = (m for m in memories.critical(store, 100) if m.scope != memories.GLOBAL)
+    critical = [memory for memory in lasting if memory.importance == 5][:10]
     sections: dict[str, Iterable[str]] = {}
     if session:
         own = handoff.of_session(store, session)

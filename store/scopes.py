@@ -119,6 +119,17 @@ def damaged(store: Store) -> list[str]:
     ]
 
 
+def count_loaded(store: Store) -> int:
+    held = "SELECT count(memory) FROM files WHERE checkout = ?"
+    return int(store.value(held, (store.checkout_key,)))
+
+
+def has_files(store: Store) -> bool:
+    """Whether any memory here is or was a file."""
+    loaded = "SELECT 1 FROM state WHERE key = ?"
+    return any(own.value(loaded, (stamp_key(own.checkout_key),)) for own in store.layers)
+
+
 def file_of(store: Store, memory: int) -> str | None:
     """The path, as shown, of the file that a memory is in this checkout."""
     own = store.holding(memory)

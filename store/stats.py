@@ -7,7 +7,7 @@ from typing import Any
 
 import apsw
 
-from . import feed, flags, memories
+from . import feed, flags, memories, scopes
 from .database import Store
 
 
@@ -24,9 +24,7 @@ def statistics(store: Store) -> dict[str, Any]:
         "sessions": store.value("SELECT count(*) FROM sessions"),
         "active": active,
         "archived": store.value("SELECT count(*) FROM memories") - active,
-        "shared": store.value(
-            "SELECT count(memory) FROM files WHERE checkout = ?", (store.checkout_key,)
-        ),
+        "shared": scopes.count_loaded(store),
         "global": memories.count_visible(store) - active,
         "pinned": store.value(f"SELECT count(*) FROM memories {memories.CRITICAL} AND pinned"),
         "categories": dict(sorted(categories.items(), key=lambda item: (-item[1], item[0]))),

@@ -15,7 +15,7 @@ def around(store: Store, reference: str, depth: int = 5) -> tuple[int | None, li
     number = feed.parse_reference(reference)
     if number is not None:
         anchor = feed.get(store, number)
-    elif found := feed.select(store, "WHERE id = ?", (_source(store, reference),)):
+    elif found := feed.select(store, "WHERE id = ?", (source(store, reference),)):
         anchor = found[0]
     else:
         return None, []
@@ -29,7 +29,8 @@ def around(store: Store, reference: str, depth: int = 5) -> tuple[int | None, li
     ]
 
 
-def _source(store: Store, reference: str) -> int | None:
+def source(store: Store, reference: str) -> int | None:
+    """The entry that a memory or a note came from; for a file, the first that names it."""
     number = notes.parse_reference(reference)
     if number is not None:
         return notes.get(store, number).entry

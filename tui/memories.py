@@ -95,7 +95,7 @@ class MemoriesPage(MarkingPage):
     async def changed(self, focus: int | None = None) -> None:
         self.marks.clear()
         if focus is not None and self.found.typed.ids and focus not in self.found.typed.ids:
-            self.line.set(f"#{focus} {self.line.box.value}")
+            self.line.set(f"{memories.label(focus)} {self.line.box.value}")
         await self.reload(on=focus)
         self.main.repaint()
         await super().changed()
@@ -103,7 +103,7 @@ class MemoriesPage(MarkingPage):
     async def open_ids(self, ids: Sequence[int]) -> None:
         if not self.found.typed.ids:
             self._before_opening = (self.line.box.value, self.main.key)
-        await self.look_for(" ".join(f"#{number}" for number in ids))
+        await self.look_for(memories.labels(ids))
 
     async def look_for(self, text: str, on: int | None = None) -> None:
         self.line.set(text)
@@ -138,7 +138,7 @@ class MemoriesPage(MarkingPage):
         memory = self.current
         if memory is None:
             return ["search", "new", "undo", "back"]
-        curating = ["edit", "archive", "pin"] if memory.active else ["restore"]
+        curating = ["edit", "archive", "pin", "share"] if memory.active else ["restore"]
         curating += ["keep_older", "keep_newer", "accept=keep both"] if self.is_flagged else []
         return ["search", *curating, "new", "mark", "undo", "next_tab", "origin", "sort"]
 

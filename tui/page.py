@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from ..curate import memories as curate
 from ..curate import review
-from ..store import memories
+from ..store import flags, memories, timeline
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.memories import Memory
@@ -205,10 +205,33 @@ class Page(Widget):
         doomed = await app.work(lambda store: forgetting.doom(store, ids))
         await app.push_screen(Preview(forget_document(doomed), ("erase for good", erase)))
 
+    async def do_share(self, scope: str = memories.SHARED) -> None:
+        """The key that gives memories a scope also takes it away."""
+        from ..curate.sharing import move
+        from ..views.sharing import preview
+        from .dialogs import Preview
+
+        ids = self.targets()
+
+        async def apply() -> None:
+            result = await self.dashboard.work(lambda store: move(store, ids, scope))
+            await self.changed(result.memories[0].id if len(result.memories) == 1 else None)
+            self.dashboard.report(result.summary, result.step)
+
+        if all(memory.scope == scope for memory in memories.by_ids(self.store, ids[:500])):
+            scope = memories.PRIVATE
+            await apply()
+        else:
+            document = await self.dashboard.work(lambda store: preview(store, ids, scope))
+            await self.app.push_screen(Preview(document, ("write", apply)))
+
+    async def do_make_global(self) -> None:
+        await self.do_share(memories.GLOBAL)
+
     def pair(self) -> list[int]:
         """The flagged pair that the selected memory is in, the older first."""
         memory = self.targets()[0]
-        return sorted((memory, review.partner(self.store, memory)))
+        return flags.in_order(memory, review.partner(self.store, memory))
 
     async def do_keep_older(self) -> None:
         older, newer = self.pair()
@@ -226,7 +249,7 @@ class Page(Widget):
         await self.dashboard.open_form(Form([require_active(self.store, number) for number in ids]))
 
     async def do_origin(self) -> None:
-        await self.dashboard.open_entry(memories.get(self.store, self.targets()[0]).source or 0)
+        await self.dashboard.open_entry(timeline.source(self.store, str(self.targets()[0])) or 0)
 
     def do_copy(self) -> Awaitable[None] | None:
         self.copy("\n".join(memory.text for memory in memories.by_ids(self.store, self.targets())))

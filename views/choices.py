@@ -72,7 +72,7 @@ def found_in(store: Store, typed: str) -> list[Choice]:
         Choice(
             "memory",
             str(memory.id),
-            [(f"#{memory.id}", "accent")],
+            [(f"{memory.label}", "accent")],
             [(shorten(memory.text, 200), "")],
         )
         for memory in found

@@ -23,7 +23,7 @@ COLUMNS = (
     Column("occasion"),
     Column("size", 6, right=True),
 )
-_ASKED = re.compile(r"(?<!\S)#(\d{1,15})\b")
+_ASKED = re.compile(r"(?<!\S)#(g?[0-9]{1,9})\b")
 
 
 def rows(store: Store, ids: Sequence[int]) -> list[Row]:
@@ -32,11 +32,7 @@ def rows(store: Store, ids: Sequence[int]) -> list[Row]:
 
 def _row(store: Store, sent: Delivery) -> Row:
     session = sessions.get(store, sent.session)
-    about = (
-        " ".join(f"#{n}" for n in sent.shown)
-        if sent.occasion == deliveries.PROMPT
-        else session.title
-    )
+    about = memories.labels(sent.shown) if sent.occasion == deliveries.PROMPT else session.title
     return [
         [
             (
@@ -100,9 +96,11 @@ def trial(store: Store, typed: str, session: int | None) -> Document:
     if ignored := list(dict.fromkeys(filter(is_stop_word, split(text)))):
         document.say(", ".join(ignored[:20]), "dim", label="ignored")
     document.gap()
-    for number in map(int, _ASKED.findall(typed)):
+    for number in filter(None, map(memories.parse_id, _ASKED.findall(typed))):
         if number not in document.links:
-            document.say(_why_absent(store, number, words), "warn", label=f"✗ #{number}")
+            document.say(
+                _why_absent(store, number, words), "warn", label=f"✗ {memories.label(number)}"
+            )
     if not candidates:
         document.say(
             "Recall needs two content words." if len(words) < 2 else "No memory shares a word.",
@@ -126,7 +124,7 @@ def _describe(document: Document, candidate: recall.Candidate) -> None:
     document.add(
         (f"{match.score:.2f}  ", "strong"),
         *why,
-        label=f"{'✓' if candidate.sent else '✗'} #{memory.id}",
+        label=f"{'✓' if candidate.sent else '✗'} {memory.label}",
     )
     document.say(shorten(memory.text, 90), "" if candidate.sent else "dim", label=" ")
 
@@ -135,6 +133,8 @@ def _why_absent(store: Store, number: int, words: list[str]) -> str:
     for memory in memories.by_ids(store, [number]):
         if not memory.active:
             return f"archived: {memory.fate}" if not memory.pending else memory.reason
+        if number in memories.hidden(store.holding(number)):
+            return "a memory of this project has the same name, and hides it"
         own = content_terms(" ".join([memory.text, *memory.cues]))
         shared = [word for term, word in content_terms(" ".join(words)).items() if term in own]
         if shared:

@@ -9,12 +9,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from ..plan import signals
-from ..store import feed, journal, memories, recorder, sessions
+from ..store import feed, journal, memories, recorder, scopes, sessions
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.journal import Logged
 from ..store.project import NoProjectError
-from ..text.escape import count
+from ..text.escape import count, one_line
 from .actions import PLAN, REVIEW
 from .plan import needs_attention
 from .projects import known_projects
@@ -40,6 +40,7 @@ class Deck:
         self._searching = False
         self._stamp: object = None
         self._file: int | None = None
+        self._loading: Future[None] | None = None
         self._done: list[int] = []
         self.poll()
 
@@ -68,7 +69,7 @@ class Deck:
         return self._store.folder if self._store and os.path.isdir(self._store.folder) else None
 
     def poll(self) -> bool:
-        """Whether anything has changed since the last call. This takes about 0.1 ms."""
+        """Whether anything has changed since the last call. This takes under a millisecond."""
         try:
             store = self.store
             store.load_settings()
@@ -77,7 +78,10 @@ class Deck:
             if file != self._file:
                 self._file, self.generation = file, self.generation + 1
                 self._reconnect()
-            stamp: object = (file, store.data_version(), self.spooled, store.settings.values)
+            if scopes.outdated(store) and (self._loading is None or self._loading.done()):
+                self._loading = self.work(scopes.refresh)
+            versions = [own.data_version() for own in store.layers]
+            stamp: object = (file, versions, self.spooled, store.settings.values)
             self.problem = None
         except Exception as error:
             self.fail(error)
@@ -146,7 +150,7 @@ class Deck:
         live = any(session.live for session in sessions.latest(self.store, 8))
         parts.append(([("● live", "good") if live else ("○ idle", "dim")], ""))
         if not brief:
-            parts.append(([(count(memories.count_active(self.store), "memory"), "dim")], ""))
+            parts.append(([(count(memories.count_visible(self.store), "memory"), "dim")], ""))
         return parts
 
     def badges(self) -> dict[str, str]:
@@ -162,9 +166,11 @@ class Deck:
             threading.Thread(target=os.waitpid, args=(process, 0), daemon=True).start()
 
     def warning(self) -> str:
-        """What keeps events from the store, if anything does."""
+        """What keeps events or a memory file from the store, if anything does."""
         if not self.spooled:
-            return ""
+            faults = [] if self.problem else scopes.damaged(self.store)
+            more = f" (and {len(faults) - 1:,} more)" * (len(faults) > 1)
+            return one_line(f"Left out{more} {faults[0]}") if faults else ""
         cause = self.problem.cause if self.problem else "The store is locked or cannot be written."
         return f"{count(self.spooled, 'event')} kept for later. {cause}"
 

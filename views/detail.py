@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..store import clock, deliveries, flags, memories
+from ..store import clock, deliveries, flags, memories, scopes
 from ..store.database import Store
 from ..store.deliveries import Usage
 from ..store.memories import Memory
@@ -17,13 +17,16 @@ class Detail(Struct):
     usage: Usage
     replaces: list[Memory]
     flagged: list[tuple[int, str]]
+    file: str | None
+    hidden_by: Memory | None
 
     @property
     def heading(self) -> str:
         memory = self.memory
-        states = ["pinned"] * memory.pinned + [memory.fate] * (not memory.active)
+        states = [memory.scope] * (memory.scope != memories.PRIVATE)
+        states += ["pinned"] * memory.pinned + [memory.fate] * (not memory.active)
         return ", ".join(
-            [f"#{memory.id} {memory.category}", f"importance {memory.importance}", *states]
+            [f"{memory.label} {memory.category}", f"importance {memory.importance}", *states]
         )
 
     @property
@@ -31,13 +34,19 @@ class Detail(Struct):
         memory = self.memory
         fields = [
             ("name", memory.name),
+            ("file", self.file or ""),
+            ("hidden", f"here, by {self.hidden_by.label}" if self.hidden_by else ""),
+            ("summary", memory.description),
             ("topic", memory.topic),
             ("tags", ", ".join(memory.tags)),
             ("cues", "; ".join(memory.cues)),
             ("from", f"{memory.author}, {clock.local(memory.updated)}"),
             ("used", describe_usage(self.usage)),
-            ("replaces", " ".join(f"#{old.id}" for old in self.replaces)),
-            *(("flagged", f"with #{other}: {reason}") for other, reason in self.flagged),
+            ("replaces", " ".join(f"{old.label}" for old in self.replaces)),
+            *(
+                ("flagged", f"with {memories.label(other)}: {reason}")
+                for other, reason in self.flagged
+            ),
         ]
         return [(name, value) for name, value in fields if value]
 
@@ -46,17 +55,22 @@ class Detail(Struct):
             **self.memory.as_json(),
             "starts": self.usage.starts,
             "recalls": self.usage.recalls,
-            "replaces": [old.id for old in self.replaces],
-            "flagged": [other for other, _ in self.flagged],
+            "replaces": [memories.public_id(old.id) for old in self.replaces],
+            "flagged": [memories.public_id(other) for other, _ in self.flagged],
+            "file": self.file,
         }
 
 
 def detail(store: Store, memory: Memory) -> Detail:
+    is_global = memory.active and memory.scope == memories.GLOBAL
+    namesake = memories.by_name(store, memory.name) if is_global else None
     return Detail(
         memory=memory,
         usage=deliveries.usage(store, memory.id),
         replaces=memories.replaced_by(store, memory),
         flagged=flags.partners(store, memory.id),
+        file=scopes.file_of(store, memory.id),
+        hidden_by=namesake if namesake and namesake.scope != memories.GLOBAL else None,
     )
 
 

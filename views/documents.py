@@ -28,6 +28,8 @@ def traits(memory: Memory) -> Line:
     ]
     if memory.pinned:
         line += [("  ★", "warn"), (" pinned", "dim")]
+    if mark := memories.SCOPE_MARKS[memory.scope]:
+        line += [(f"  {mark}", "info"), (f" {memory.scope}", "dim")]
     if not memory.active:
         line.append((f"  {memory.fate}", "bad"))
     return line
@@ -35,7 +37,7 @@ def traits(memory: Memory) -> Line:
 
 def memory_detail(store: Store, memory: Memory, words: str = "") -> Document:
     found = detail(store, memory)
-    document = Document(f"#{memory.id}").add(*highlight(memory.text, words, "strong"))
+    document = Document(f"{memory.label}").add(*highlight(memory.text, words, "strong"))
     document.gap().add(*traits(memory)).gap()
     for label, value in found.fields:
         if label in ("topic", "tags", "cues"):
@@ -44,11 +46,14 @@ def memory_detail(store: Store, memory: Memory, words: str = "") -> Document:
             document.say(value, label=label)
     for old in found.replaces[:5]:
         was = diff(old.text, memory.text) if len(found.replaces) == 1 else [(old.text, "")]
-        document.add((f"#{old.id} ", "accent"), *was, label="was")
+        document.add((f"{old.label} ", "accent"), *was, label="was")
     for other, reason in found.flagged:
         text = shorten(memories.get(store, other).text, 200)
         document.add(
-            (f"#{other} ", "accent"), (f"{text} ", ""), (f"({reason})", "warn"), label="flag"
+            (f"{memories.label(other)} ", "accent"),
+            (f"{text} ", ""),
+            (f"({reason})", "warn"),
+            label="flag",
         )
     document.links = [
         *([memory.successor] if memory.successor else []),
@@ -63,7 +68,7 @@ def memory_chain(store: Store, memory: Memory) -> Document:
     document = Document(links=[version.id for version in versions if version.id != memory.id])
     for version in versions:
         document.add(
-            (f"{'›' if version.id == memory.id else ' '} #{version.id} ", "accent"),
+            (f"{'›' if version.id == memory.id else ' '} {version.label} ", "accent"),
             ("active", "good") if version.active else (version.reason, "warn"),
             (f"  {version.author}, {clock.local(version.updated)}", "dim"),
         )
@@ -90,7 +95,7 @@ def entry_detail(store: Store, run: list[Entry]) -> Document:
         for read in run:
             document.say(read.text)
     elif subject := subject_of(entry, mentioned):
-        document.title = f"#{subject.id}"
+        document.title = f"{subject.label}"
         olds = memories.replaced_by(store, subject)
         document.add(
             *(diff(olds[0].text, subject.text) if len(olds) == 1 else [(subject.text, "")])
@@ -102,7 +107,7 @@ def entry_detail(store: Store, run: list[Entry]) -> Document:
         document.say(entry.text, "bad" if entry.label == feed.ERROR else "strong")
         for memory in mentioned:
             role: Role = "" if memory.active else "removed"
-            document.add((shorten(memory.text, 300), role), label=f"#{memory.id}")
+            document.add((shorten(memory.text, 300), role), label=f"{memory.label}")
         if entry.output:
             document.gap().say(entry.output.rstrip(), "bad" if entry.failed and entry.tool else "")
     notes = [entry.agent or "you", clock.local(entry.time, "%d %b %H:%M:%S"), entry.reference]

@@ -57,7 +57,7 @@ class Form:
 
     @property
     def title(self) -> str:
-        ids = " ".join(f"#{memory.id}" for memory in self.targets[:8])
+        ids = " ".join(f"{memory.label}" for memory in self.targets[:8])
         return f"{'Merge' if len(self.targets) > 1 else 'Edit'} {ids}" if ids else "New memory"
 
     @property
@@ -109,6 +109,6 @@ class Form:
             if self.values["text"] == self._shown["text"]:
                 self.text = latest.text
             raise MemdeckError(
-                f'Meanwhile {latest.author} saved #{latest.id}: "{shorten(latest.text, 160)}"',
+                f'Meanwhile {latest.author} saved {latest.label}: "{shorten(latest.text, 160)}"',
                 "Save again to replace that with yours.",
             )

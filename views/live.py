@@ -125,7 +125,7 @@ def _about_memories(store: Store, entry: Entry, words: str) -> Line:
     if not named:
         return [(entry.text, "")]
     recalled, first = entry.label == "recall", named[0]
-    ids = " ".join(f"#{memory.id}" for memory in (named if recalled else named[:1]))
+    ids = " ".join(f"{memory.label}" for memory in (named if recalled else named[:1]))
     sign: Line = [] if recalled else [("~ ", "warn") if len(named) > 1 else ("+ ", "good")]
     text = highlight(shorten(first.text, 300), words, "" if first.active else "dim")
     return [*sign, (f"{ids} ", "accent"), *text]

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..store import clock, flags, memories
+from ..store import clock, flags, memories, scopes
 from ..store.database import Store
 from ..store.memories import Memory
 from ..store.search import ORDERS, search
@@ -27,14 +27,18 @@ class Found:
     order: str | None = None
     ids: array[int] = field(default_factory=lambda: array("q"))
     total: int = 0
+    has_files: bool = False
+    """Some memory here is shared or global, so the rows have room for its mark."""
     nothing: Document = field(default_factory=Document)
     """Why the list is empty, if it is."""
 
     @property
     def columns(self) -> tuple[Column, ...]:
+        own = max((number for number in self.ids if number <= memories.GLOBAL_IDS), default=1)
+        widest = max(len(memories.label(number)) for number in (own, max(self.ids, default=1)))
         return (
-            Column("mark", 2),
-            Column("id", len(str(max(self.ids, default=1))) + 1, right=True),
+            Column("mark", 2 + self.has_files),
+            Column("id", widest, right=True),
             Column("category", 8, needs=50),
             Column("importance", 1),
             Column("text"),
@@ -57,7 +61,8 @@ def find(store: Store, text: str, order: str | None) -> Found:
         ids = [memory.id for memory in memories.by_ids(store, typed.ids)]
     else:
         ids = search(store, typed.query(order))
-    found = Found(typed, order, array("q", ids), memories.count_active(store))
+    found = Found(typed, order, array("q", ids), memories.count_visible(store))
+    found.has_files = scopes.has_files(store)
     if not ids:
         found.nothing = _nothing(store, found)
     return found
@@ -105,9 +110,11 @@ def _row(memory: Memory, words: str, marked: bool, flagged: bool) -> Row:
         state = [("✗", "bad")]
     elif flagged:
         state = [("≈", "warn")]
+    if mark := memories.SCOPE_MARKS[memory.scope]:
+        state = [*(state or [(" ", "")]), (mark, "info")]
     return [
         [("✓" if marked else " ", "good"), *state],
-        [(f"#{memory.id}", "good" if marked else "dim")],
+        [(f"{memory.label}", "good" if marked else "dim")],
         [(memory.category, documents.CATEGORY_ROLES[memory.category])],
         [(str(memory.importance), "warn" if memory.importance == 5 else "dim")],
         highlight(shorten(memory.text, 240), words, "" if memory.active else "dim"),
@@ -118,7 +125,7 @@ def _row(memory: Memory, words: str, marked: bool, flagged: bool) -> Row:
 def tab_title(store: Store, memory: Memory, tab: int) -> Line:
     versions = len(memories.chain(store, memory))
     badges = {**dict.fromkeys(TABS, 0), "Chain": versions if versions > 1 else 0}
-    return [(f"#{memory.id}  ", "strong"), *tabs(badges, TABS[tab])]
+    return [(f"{memory.label}  ", "strong"), *tabs(badges, TABS[tab])]
 
 
 def tab_document(store: Store, memory: Memory, tab: int, words: str) -> Document:

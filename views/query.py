@@ -10,12 +10,12 @@ from typing import Any
 
 from ..store import clock, stats, topics
 from ..store.database import Store
-from ..store.memories import CATEGORIES, parse_number
+from ..store.memories import CATEGORIES, GLOBAL, PRIVATE, SHARED, parse_id
 from ..store.search import Query
 
 _FILTER = re.compile(r'(?<!\S)(cat|topic|tag|imp|agent|since|is):("[^"]*"?|\S*)', re.IGNORECASE)
-_ID = re.compile(r"#(\d+)")
-_STATES = ("pinned", "archived", "flagged")
+_ID = re.compile(r"#(g?\d+)")
+_STATES = ("pinned", "archived", "flagged", SHARED, GLOBAL, PRIVATE)
 _UNITS = {"m": clock.MINUTE, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
 _UNITS |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
 _EXPECTED = {
@@ -53,7 +53,7 @@ def parse(text: str) -> Typed:
         elif name in _EXPECTED:
             typed.fault = f"{name}: takes {_EXPECTED[name]}"
     if typed.words.strip() and not _ID.sub("", typed.words).strip():
-        numbers = map(parse_number, _ID.findall(typed.words))
+        numbers = map(parse_id, _ID.findall(typed.words))
         typed.ids = list(dict.fromkeys(number or 0 for number in numbers))
     return typed
 
@@ -63,7 +63,10 @@ def _fields(name: str, value: str) -> dict[str, Any]:
     if name == "cat":
         return {"category": found} if (found := _completing(lower, CATEGORIES)) else {}
     if name == "is":
-        return {found: True} if (found := _completing(lower, _STATES)) else {}
+        found = _completing(lower, _STATES)
+        if found in (SHARED, GLOBAL, PRIVATE):
+            return {"scope": found}
+        return {found: True} if found else {}
     if name == "imp":
         match = re.fullmatch(r"([1-5])(\+|-[1-5])?", value)
         most = match and (5 if match[2] == "+" else int(value[-1]))

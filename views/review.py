@@ -58,7 +58,7 @@ class Queues:
             found = memories.by_ids(store, self.memories_of(queue, item))
             memory = found[-1]
             text: Line = [(shorten(memory.text, 240), "")]
-            ids: Line = [(" ".join(f"#{each.id}" for each in found), "accent")]
+            ids: Line = [(" ".join(f"{each.label}" for each in found), "accent")]
             mark: Line = [("✓" * (item in marks), "good")]
             rows.append([mark, ids, text, self._why(queue, item, memory)])
         return rows
@@ -93,12 +93,12 @@ def count_waiting(store: Store) -> int:
 
 
 def _side(store: Store, memory: Memory, text: Line) -> Document:
-    title = f"#{memory.id} {memory.author}, {clock.age(memory.updated)} ago"
+    title = f"{memory.label} {memory.author}, {clock.age(memory.updated)} ago"
     plain: Line = [(words, "bad" if role == "removed" else role) for words, role in text]
     document = Document(title, links=[memory.id]).add(*plain).add(*documents.traits(memory))
     document.say(describe_usage(deliveries.usage(store, memory.id)), "dim", label="used")
     for old in memories.replaced_by(store, memory)[:3]:
-        document.add((f"#{old.id} ", "accent"), (old.text, "dim"), label="was")
+        document.add((f"{old.label} ", "accent"), (old.text, "dim"), label="was")
     return document.say("; ".join(memory.cues), "dim", label="cues") if memory.cues else document
 
 

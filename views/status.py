@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..consolidate import engine, health, ledger
 from ..consolidate.backlog import backlog
 from ..plan import documents, handoff
-from ..store import clock, feed, memories, overview, recorder, sessions, stats, tasks
+from ..store import clock, feed, memories, overview, recorder, scopes, sessions, stats, tasks
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.files import PROGRESS, home
@@ -34,6 +34,9 @@ def places(store: Store) -> dict[str, str]:
         "project": store.project.root,
         "home": home(),
         "database": store.path,
+        "shared": scopes.folder(store),
+        "global": scopes.folder(store.global_store),
+        "global_database": store.global_store.path,
         "settings": os.path.join(home(), FILE),
         "local_settings": os.path.join(store.folder, FILE),
         **{name: documents.path(store, name) for name in (PROGRESS, documents.PLAN)},
@@ -62,7 +65,7 @@ def check_all(directory: str) -> list[Check]:
 
 
 def _settings(store: Store) -> Check:
-    names = ("capture", "inject", "mode", "announce")
+    names = ("capture", "inject", "save", "mode", "announce")
     return _ok("settings", ", ".join(f"{name} {store.settings[name]}" for name in names))
 
 
@@ -111,6 +114,7 @@ def _consolidation(store: Store) -> Iterator[Check]:
 
 def _database(store: Store) -> Iterator[Check]:
     recorder.catch_up(store)
+    yield from _files(store)
     if not os.path.exists(store.path):
         yield _ok("database", f"nothing stored yet; it will be {store.path}")
         return
@@ -138,6 +142,15 @@ def _database(store: Store) -> Iterator[Check]:
             detail=f"{detail}: {errors[0].text}",
             remedy=f"See {log_path()}. Opening it in the dashboard clears this.",
         )
+
+
+def _files(store: Store) -> Iterator[Check]:
+    scopes.refresh(store)
+    for name, own in ((memories.SHARED, store), (memories.GLOBAL, store.global_store)):
+        held = scopes.count_loaded(own)
+        yield _ok(name, f"{count(held, 'memory') if held else 'none'} in {scopes.folder(own)}")
+    for fault in scopes.damaged(store):
+        yield Check(name="left out", state=WARN, detail=fault, remedy="")
 
 
 def _spool(store: Store) -> Iterator[Check]:
