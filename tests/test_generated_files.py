@@ -109,3 +109,9 @@ def test_a_worktree_leaves_the_main_checkouts_files_alone(project, shared, work,
     monkeypatch.chdir(user / "side")
     turn("Paint the shed", session="s2")
     assert (progress.read_bytes(), plan.read_bytes()) == before
+
+
+def test_init_brings_them_to_the_project(project, cli, work):
+    cli("init")
+    assert work() == [project / ".memdeck" / name for name in NAMES]
+    assert not [name for name in NAMES if name in git(project, "status", "--porcelain", "-uall")]

@@ -47,7 +47,7 @@ def width(text: str) -> int:
 def shorten(text: str, columns: int) -> str:
     """One safe line of at most so many columns, ending in an ellipsis if it was cut."""
     line = one_line(text[: columns * 8])
-    if width(line) <= columns and len(text) <= columns * 8:
+    if len(text) <= columns * 8 and width(line) <= columns:
         return line
     line = line[: columns - 1]
     while line and (excess := width(line) - columns + 1) > 0:

@@ -10,9 +10,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_LONG = 50_000  # characters, from which loading json's scanner pays
+
+
+class _Options:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+def _scan(text: str) -> tuple[Any, int]:
+    """json's own scanner, five times as fast as SQLite, without the package around it."""
+    from _json import make_scanner
+
+    options: Any = _Options
+    return make_scanner(options)(text, 0)
+
 
 def loads(text: str) -> Any:
     """Parse JSON. Raises ValueError if it is malformed or nested about 1,000 deep."""
+    if len(text) > _LONG:
+        try:
+            value, end = _scan(text)
+            if not text[end:].strip():
+                return value
+        except (ValueError, StopIteration, RecursionError, SystemError):
+            pass  # the last is how it fails while `json` is not loaded; what follows says why
     try:
         return apsw.jsonb_decode(connection.execute("SELECT jsonb(?)", (text,)).get)
     except (apsw.SQLError, ValueError, RecursionError):
