@@ -22,6 +22,7 @@ from ..store.database import Store
 from ..store.drafts import Draft, prepare
 from ..store.errors import MemdeckError
 from ..store.feed import Entry
+from ..store.forgotten import Forgotten
 from ..store.journal import Author, Step, versions_of
 from ..store.memories import EXTRACTED, USER
 from ..store.notes import Note
@@ -129,6 +130,8 @@ def _write(step: Step, finding: Finding) -> Saved | None:
         draft = prepare(finding.draft)
     except MemdeckError:
         return None
+    if draft.text in Forgotten(store):
+        return None
     if is_noise(draft.text) or _was_turned_down(step, draft, stated=finding.stated):
         return None
     named = [old for old in memories.by_ids(store, [int(draft.supersedes or 0)]) if old.active]
@@ -202,6 +205,7 @@ def _save_session(store: Store, task: Task, material: Material, summary: Note | 
     spoken = material.conversation or [entry for entry in record if not entry.tool]
     messages = material.messages or len(spoken)
     text = withdrawal.without(_archive(task, material, summary, spoken, made), gone)
+    text = Forgotten(store).without(text)
     archives.add(
         store, session.id, task.trigger, task.time, text, messages=messages, memories=len(made)
     )

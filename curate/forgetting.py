@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -10,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import apsw
+
 from ..consolidate import lock
-from ..store import erasing, feed, forgotten, memories, overview, recorder, registry, scopes
+from ..store import erasing, feed, forgotten, memories, overview, recorder, scopes
 from ..store.database import Store
 from ..store.erasing import Traces
 from ..store.errors import LockedError
@@ -24,7 +25,7 @@ from ..store.project import Project
 from ..store.quotes import rewritten
 from ..store.sweeping import sweep_database
 from ..text.compare import fingerprint
-from ..text.escape import count, inert
+from ..text.escape import count
 from .memories import References, resolve
 from .moving import own_store, sources, values
 
@@ -102,9 +103,10 @@ def forget(store: Store, references: References) -> Forgot:
         for own in store.layers:
             if own.exists:
                 stack.enter_context(closing(_job_lock(own)))
-        is_global = any(memory.scope == GLOBAL for memory in doomed.every)
-        others = [stack.enter_context(closing(one)) for one in _others(store) if is_global]
-        erased = {other: _versions([other], doomed.every, set()) for other in others}
+        everywhere = [memory for memory in doomed.every if memory.scope == GLOBAL]
+        others = [stack.enter_context(closing(one)) for one in _others(store)] if everywhere else []
+        # This project's ids stand for other memories there.
+        erased = {other: _versions([other], everywhere, set()) for other in others}
         erased |= {own: doomed.every for own in store.layers if own.exists}
         every = [memory for found in erased.values() for memory in found]
         # An earlier wording may be a memory of its own by now, and is then no trace of these.
@@ -163,13 +165,11 @@ def _lives_on(store: Store, memory: Memory, doomed: Doomed) -> bool:
     return any(row.active and row.id not in erased for row in alike)
 
 
-def _others(store: Store) -> Iterator[Store]:
-    for card in registry.cards():
-        if card.folder != store.folder and os.path.exists(os.path.join(card.folder, "memory.db")):
-            yield Store(Project(root=card.root, checkout=card.root), excluded_too=True)
+def _others(store: Store) -> list[Store]:
+    return [other for other in forgotten.project_stores() if other.folder != store.folder]
 
 
-def _job_lock(store: Store) -> Any:
+def _job_lock(store: Store) -> apsw.Connection:
     """A job that has read a memory could write it into a summary afterwards."""
     if held := lock.acquire(store, _WAITS_FOR_THE_JOB):
         return held
@@ -177,13 +177,13 @@ def _job_lock(store: Store) -> Any:
 
 
 def _from_history(traces: Traces) -> int:
-    texts = [forgotten.wording(text) for text in traces.texts if forgotten.is_distinctive(text)]
-    if not texts:
+    """A history that is begun later takes the hashes from the stores."""
+    texts = [spelling for text in traces.texts for spelling in forgotten.spellings(text)]
+    if not (texts and os.path.exists(history_path())):
         return 0
     from ..history.erasing import erase_text
 
-    escaped = (form for text in texts for form in (inert(text), json.dumps(text)[1:-1]))
-    return erase_text(*dict.fromkeys((*texts, *escaped)))
+    return erase_text(*texts)
 
 
 def _from_copies(store: Store, gone: list[Memory], traces: Traces) -> None:

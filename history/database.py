@@ -69,7 +69,12 @@ def locked(patience: float = FOREVER) -> Iterator[Database]:
     with closing(apsw.Connection(os.path.join(folder(), "lock"))) as lock:
         _take(lock, patience)
         with closing(connect(history_path())) as db:
+            is_new = not db.value("PRAGMA user_version")
             migrate(db, MIGRATIONS, _PATIENCE)
+            if is_new:
+                from ..store.forgotten import every_mark
+
+                db.executemany("INSERT OR IGNORE INTO erased VALUES (?, ?, ?, ?)", every_mark())
             yield db
 
 

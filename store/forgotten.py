@@ -2,28 +2,57 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Iterator
+from contextlib import closing, suppress
+
+import apsw
+
 from ..text import erased
 from ..text.compare import fingerprint
-from ..text.escape import width
-from .database import Store
+from ..text.escape import inert, width
+from . import registry
+from .database import GlobalStore, Store
+from .errors import MemdeckError
+from .project import Project
 
 PLACEHOLDER = "[forgotten]"
 _SHORTEST_QUOTE = 12  # columns
 
 
-def wording(text: str) -> str:
+def _wording(text: str) -> str:
     """What every quotation of a text has: a closing full stop is often left off."""
     return text.rstrip(".。").strip() or text
 
 
 def is_distinctive(text: str) -> bool:
     """Whether a passage that holds this text quotes it. Anyone might write "use uv"."""
-    return width(wording(text)) >= _SHORTEST_QUOTE
+    return width(_wording(text)) >= _SHORTEST_QUOTE
+
+
+def spellings(text: str) -> list[str]:
+    """How a distinctive text is quoted: as it is, in a prompt, and in JSON."""
+    plain = _wording(text)
+    in_json = (json.dumps(plain, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False))
+    return list(dict.fromkeys((plain, inert(plain), *in_json))) if is_distinctive(text) else []
+
+
+def project_stores() -> list[Store]:
+    """Every project's store that exists, an excluded one too."""
+    projects = (Project(root=card.root, checkout=card.root) for card in registry.cards())
+    return [store for one in projects if (store := Store(one, excluded_too=True)).exists]
+
+
+def every_mark() -> Iterator[erased.Mark]:
+    """Of all that has been forgotten, in any store."""
+    for store in (GlobalStore(), *project_stores()):
+        with closing(store), suppress(apsw.Error, MemdeckError):  # a damaged one stops nothing
+            yield from Forgotten(store).marks
 
 
 def add(store: Store, text: str) -> None:
     marks = [(erased.digest(fingerprint(text)), 0, "", 0)]
-    marks += [erased.mark(wording(text))] * is_distinctive(text)
+    marks += map(erased.mark, spellings(text))
     store.db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?, ?)", marks)
 
 
@@ -31,7 +60,7 @@ class Forgotten:
     def __init__(self, store: Store) -> None:
         rows = store.rows("SELECT digest, length, anchor, offset FROM forgotten")
         self._whole = {row[0] for row in rows if not row[1]}
-        self._marks = [row for row in rows if row[1]]
+        self.marks = [row for row in rows if row[1]]
 
     def __bool__(self) -> bool:
         return bool(self._whole)
@@ -39,12 +68,12 @@ class Forgotten:
     def __contains__(self, text: str) -> bool:
         """Whether a text is a forgotten one, or quotes one."""
         return bool(self) and (
-            erased.digest(fingerprint(text)) in self._whole or erased.found_in(text, self._marks)
+            erased.digest(fingerprint(text)) in self._whole or erased.found_in(text, self.marks)
         )
 
     def without(self, text: str) -> str:
         """The text without the lines that quote one."""
-        if not erased.found_in(text, self._marks):
+        if not erased.found_in(text, self.marks):
             return text
         kept = "\n".join(PLACEHOLDER if line in self else line for line in text.split("\n"))
-        return PLACEHOLDER if erased.found_in(kept, self._marks) else kept
+        return PLACEHOLDER if erased.found_in(kept, self.marks) else kept

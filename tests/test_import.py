@@ -273,6 +273,7 @@ def test_cc_memorys_records_are_redacted_and_its_paths_stay_inside(cli, project,
 
 @pytest.mark.skipif(not SAMPLE, reason="MEMDECK_TEST_CC_MEMORY does not name cc-memory's sample")
 def test_a_database_that_cc_memory_wrote(cli, store):
+    """Written by cc-memory 2.11.4 for an invented shop: 16 memories, 2 directives and a plan."""
     report = cli("import", SAMPLE, "--json").data
     assert (report["added"]["memory"], report["added"]["archived_memory"]) == (11, 5)
     assert chain(store, 5) == [f"Pool size is {size}" for size in (40, 25, 10)]

@@ -12,6 +12,7 @@ from ...store.errors import MemdeckError
 from ...store.memories import CATEGORIES
 from ...text.frames import without_frames
 from ...text.redact import clean, excerpt, has_private
+from ...text.words import normalize
 from .cargo import Cargo, Remark, Row
 
 _LONGEST_NOTE = 20_000
@@ -63,7 +64,7 @@ def _clean_memory(row: Row, cargo: Cargo) -> bool:
     except MemdeckError as error:
         cargo.skip(row.where, error.cause)
         return False
-    category = (given.category or "note").strip().lower()
+    category = normalize(given.category or "note").strip(" .").lower()
     draft.category = memory_files.value_of("category", category)
     if draft.category == "note" and category.removesuffix("s") not in CATEGORIES:
         alter(f"{_line(category, 20)!r} is no category, so it is a note.")

@@ -10,6 +10,7 @@ from ...store import memory_files
 from ...store.drafts import Draft, split_tags
 from ...store.errors import MemdeckError
 from ...store.memories import AGENT, EXTRACTED, GLOBAL, USER, Memory
+from ...text import jsontext
 from .cargo import Cargo, Remark, Row
 
 TITLE = "JSON Lines"
@@ -63,7 +64,7 @@ def _objects(path: str, cargo: Cargo) -> Iterator[tuple[str, object]]:
             if len(line) > _LONGEST_LINE:
                 cargo.skip(where, f"It has over {_LONGEST_LINE:,} characters.")
             elif line:
-                yield where, json.loads(line)
+                yield where, jsontext.loads(line)
         except (ValueError, RecursionError) as error:
             cargo.skip(where, f"It is not valid JSON ({getattr(error, 'msg', 'too large')}).")
 

@@ -16,7 +16,7 @@ from ...consolidate import lock
 from ...store import clock, recorder, registry
 from ...store.database import Store
 from ...store.errors import LockedError, MemdeckError
-from ...store.files import make_folder
+from ...store.files import history_path, make_folder
 from ...store.project import PIN, Project, contains, find_project
 from . import cc_memory, sources
 from .loading import load
@@ -93,6 +93,10 @@ def adopt(store: Store, path: str, *, dry_run: bool) -> Adoption:
         keeps_twins=True,
         with_it=lambda: store.set_state(_done(store, kept), 1),
     )
+    if not dry_run and os.path.exists(history_path()):
+        from ...history.rehoming import rehome
+
+        rehome(str(directory))
     return Adoption(report, kept)
 
 

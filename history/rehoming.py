@@ -1,0 +1,17 @@
+"""Giving past sessions to the project that their folder has become a part of."""
+
+from ..store.project import contains
+from . import keeping, places
+from .database import locked
+
+
+def rehome(folder: str) -> None:
+    """What follows from their messages is worked out again, as it names files from the top."""
+    with locked() as db, db.writing():
+        for number, old in places.load(db).items():
+            if not contains(folder, old.root) or (new := places.resolve(db, old.cwd)) == old:
+                continue
+            moved = "UPDATE sessions SET place = ? WHERE place = ? RETURNING id"
+            for (session,) in db.rows(moved, (places.save(db, new), number)):
+                keeping.rewrite(db, session)
+            db.rows("DELETE FROM places WHERE id = ?", (number,))

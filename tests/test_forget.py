@@ -1,0 +1,204 @@
+"""Erasing a memory from every file that memdeck owns."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from conftest import MEMDECK, bash, context, fire, git, stored_bytes
+from dashboard import dashboard
+from engine import active, end, transcript, turn
+from history_cases import everything, texts
+from history_cases import other as other
+from history_cases import past as past
+from other_stores import CcMemory
+
+from memdeck.consolidate import lock
+from memdeck.curate import forgetting
+from memdeck.store import feed, recorder, topics
+from memdeck.store.log import log
+from memdeck.store.quotes import Quotes
+
+pytest_plugins = ["engine"]
+OLD = 'The zqcanary vault opens with "zqplum" at <gate> 4417'
+NEW = 'The zqcanary vault opens with "zqplum" at <gate> 5528'
+KEPT = "Ledger rows are append-only"
+
+
+def left_in(home):
+    """The files that still hold a canary, as bytes or once decompressed."""
+    files = [path for path in home.rglob("*") if path.is_file()]
+    found = [p.name for p in files if b"zq" in p.name.encode() or _has_canary(p.read_bytes())]
+    indexed = (home / "history").exists() and _has_canary(everything(home).encode())
+    return found + ["the history"] * indexed
+
+
+def _has_canary(content):
+    return any(canary in content.lower() for canary in (b"zqcanar", b"zqplum"))
+
+
+@pytest.mark.parametrize("scope", ["private", "shared", "global"])
+def test_a_forgotten_memory_is_in_no_byte(cli, store, home, project, past, other, tmp_path, scope):
+    theirs = [KEPT, "Invoices go out on Fridays", "Refunds need two approvals"]
+    for text in theirs:
+        cli("add", text, "--project", other)
+    cli("add", KEPT)
+    cli("add", OLD, "--importance", 5, "--topic", "zqcanary", "--cue", "zqplum door")
+    cli("edit", 2, NEW)
+    if scope != "private":
+        cli("share", 3, *["--global"] * (scope == "global"))
+    for cwd in (project, other):
+        told = context(fire("SessionStart", cwd.name, source="startup", cwd=str(cwd)))
+        assert ("zqplum" in told) == (cwd == project or scope == "global")
+    cli("directive-add", "vault", "--demand", f"Mind that {NEW}")
+    cli("plan-set", "--from-refiner", stdin=json.dumps({"goal": NEW, "steps": [OLD]}).encode())
+    turn(f"Note: {NEW.upper()}.", [bash(f"memdeck add '{OLD}'", json.dumps(NEW))], reply=NEW)
+    end()
+    with store:
+        topics.give_summary(store, "zqcanary", NEW)
+    past("s9").user(f"remember: {OLD}").run("cat notes", json.dumps(NEW)).reply("Noted")
+    cli("history", "index")
+    cli("export", tmp_path / "old.jsonl", *["--global"] * (scope == "global"))
+    cli("progress")
+    log(f"Failed on {NEW!r}")
+    entry = feed.Entry(kind=feed.PROMPT, label="", text=NEW)
+    recorder.spool(store, recorder.Report(time=1.0, agent="claude", session="s", entries=[entry]))
+    assert {"memory.db-wal", "PROGRESS.md", "PLAN.md", "errors.log"} <= {*left_in(home)}
+
+    said = cli("forget", "g1" if scope == "global" else 3, "--yes").out
+    assert "transcripts" in said and "git history" in said
+    assert left_in(home) == left_in(project) == []
+    assert active(store) == [KEPT] and "Noted" in texts("s9")
+    assert [row["text"] for row in cli("list", "--json", "--project", other).data] == theirs[::-1]
+    assert store.value("PRAGMA integrity_check") == "ok"
+    cli("history", "index", "--rebuild")
+    assert "forgotten" in cli("import", tmp_path / "old.jsonl").out
+    assert "Mind that [forgotten]" in context(fire("SessionStart", source="startup"))
+    assert left_in(home) == []
+
+
+def test_extraction_does_not_save_it_again_but_a_person_can(cli, store, home, model, tmp_path):
+    cli("add", NEW)
+    cli("forget", 1, "--yes")
+    model.extracts(NEW.lower() + ".", f"Mind that {NEW}", KEPT)
+    transcript(tmp_path / "s1.jsonl", f"Export the ledger\n{NEW}", "Done.")
+    turn(transcript_path=str(tmp_path / "s1.jsonl"))
+    end(transcript_path=str(tmp_path / "s1.jsonl"))
+    assert active(store) == [KEPT]
+    assert left_in(home) == []
+    cli("add", NEW)
+    assert active(store) == [KEPT, NEW]
+
+
+def test_a_history_that_is_begun_later_leaves_it_out(cli, past, home):
+    past("s").user(f"remember: {NEW}").reply("Noted")
+    cli("add", NEW)
+    cli("forget", 1, "--yes")
+    assert not (home / "history").exists()
+    cli("history", "index")
+    assert texts("s") == ["Noted"]
+
+
+def test_an_adopted_copy_is_erased_too(cli, project, home):
+    stray = CcMemory(project / "web").with_everything().memory(NEW)
+    stray.add("topics", name="vault", content=f"- {NEW}")
+    (stray.path.parent / "PROGRESS.md").write_text(NEW)
+    (nested := project / "api").mkdir()
+    (nested / ".memdeck-root").touch()
+    cli("add", NEW, "--project", nested)
+    (nested / ".memdeck-root").unlink()
+    for path in ("web", "api"):
+        cli("adopt-stray", path, "--yes")
+    cli("forget", 2, "--yes")
+    assert left_in(home) == []
+    assert b"token bucket" in next(home.glob("projects/*/.adopted/*/web/memory.db")).read_bytes()
+
+
+def test_its_file_goes_from_every_worktree(cli, project, user):
+    cli("add", NEW, "--name", "vault")
+    cli("share", "vault")
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "Share")
+    git(project, "worktree", "add", user / "tree")
+    assert cli("list", "--json", "--project", user / "tree").data
+    cli("forget", "vault", "--yes")
+    assert cli("list", "--json", "--project", user / "tree").data == []
+    assert not list(user.rglob("vault.md"))
+
+
+def test_later_versions_and_lookalikes_stay_and_other_steps_can_be_undone(cli, store, home):
+    for size in (10, 100):
+        cli("add", f"The pool size is {size}")
+    cli("add", "Mind that the pool size is 10 on Mondays, for the batch jobs")
+    assert "#3" in cli("forget", 1, "--yes").out
+    assert cli("supersedes", 2).out.count("pool size") == 1
+    assert len(active(store)) == 2
+    cli("undo"), cli("undo")
+    assert active(store) == []
+    assert "nothing to undo" in cli("undo", status=1).err
+
+
+def test_an_undone_edit_and_a_long_text_cut_short_go_too(cli, home, project):
+    cli("add", "zqcanary " + "and more words " * 40)
+    cli("edit", 1, "Rather, zqplum it is")
+    cli("undo")
+    cli("forget", 1, "--yes")
+    assert left_in(home) == []
+
+
+def test_a_short_text_is_not_hunted_in_plans_or_the_history(cli, project, past, home):
+    past("s").user("We use uv because it is fast")
+    cli("history", "index")
+    cli("directive-add", "uv", "--demand", "Always use uv")
+    cli("add", "use uv")
+    assert "So short a text" in cli("forget", 1, "--yes").out
+    assert "Always use uv" in cli("directive-list").out
+    assert texts("s") == ["We use uv because it is fast"]
+
+
+def test_nothing_is_erased_unasked_or_halfway(cli, store, monkeypatch):
+    cli("add", NEW)
+    assert "--yes" in cli("forget", 1, status=1, stdin=b"y\n").err
+    cli("forget", 1, 99, "--yes", status=1)
+    monkeypatch.setattr(forgetting, "_WAITS_FOR_THE_JOB", 0)
+    with closing(lock.acquire(store, 0)):
+        cli("forget", 1, "--yes", status=3)
+    assert active(store) == [NEW]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_in_a_terminal_it_asks(cli, store):
+    cli("add", NEW)
+    for answer, status, left in ((b"\n", 1, [NEW]), (b"y\n", 0, [])):
+        ours, its = os.openpty()
+        os.write(ours, answer)
+        done = subprocess.run([*MEMDECK, "forget", "1"], stdin=its, stdout=its, stderr=its)
+        assert (done.returncode, active(store)) == (status, left)
+        assert b"zqcanary" in os.read(ours, 10_000)
+        os.close(ours), os.close(its)
+
+
+def test_the_dashboard_asks_first(cli, store, home, project):
+    cli("add", NEW)
+    with dashboard() as deck:
+        assert "cannot be undone" in deck.press("2").press("F").screen
+        deck.press("escape")
+        assert active(store) == [NEW]
+        assert "Forgot #1" in deck.press("F").press("enter").footer
+        assert "zqcanary" not in deck.screen + deck.press("1").screen
+    assert not _has_canary(stored_bytes(home))
+
+
+def test_a_quotation_goes_however_it_is_spelled_and_the_rest_stays():
+    chance = random.Random(3)
+    words = ["Straße", "<b>", "部署在周二", '"x"', "a\\n", "\n", "port", "80", "İ", "--", "C:\\new"]
+    for _ in range(300):
+        text = " ".join([*chance.choices(words, k=chance.randrange(4)), "zqcanary", "zqplum"])
+        forms = (text, text.replace("<", "&lt;"), json.dumps(text, ensure_ascii=False), repr(text))
+        for form in forms:
+            kept = Quotes([text]).without(f"before: {form}; after")
+            assert kept.startswith("before: ") and kept.endswith("; after")
+            assert not _has_canary(kept.encode()), form
