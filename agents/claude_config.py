@@ -53,7 +53,7 @@ def describe(project: str | None) -> Description:
         gets="session start, prompt recall, observations, MCP tools, a skill and /memdeck",
         tested="2.1.358",
         events=EVENTS,
-        files=(_settings(os.path.join(folder, "settings.json")), server_file(state)),
+        files=(_settings(os.path.join(folder, "settings.json")), server_file(state, project)),
         overrides=[
             _settings(os.path.join(".claude", name))
             for name in ("settings.json", "settings.local.json")
@@ -65,9 +65,12 @@ def describe(project: str | None) -> Description:
     )
 
 
-def server_file(path: str) -> ConfigFile:
+def server_file(path: str, project: str | None) -> ConfigFile:
+    """Command Code reads a project's too."""
     # Without alwaysLoad the model sees only the tools' names until it searches for them.
-    return entries.server_file(path, type="stdio", alwaysLoad=True)
+    file = entries.server_file(path, type="stdio", alwaysLoad=True)
+    file.shared = bool(project)
+    return file
 
 
 def _plugin(folder: str) -> Plugin | None:

@@ -30,7 +30,7 @@ def describe(project: str | None) -> Description:
         events=EVENTS,
         files=(
             _settings(os.path.join(folder, "settings.json")),
-            _borrowed(os.path.join(project, ".mcp.json")) if project else servers,
+            _shared(project) if project else servers,
         ),
         parts=[
             texts.shared_skill(project),
@@ -49,12 +49,11 @@ def _settings(path: str) -> ConfigFile:
     )
 
 
-def _borrowed(path: str) -> ConfigFile:
+def _shared(project: str) -> ConfigFile:
     """A project's servers are in Claude Code's file, so one entry serves both."""
-    file = claude_config.server_file(path)
+    file = claude_config.server_file(os.path.join(project, ".mcp.json"), project)
     wanted = file.wanted
     file.wanted = lambda hook, server: wanted(hook, [w.replace(_NAME, "claude") for w in server])
-    file.borrowed = True
     return file
 
 

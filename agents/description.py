@@ -66,8 +66,8 @@ class ConfigFile(Struct):
     """Whether the agent accepts comments in the file."""
     bom: bool = True
     """Whether it accepts a byte order mark."""
-    borrowed: bool = False
-    """It is another agent's file, so an entry in it does not show that this one is wired."""
+    shared: bool = False
+    """Another agent reads it too, so an entry in it does not show that this one is wired."""
 
 
 class Commands(Struct):

@@ -13,7 +13,7 @@ from .files import make_folder, replace_file
 from .memories import PRIVATE, Memory
 
 # It ignores itself too, so it never stands in the way of a pull.
-_IGNORE = b"*\n!/memories/\n!/memories/*.[mM][dD]\n"
+IGNORE = b"*\n!/memories/\n!/memories/*.[mM][dD]\n"
 
 
 def make_memory_folder(store: Store) -> str:
@@ -30,7 +30,7 @@ def make_memory_folder(store: Store) -> str:
     else:
         os.makedirs(folder, exist_ok=True)
         if not os.path.lexists(ignore := os.path.join(os.path.dirname(folder), ".gitignore")):
-            replace_file(ignore, _IGNORE, 0o666)
+            replace_file(ignore, IGNORE, 0o666)
     return os.path.realpath(folder)
 
 

@@ -10,8 +10,9 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_reference_is_up_to_date():
-    script = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+@pytest.mark.parametrize("maker", ["make_reference.py", "make_agent_tables.py"])
+def test_what_is_generated_is_up_to_date(maker):
+    script = runpy.run_path(str(ROOT / "docs" / maker))
     assert script["PATH"].read_text(encoding="utf-8") == script["render"]()
 
 

@@ -13,7 +13,6 @@ from ..views.actions import HISTORY, MEMORIES
 from ..views.choices import Choice, matching
 from ..views.documents import failures
 from ..views.projects import known_projects
-from ..views.styled import Document
 from .dialogs import Picker, Preview
 
 if TYPE_CHECKING:
@@ -115,9 +114,7 @@ class Commands:
         async def wire() -> None:
             from ..wiring.install import install
 
-            done = Document("Wired")
-            for line in (line for outcome in install(names) for line in outcome.lines):
-                done.say(line)
+            done = welcome.wiring_report("Wired", install(names))
             await self.app.refresh_all()
             await self.app.push_screen(Preview(done))
 

@@ -209,7 +209,7 @@ class LivePage(Page):
             chosen = self.sessions.key
             await self.show_session(None if chosen == self.feed.session else chosen)
         elif not self.main.keys:
-            if self.feed.filtered or not welcome.needs_wiring():
+            if self.feed.filtered or not welcome.needs_wiring(self.dashboard.deck.store):
                 raise MemdeckError("No event is selected.", "")
             await self.dashboard.perform("wire")
         elif document.links:

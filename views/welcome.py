@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from ..store import clock, sessions
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.files import history_path
-from ..wiring.survey import survey
+from ..wiring.outcomes import Outcome
+from ..wiring.survey import AgentState, survey
 from .actions import key
 from .moving import offer
 from .styled import Document
@@ -19,19 +21,27 @@ def problem(error: MemdeckError) -> Document:
     return document.offer(key("project"), "switch project").offer(key("demo"), "watch the demo")
 
 
-def needs_wiring() -> bool:
-    return not any(agent.wired and not agent.problem for agent in survey())
+def needs_wiring(store: Store) -> bool:
+    """Whether no agent works with memdeck, or one that is installed does not."""
+    agents = survey(store.project.checkout)
+    return bool(_unwired(agents)) or not any(agent.wired for agent in agents)
+
+
+def _unwired(agents: Sequence[AgentState]) -> list[str]:
+    return [agent.name for agent in agents if agent.problem or (agent.found and not agent.wired)]
 
 
 def quiet(store: Store) -> Document:
-    agents = survey()
-    unwired = needs_wiring()
+    agents = survey(store.project.checkout)
+    unwired = not any(agent.wired and not agent.problem for agent in agents)
     title = "Welcome to memdeck" if unwired else f"Waiting for a session in {store.project.name}"
     document = Document().say(title, "accent")
     document.say("What your agents do, save and recall shows up here as it happens.", "dim").gap()
     for agent in agents:
         if agent.problem:
             document.add(("✗ ", "bad"), (f"{agent.title}: {agent.problem}", ""))
+        elif agent.step:
+            document.add(("○ ", "warn"), (f"{agent.title} is wired. {agent.step}", ""))
         elif agent.wired:
             document.add(("✓ ", "good"), (f"{agent.title} is wired", ""))
         elif agent.found:
@@ -43,9 +53,9 @@ def quiet(store: Store) -> Document:
     for session in sessions.latest(store, 1):
         document.say(f"  A hook of {session.agent} last ran {clock.age(session.seen)} ago", "dim")
     document.gap()
-    if unwired:
+    if unwired or _unwired(agents):
         document.offer(key("open"), "preview the wiring")
-    else:
+    if not unwired:
         document.say(
             "Start your agent in this folder. If nothing appears, run memdeck doctor."
         ).gap()
@@ -73,10 +83,16 @@ def wiring_preview() -> tuple[list[str], Document]:
 
     agents = survey()
     names = [agent.name for agent in agents if agent.found] or [agents[0].name]
-    document = Document("Wire your agents")
-    for outcome in install(names, dry_run=True):
+    document = wiring_report("Wire your agents", install(names, dry_run=True))
+    document.say("Your own entries are kept, and memdeck uninstall takes ours out again.", "dim")
+    return names, document
+
+
+def wiring_report(title: str, outcomes: Sequence[Outcome]) -> Document:
+    document = Document(title)
+    for outcome in outcomes:
+        document.say(outcome.title, "strong")
         for line in outcome.lines:
             document.say(line)
         document.gap()
-    document.say("Your own entries are kept, and memdeck uninstall takes ours out again.", "dim")
-    return names, document
+    return document

@@ -7,26 +7,25 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 
-from ..agents.description import describe
+from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
 from ..agents.shell_lines import ON_PATH
 from ..store import config
 from ..store.database import Store
 from ..store.errors import MemdeckError
-from . import changes
+from ..store.file_writing import IGNORE, make_memory_folder
+from ..store.scopes import STATE_FOLDER, require_project
+from . import changes, parts
 from .changes import Change
 from .install import named
 from .job import Job
 from .outcomes import Outcome
-from .survey import NOT_ON_PATH, is_found
-
-_FOLDER = ".memdeck"
-_IGNORE = b"/*\n!/.gitignore\n!/memories/\n"
-_UNIGNORE = f"!/{_FOLDER}/"
+from .survey import NOT_ON_PATH, examine, is_found
 
 
 def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[Outcome]:
     """With no name, wires Claude Code and each agent that has files in the project."""
+    require_project(store)
     project = store.project.checkout
     everyone = (describe(name, project) for name in AGENTS)
     agents = named(names, project) or [a for a in everyone if a.name == "claude" or is_found(a)]
@@ -36,10 +35,10 @@ def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[O
     outcomes = [job.wire(agent) for agent in agents]
     job.carry_out()
     if not dry_run:
-        os.makedirs(os.path.join(project, _FOLDER, "memories"), exist_ok=True)
+        make_memory_folder(store)
         config.write(store.make_folder(), "save", "shared")
     own.steps.append(
-        f"What you save here {'would go' if dry_run else 'now goes'} to {_FOLDER}/memories/,"
+        f"What you save here {'would go' if dry_run else 'now goes'} to {STATE_FOLDER}/memories/,"
         " for git. To keep one to yourself: memdeck add --private"
     )
     for path in _ignored(project, [path for agent in agents for path in agent.paths])[:1]:
@@ -53,43 +52,41 @@ def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[O
 
 def clean(store: Store, *, dry_run: bool = False) -> list[Outcome]:
     """Take out what `init` wired. Memories, and where new ones go, stay as they are."""
+    require_project(store)
     project = store.project.checkout
     job = Job(dry_run=dry_run)
-    everyone = (describe(name, project) for name in AGENTS)
-    outcomes = job.unwire([agent for agent in everyone if any(map(os.path.lexists, agent.paths))])
+    present = filter(_has_files, (describe(name, project) for name in AGENTS))
+    outcomes = job.unwire(sorted(present, key=lambda agent: not examine(agent).running))
     job.carry_out()
     return [outcome for outcome in outcomes if outcome.changed]
 
 
+def _has_files(agent: Description) -> bool:
+    has_parts = any(parts.read(agent, part).content for part in agent.parts)
+    return has_parts or any(os.path.exists(file.path) for file in agent.files)
+
+
 def _plan_memories(job: Job, project: str, outcome: Outcome) -> None:
-    def write(path: str, before: bytes | None, after: bytes, detail: str) -> None:
+    def add_rules(path: str, rules: bytes, detail: str) -> None:
+        before = changes.content(path)
+        after = _appended(before, rules) if rules else before
         job.add(Change(path=path, before=before, after=after, private=False))
         outcome.tell(path, before, after, detail)
 
-    folder = os.path.join(project, _FOLDER)
-    memories, ignore = os.path.join(folder, "memories"), os.path.join(folder, ".gitignore")
-    for path, is_right in (
-        (folder, os.path.isdir),
-        (memories, os.path.isdir),
-        (ignore, os.path.isfile),
-    ):
-        if os.path.islink(path) or (os.path.exists(path) and not is_right(path)):
+    folder = os.path.join(project, STATE_FOLDER)
+    inner, outer = os.path.join(folder, ".gitignore"), os.path.join(project, ".gitignore")
+    for path in (folder, os.path.join(folder, "memories"), inner):
+        if os.path.islink(path) or (os.path.isdir if path == inner else os.path.isfile)(path):
             raise MemdeckError(
                 f"{path} is a link, or not of the kind that memdeck keeps there.",
                 "Move it away, then try again.",
             )
-    before = changes.content(ignore)
-    hides = before is None or b"!/memories/" not in before.split()
-    write(
-        ignore,
-        before,
-        _appended(before, _IGNORE) if hides else before or b"",
-        "git sees only memories/",
-    )
-    if _ignored(project, [folder + os.sep]):
-        path = os.path.join(project, ".gitignore")
-        before = changes.content(path)
-        write(path, before, _appended(before, f"{_UNIGNORE}\n".encode()), f"git sees {_FOLDER}/")
+    is_open = b"!/memories/" in (changes.content(inner) or b"").split()
+    add_rules(inner, b"" if is_open else IGNORE, "git sees only memories/")
+    # Only a final slash tells git that a missing path is a folder. Git reads no linked .gitignore.
+    asked = folder if os.path.isdir(folder) else folder + os.sep
+    if _ignored(project, [asked]) and not os.path.islink(outer):
+        add_rules(outer, f"!/{STATE_FOLDER}/\n".encode(), f"git sees {STATE_FOLDER}/")
 
 
 def _appended(content: bytes | None, lines: bytes) -> bytes:

@@ -57,7 +57,7 @@ def survey(project: str | None = None) -> list[AgentState]:
 
 def is_found(agent: Description) -> bool:
     """Whether the user has the agent or, for a project's description, the project uses it."""
-    paths = (*agent.signs, *(file.path for file in agent.files if not file.borrowed))
+    paths = (*agent.signs, *(file.path for file in agent.files if not file.shared))
     if any(map(os.path.exists, (*paths, *agent.hook_paths))):
         return True
     try:
@@ -78,7 +78,7 @@ def examine(agent: Description) -> Wiring:
             faults.append(Fault(cause=error.cause, remedy=error.remedy))
     copies = [parts.read(agent, part) for part in agent.parts]
     running = [entry for copy in copies for entry in parts.entries(agent, copy)]
-    if running or any(e.command for c in readable if not c.file.borrowed for e in c.ours):
+    if running or any(e.command for c in readable if not c.file.shared for e in c.ours):
         running += [entry for config in readable for entry in config.ours if entry.command]
     plugin = plugin_of(agent)
     for config in readable if running or plugin else ():
