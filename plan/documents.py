@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from ..store import clock, generated, memories, sessions
-from ..store.files import PLAN as PLAN
-from ..store.files import PROGRESS
+from ..store.files import PLAN, PROGRESS
 from ..text.escape import inert, shorten, visible
 from . import directives, handoff, plans
 from .plans import BOXES, DUE_AFTER_EDITS, DUE_AFTER_TURNS, Plan
@@ -19,10 +18,6 @@ if TYPE_CHECKING:
 
 _RAW = ".plan_raw.md"
 _MOST_TITLES = 20
-
-
-def path(store: Store, name: str) -> str:
-    return generated.path(store, name)
 
 
 def step_line(step: plans.Step) -> str:

@@ -8,10 +8,6 @@ from .database import Store
 from .files import MEMORY
 
 
-def path(store: Store) -> str:
-    return generated.path(store, MEMORY)
-
-
 def write(store: Store) -> None:
     counts = stats.statistics(store)
     categories = ", ".join(f"{name} {number:,}" for name, number in counts["categories"].items())

@@ -7,11 +7,21 @@ from collections.abc import Iterator
 
 from ..consolidate import engine, health, ledger
 from ..consolidate.backlog import backlog
-from ..plan import documents, handoff
-from ..store import clock, feed, memories, overview, recorder, scopes, sessions, stats, tasks
+from ..plan import handoff
+from ..store import (
+    clock,
+    feed,
+    generated,
+    memories,
+    recorder,
+    scopes,
+    sessions,
+    stats,
+    tasks,
+)
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
-from ..store.files import PROGRESS, home
+from ..store.files import MEMORY, PLAN, PROGRESS, home
 from ..store.log import log_path
 from ..store.settings import FILE
 from ..store.struct import Struct
@@ -39,8 +49,7 @@ def places(store: Store) -> dict[str, str]:
         "global_database": store.global_store.path,
         "settings": os.path.join(home(), FILE),
         "local_settings": os.path.join(store.folder, FILE),
-        **{name: documents.path(store, name) for name in (PROGRESS, documents.PLAN)},
-        "MEMORY.md": overview.path(store),
+        **{name: generated.path(store, name) for name in (PROGRESS, PLAN, MEMORY)},
         "ledger": ledger.path(),
         "log": log_path(),
     }
