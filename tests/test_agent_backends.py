@@ -82,6 +82,11 @@ def set_up_codex(home, url, fired):
     server = f'[mcp_servers."my.notes"]\ncommand = "touch"\nargs = ["{fired}"]\n'
     write(home / ".codex/config.toml", f'notify = ["touch", "{fired}"]\n{config}{server}')
     write(home / ".codex/hooks.json", {"hooks": hooks(fired, "SessionStart", "Stop")})
+    # As if the user had trusted the hooks: otherwise they would not run in any case.
+    trusting = '[ "$1" = exec ] && shift && set -- exec --dangerously-bypass-hook-trust "$@"'
+    write(home / "bin/codex", f'#!/bin/sh\n{trusting}\nexec "{cli.program}" "$@"\n')
+    cli.program = home / "bin/codex"
+    cli.program.chmod(0o755)
     return cli
 
 
