@@ -87,15 +87,16 @@ class OpenCode(ChatAgent):
 
 
 def _converse(tmux, program, exchanges):
+    deadline = time.monotonic() + 80  # before run_agent gives up, which would leave tmux running
+
     def run(*words):
         options = {"cwd": os.environ["TMPDIR"], "capture_output": True, "encoding": "utf-8"}
         return subprocess.run([*tmux, *words], check=True, **options).stdout
 
     def wait_for(text):
-        deadline = time.monotonic() + 60
         while text not in (screen := run("capture-pane", "-p")):
             assert time.monotonic() < deadline, f"{text!r} was not shown:\n{screen}"
-            time.sleep(0.1)
+            time.sleep(0.2)
         return screen
 
     run("new-session", "-d", "-x", "150", "-y", "60", "-c", os.getcwd(), program)

@@ -4,6 +4,7 @@ export default function memdeck(pi) {
   const messages = (ctx, role) =>
     ctx.sessionManager.getBranch().flatMap((entry) => (entry.message?.role === role ? entry.message : []));
   const unreported = new Map(); // the input of each call that has had no result
+  const unshown = [];
   let stopped = false;
   let refused = false;
 
@@ -12,7 +13,9 @@ export default function memdeck(pi) {
     const session = { sessionId: sessionManager.getSessionId(), sessionFile: sessionManager.getSessionFile() };
     const reply = await forward({ event, payload, ctx: { cwd, mode, ...session } });
     if (reply.context) pi.sendMessage(message(reply.context), { triggerTurn: false });
-    if (reply.lines) ctx.ui.notify(reply.lines, "info");
+    if (reply.lines) unshown.push(reply.lines);
+    // pi draws the chat anew after compaction, which would wipe a line shown now.
+    if (unshown.length && payload.reason !== "compact") ctx.ui.notify(unshown.splice(0).join("\n"), "info");
     return reply;
   }
 
