@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..consolidate import engine, health, ledger
 from ..consolidate.backlog import backlog
+from ..curate.moving import sources, strays
 from ..plan import handoff
 from ..store import (
     clock,
@@ -63,7 +64,7 @@ def check_all(directory: str) -> list[Check]:
         checks += [_ok("project", store.project.root), _settings(store), *_model(store)]
         subject = "database"
         try:
-            checks += _database(store)
+            checks += [*_database(store), *_strays(store)]
         finally:
             checks += _spool(store)
             store.close()
@@ -160,6 +161,14 @@ def _files(store: Store) -> Iterator[Check]:
         yield _ok(name, f"{count(held, 'memory') if held else 'none'} in {scopes.folder(own)}")
     for fault in scopes.damaged(store):
         yield Check(name="left out", state=WARN, detail=fault, remedy="")
+
+
+def _strays(store: Store) -> Iterator[Check]:
+    for stray in strays.find(store):
+        path = os.path.relpath(stray.directory, store.project.checkout)
+        detail = f"{path} has a separate database, in {stray.state}"
+        remedy = f"From the project's top, run `memdeck adopt-stray {sources.quoted(path)}`."
+        yield Check(name="stray", state=WARN, detail=detail, remedy=remedy)
 
 
 def _spool(store: Store) -> Iterator[Check]:
