@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from corpus import cache
+from corpus import cache, stores
 from corpus.prose import Prose
 from corpus.vocabulary import Vocabulary
 from install import Installation, install
@@ -71,6 +71,8 @@ class Workbench:
     def site(self, size: int) -> Site:
         site = Site(self._folder(), size, self.installed, self.prose(f"work on {size}"))
         site.load(cache.database(size, self.seed, self.prose(f"store of {size}")))
+        with site.store() as store:
+            stores.share_some(store, size)
         return site
 
     def _folder(self) -> Path:

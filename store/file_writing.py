@@ -16,29 +16,30 @@ from .memories import PRIVATE, Memory
 IGNORE = b"*\n!/memories/\n!/memories/*.[mM][dD]\n"
 
 
-def make_memory_folder(store: Store) -> str:
-    """Create the store's folder of memory files. In a project, git sees only those."""
-    folder = scopes.folder(store)
+def _plain_folder(store: Store) -> str:
     with suppress(FileNotFoundError):
         if scopes.is_linked(store):
             raise MemdeckError(
                 f"{scopes.shown(store, scopes.FOLDER)} is behind a link, which is not followed.",
                 "Make it a plain folder.",
             )
+    return os.path.realpath(scopes.folder(store))
+
+
+def _make(store: Store, folder: str) -> None:
     if store.is_global:
         make_folder(folder)
     else:
         os.makedirs(folder, exist_ok=True)
         if not os.path.lexists(ignore := os.path.join(os.path.dirname(folder), ".gitignore")):
             replace_file(ignore, IGNORE, 0o666)
-    return os.path.realpath(folder)
 
 
 def write_files(store: Store) -> None:
     """For the rows in `store.touched`. Call it just before the commit."""
     file_log.recover(store)
     touched = memories.select(store, f"WHERE {memories.within(store.touched)}")
-    folder = make_memory_folder(store)
+    folder = _plain_folder(store)
     had = {memory.id: held for memory in touched if (held := _release(store, folder, memory))}
     before: dict[str, bytes | None] = dict(had.values())
     after: dict[str, bytes | None] = dict.fromkeys(before)
@@ -64,6 +65,8 @@ def write_files(store: Store) -> None:
     if store.above:
         journal.advance(store)
     changed = [file for file in after if after[file] != before.get(file)]
+    if any(after[file] for file in changed):
+        _make(store, folder)
     file_log.apply(
         store, [(os.path.join(folder, file), before.get(file), after[file]) for file in changed]
     )

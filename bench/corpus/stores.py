@@ -4,8 +4,9 @@ import time
 from typing import Any
 from unittest.mock import patch
 
+from memdeck.curate import sharing
 from memdeck.recall.start import session_start
-from memdeck.store import clock, feed, memories, recorder, sessions
+from memdeck.store import clock, feed, memories, recorder, scopes, sessions
 from memdeck.store.database import Store
 from memdeck.store.drafts import Draft, name_for
 from memdeck.store.feed import Entry
@@ -25,6 +26,7 @@ _ORIGINS = {memories.EXTRACTED: 80, memories.AGENT: 15, memories.USER: 5}
 _TOOLS = {"Read": 40, "Bash": 28, "Edit": 20, "Grep": 12}
 _REVISED_SHARE = 0.08
 _PINNED_SHARE = 0.002
+_MOST_FILES = 200
 
 
 def fill(store: Store, size: int, prose: Prose) -> None:
@@ -40,6 +42,21 @@ def fill(store: Store, size: int, prose: Prose) -> None:
                     for _ in range(size - number * _MEMORIES_PER_SESSION)[:_MEMORIES_PER_SESSION]:
                         _remember(store, prose, session)
     feed.take_untold(store)
+
+
+def share_some(store: Store, size: int) -> None:
+    """Make one memory in fifty a file, up to 200. A tenth of those are global."""
+    files = min(_MOST_FILES, size // 50)
+    ids = store.column("SELECT id FROM memories WHERE active")
+    chosen = ids[:: len(ids) // files][:files] if files else []
+    for scope, some in (
+        (memories.GLOBAL, chosen[: files // 10]),
+        (memories.SHARED, chosen[files // 10 :]),
+    ):
+        if some:
+            sharing.move(store, some, scope)
+    while scopes.outdated(store):  # until the files are old enough for their stamps to be trusted
+        scopes.refresh(store)
 
 
 def create(step: Step, draft: Draft, *, pinned: bool = False) -> Memory:

@@ -76,18 +76,20 @@ def _row(bench: Workbench, size: int, case: _Case) -> Row:
 def _strip_topics(site: Site) -> None:
     """Not through the journal, whose rows would be more than a store without topics has."""
     with site.store() as store, store:
-        for memory in memories.select(store, "WHERE active AND topic != ''"):
+        for memory in memories.select(store, "WHERE active AND topic != '' AND scope = 'private'"):
             index.remove(store, memory)
             memory.topic = ""
             index.add(store, memory)
-        store.rows("UPDATE memories SET topic = ''")
+        store.rows("UPDATE memories SET topic = '' WHERE scope = 'private'")
 
 
 def _consolidate(site: Site) -> Sample:
     sample, printed = site.run([site.installed.memdeck, "consolidate", "--no-llm", "--json"])
     site.require_no_errors()
     with site.store() as store:
-        bare = store.value("SELECT count(*) FROM memories WHERE active AND topic = ''")
+        bare = store.value(
+            "SELECT count(*) FROM memories WHERE active AND topic = '' AND scope = 'private'"
+        )
     require(not bare, f"{bare} memories were left without a topic")
     stages = json.loads(printed)["stages"]
     sample.outcome = ", ".join(f"{s['stage']} {s['count']:,}" for s in stages if s["count"])
