@@ -15,7 +15,7 @@ from ..consolidate import lock
 from ..store import erasing, feed, forgotten, memories, overview, recorder, scopes
 from ..store.database import Store
 from ..store.erasing import Traces
-from ..store.errors import LockedError
+from ..store.errors import LockedError, MemdeckError
 from ..store.file_log import recover
 from ..store.files import history_path, replace_file
 from ..store.journal import rows_like
@@ -31,6 +31,7 @@ from .moving import own_store, sources, values
 
 UNTOUCHED = "The agents' own transcripts, git history and your exports are untouched."
 _DOCUMENTS = (".md", ".json", ".jsonl", ".txt", ".log", ".tmp")
+_MOST_AT_ONCE = 1_000
 _WAITS_FOR_THE_JOB = 10.0
 _GENERATED = ("MEMORY.md", "PLAN.md", "PROGRESS.md")
 _UNDONE_EDITS = """id IN (SELECT after ->> 'successor' FROM changes WHERE memory = ?1)
@@ -89,11 +90,15 @@ class _Copy(Store):
 
 
 def doom(store: Store, references: References) -> Doomed:
+    if len(references) > _MOST_AT_ONCE:
+        raise MemdeckError(
+            f"At most {_MOST_AT_ONCE:,} memories can be forgotten at once.", "Name or mark fewer."
+        )
     scopes.refresh(store)
     named = resolve(store, references)
     texts = {fingerprint(memory.text) for memory in named}
     versions = _versions(store.layers, named, texts)
-    return Doomed(named, [memory for memory in versions if memory not in named])
+    return Doomed(named, versions[len(named) :])
 
 
 def forget(store: Store, references: References) -> Forgot:
@@ -107,10 +112,11 @@ def forget(store: Store, references: References) -> Forgot:
         others = [stack.enter_context(closing(one)) for one in _others(store)] if everywhere else []
         # This project's ids stand for other memories there.
         erased = {other: _versions([other], everywhere, set()) for other in others}
-        erased |= {own: doomed.every for own in store.layers if own.exists}
+        erased |= dict.fromkeys(store.layers if everywhere else [store], doomed.every)
         every = [memory for found in erased.values() for memory in found]
         # An earlier wording may be a memory of its own by now, and is then no trace of these.
-        gone = [memory for memory in every if not _lives_on(store, memory, doomed)]
+        ids = {memory.id for memory in doomed.every}
+        gone = [memory for memory in every if not _lives_on(store, memory, ids)]
         traces = Traces(gone)
         passages = _from_history(traces)
         for own in sorted(erased, key=lambda own: own is store.holding(doomed.named[0].id)):
@@ -145,9 +151,7 @@ def _versions(stores: Sequence[Store], start: list[Memory], texts: set[str]) -> 
                 row for row in rows_like(own, memory.text) if fingerprint(row.text) == own_text
             ]
             related = [row for row in alike if not row.active or own_text in texts]
-            if memory.scope == GLOBAL or memory in memories.select(
-                own, "WHERE id = ?", (memory.id,)
-            ):
+            if memory.scope == GLOBAL or memory.id in (row.id for row in alike):
                 related += memories.select(
                     own, f"WHERE successor = ?1 OR {_UNDONE_EDITS}", (memory.id,)
                 )
@@ -159,8 +163,7 @@ def _versions(stores: Sequence[Store], start: list[Memory], texts: set[str]) -> 
     return waiting
 
 
-def _lives_on(store: Store, memory: Memory, doomed: Doomed) -> bool:
-    erased = {one.id for one in doomed.every}
+def _lives_on(store: Store, memory: Memory, erased: set[int]) -> bool:
     alike = (row for own in store.layers for row in rows_like(own, memory.text))
     return any(row.active and row.id not in erased for row in alike)
 

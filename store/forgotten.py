@@ -58,7 +58,8 @@ def add(store: Store, text: str) -> None:
 
 class Forgotten:
     def __init__(self, store: Store) -> None:
-        rows = store.rows("SELECT digest, length, anchor, offset FROM forgotten")
+        listed = "SELECT digest, length, anchor, offset FROM forgotten"
+        rows = [row for own in store.layers for row in own.rows(listed)]
         self._whole = {row[0] for row in rows if not row[1]}
         self.marks = [row for row in rows if row[1]]
 

@@ -93,6 +93,15 @@ def test_extraction_does_not_save_it_again_but_a_person_can(cli, store, home, mo
     assert active(store) == [KEPT, NEW]
 
 
+@pytest.mark.parametrize(("flags", "imported"), [(["--global"], 0), ([], 1)])
+def test_only_a_global_one_stays_out_of_other_projects(cli, project, other, user, flags, imported):
+    cli("add", KEPT, "--global")
+    cli("add", NEW, "--name", "vault", *flags)
+    cli("forget", "vault", "--yes")
+    (path := user / "in.jsonl").write_text(json.dumps({"text": NEW}))
+    assert cli("import", path, "--project", other, "--json").data["imported"] == imported
+
+
 def test_a_history_that_is_begun_later_leaves_it_out(cli, past, home):
     past("s").user(f"remember: {NEW}").reply("Noted")
     cli("add", NEW)
