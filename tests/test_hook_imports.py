@@ -12,6 +12,9 @@ import pytest
 from conftest import bash, fire, payload
 from secrets_made_up import token
 
+from memdeck.agents.description import Sample, describe
+from memdeck.agents.dialects import AGENTS
+
 SLOW = {"re", "json", "typing", "dataclasses", "pathlib", "enum", "collections", "tomllib", "click"}
 TEXT = f"ledger treasurer 对账 <private>a</private> {token('github')}"
 
@@ -32,10 +35,10 @@ def imports(tmp_path):
         "from memdeck.cli.main import main; main()"
     )
 
-    def run(event, **fields):
+    def run(event, arguments=("claude",), whole=None, **fields):
         done = subprocess.run(
-            [sys.executable, "-I", "-S", "-X", "importtime", "-c", code, "hook", "claude"],
-            input=json.dumps(payload(event, **fields)),
+            [sys.executable, "-I", "-S", "-X", "importtime", "-c", code, "hook", *arguments],
+            input=json.dumps(whole or payload(event, **fields)),
             capture_output=True,
             encoding="utf-8",
             timeout=60,
@@ -66,6 +69,16 @@ def test_a_hook_loads_nothing_slow(imports, add, configure, event, fields):
     configure('exclude = ["~/clients"]')
     fire("SessionStart", "earlier")
     assert imports(event, **fields) & SLOW == set()
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_projects_hook_loads_nothing_slow_to_learn_whether_to_stand_down(imports, project, name):
+    agent = describe(name)
+    start = next(iter(agent.events))
+    fields = agent.payload(Sample(event=start, session="s1", directory=str(project), text=""))
+    loaded = imports(start, (name, "--scope", "project"), fields)
+    assert "memdeck.wiring.standby" in loaded
+    assert loaded & SLOW == set()
 
 
 def test_the_check_sees_a_slow_import(imports, project, configure):

@@ -108,3 +108,15 @@ def test_a_folder_that_gemini_does_not_trust_is_told(user, project, monkeypatch,
     assert ("does not trust" not in step("gemini", project)) == trusted
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
     assert step("gemini", project) == ""
+
+
+def test_status_tells_each_agents_state(cli, user, project, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable))
+    (user / ".cursor").mkdir()
+    install(["gemini"])
+    cli("init", "pi")
+    checks = {check["name"]: check for check in cli("status", "--json").data["checks"]}
+    assert [checks[name]["state"] for name in ("gemini", "cursor", "pi")] == ["warn", "warn", "ok"]
+    assert "does not trust" in checks["gemini"]["remedy"]
+    assert "from this project's files" in checks["pi"]["detail"]
+    assert "Antigravity" in checks["not found"]["detail"]

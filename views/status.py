@@ -58,9 +58,10 @@ def places(store: Store) -> dict[str, str]:
 
 def check_all(directory: str) -> list[Check]:
     checks = []
-    subject = "project"
+    subject, checkout = "project", None
     try:
         store = Store.at(directory)
+        checkout = store.project.checkout
         checks += [_ok("project", store.project.root), _settings(store), *_model(store)]
         subject = "database"
         try:
@@ -71,7 +72,7 @@ def check_all(directory: str) -> list[Check]:
     except Exception as error:
         problem = explain(error)
         checks.append(Check(name=subject, state=FAIL, detail=problem.cause, remedy=problem.remedy))
-    return [*checks, *_agents()]
+    return [*checks, *_agents(checkout)]
 
 
 def _settings(store: Store) -> Check:
@@ -181,20 +182,26 @@ def _spool(store: Store) -> Iterator[Check]:
         )
 
 
-def _agents() -> Iterator[Check]:
+def _agents(checkout: str | None) -> Iterator[Check]:
     from ..wiring.survey import survey
 
-    for agent in survey():
+    missing = []
+    for agent in survey(checkout):
         remedy = f"Run `memdeck install {agent.name}`."
         if agent.problem:
             yield Check(name=agent.name, state=FAIL, detail=agent.problem, remedy=agent.remedy)
+        elif agent.step:
+            detail = f"{agent.title} is wired, and once trusted gets {agent.gets}"
+            yield Check(name=agent.name, state=WARN, detail=detail, remedy=agent.step)
         elif agent.wired:
             yield _ok(agent.name, f"{agent.title} is wired: it gets {agent.gets}")
         elif agent.found:
             detail = f"{agent.title} is installed but not wired"
             yield Check(name=agent.name, state=WARN, detail=detail, remedy=remedy)
         else:
-            yield _ok(agent.name, f"{agent.title} was not found")
+            missing.append(agent.title)
+    if missing:
+        yield _ok("not found", ", ".join(missing))
 
 
 def _ok(name: str, detail: str) -> Check:
