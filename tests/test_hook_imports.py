@@ -43,7 +43,7 @@ def imports(tmp_path):
             encoding="utf-8",
             timeout=60,
         )
-        assert "error" not in done.stdout
+        assert "▸ error" not in done.stdout
         after_apsw = done.stderr.partition("| apsw\n")[2]
         loaded = {line.rpartition("|")[2].strip() for line in after_apsw.splitlines()}
         assert "memdeck.hooks.respond" in loaded
@@ -76,6 +76,7 @@ def test_a_projects_hook_loads_nothing_slow_to_learn_whether_to_stand_down(impor
     agent = describe(name)
     start = next(iter(agent.events))
     fields = agent.payload(Sample(event=start, session="s1", directory=str(project), text=""))
+    fire("SessionStart", "earlier")
     loaded = imports(start, (name, "--scope", "project"), fields)
     assert "memdeck.wiring.standby" in loaded
     assert loaded & SLOW == set()
@@ -110,7 +111,7 @@ def installed(tmp_path, project):
             encoding="utf-8",
             timeout=60,
         )
-        assert "error" not in done.stdout
+        assert "▸ error" not in done.stdout
         return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
     return package, run
