@@ -12,12 +12,12 @@ from typing import Any
 import apsw
 
 from ..consolidate import lock
-from ..store import erasing, feed, forgotten, memories, overview, recorder, scopes
+from ..store import erasing, feed, forgotten, generated, memories, overview, recorder, scopes
 from ..store.database import Store
 from ..store.erasing import Traces
 from ..store.errors import LockedError, MemdeckError
 from ..store.file_log import recover
-from ..store.files import history_path, replace_file
+from ..store.files import MEMORY, PLAN, PROGRESS, history_path, replace_file
 from ..store.journal import rows_like
 from ..store.log import log_path
 from ..store.memories import GLOBAL, Memory
@@ -33,7 +33,6 @@ UNTOUCHED = "The agents' own transcripts, git history and your exports are untou
 _DOCUMENTS = (".md", ".json", ".jsonl", ".txt", ".log", ".tmp")
 _MOST_AT_ONCE = 1_000
 _WAITS_FOR_THE_JOB = 10.0
-_GENERATED = ("MEMORY.md", "PLAN.md", "PROGRESS.md")
 _UNDONE_EDITS = """id IN (SELECT after ->> 'successor' FROM changes WHERE memory = ?1)
     AND reason = 'undone'"""
 
@@ -218,12 +217,9 @@ def _files(store: Store) -> list[Path]:
 
 def _from_documents(store: Store, traces: Traces) -> None:
     paths = [p for p in _files(store) if p.suffix in _DOCUMENTS and p.name != "project.json"]
-    checkouts = {store.project.root, store.project.checkout}
-    checkouts.update(store.column("SELECT DISTINCT checkout FROM sessions WHERE checkout != ''"))
-    for checkout in checkouts:
-        generated = (Path(checkout, scopes.STATE_FOLDER, name) for name in _GENERATED)
-        paths += [path for path in generated if path.resolve() == path]
-    for path in paths:
+    for name in (MEMORY, PLAN, PROGRESS):
+        paths += map(Path, generated.everywhere(store, name))
+    for path in set(paths):
         _from_file(path, traces)
 
 

@@ -50,6 +50,8 @@ def test_a_forgotten_memory_is_in_no_byte(cli, store, home, project, past, other
     cli("edit", 2, NEW)
     if scope != "private":
         cli("share", 3, *["--global"] * (scope == "global"))
+    if scope == "shared":  # the generated files then lie in the work tree
+        cli("config", "--local", "save", "shared")
     for cwd in (project, other):
         told = context(fire("SessionStart", cwd.name, source="startup", cwd=str(cwd)))
         assert ("zqplum" in told) == (cwd == project or scope == "global")
@@ -66,7 +68,10 @@ def test_a_forgotten_memory_is_in_no_byte(cli, store, home, project, past, other
     log(f"Failed on {NEW!r}")
     entry = feed.Entry(kind=feed.PROMPT, label="", text=NEW)
     recorder.spool(store, recorder.Report(time=1.0, agent="claude", session="s", entries=[entry]))
-    assert {"memory.db-wal", "PROGRESS.md", "PLAN.md", "errors.log"} <= {*left_in(home)}
+    assert {"memory.db-wal", "PROGRESS.md", "PLAN.md", "errors.log"} <= {
+        *left_in(home),
+        *left_in(project),
+    }
 
     said = cli("forget", "g1" if scope == "global" else 3, "--yes").out
     assert "transcripts" in said and "git history" in said
