@@ -27,6 +27,7 @@ _SHORTEST_CUT = 120
 SENT = "sent"
 WEAK = "weak match"
 SHOWN = "already shown in this session"
+REPEATED = "the same text in another scope"
 OVER_COUNT = "over the count"
 OVER_SIZE = "over the size"
 
@@ -70,6 +71,8 @@ def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Cand
             reason = WEAK
         elif match.id in in_view:
             reason = SHOWN
+        elif any(each.memory.text == memory.text for each in candidates):
+            reason = REPEATED
         elif not slots:
             reason = OVER_COUNT
         elif line := _fit(memory, room):

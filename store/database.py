@@ -52,6 +52,7 @@ class Store:
         """The memories whose files that transaction has to write, and whether each is active."""
         self._global: Store | None = None
         self._joined: list[Store] = []
+        self._cached: tuple[object, list[Any]] = (None, [])
         self.load_settings()
 
     def _locate(self) -> tuple[str, bool]:
@@ -144,6 +145,15 @@ class Store:
 
     def column(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         return [row[0] for row in self.db.execute(sql, values)]
+
+    def cached_column(self, sql: str, values: tuple[Any, ...]) -> list[Any]:
+        """For a query that one request makes many times. It is run again after any write."""
+        if self._depth:
+            return self.column(sql, values)
+        key = (sql, values, self.value("PRAGMA data_version"), self.db, self.db.total_changes())
+        if self._cached[0] != key:
+            self._cached = key, self.column(sql, values)
+        return self._cached[1]
 
     def value(self, sql: str, values: Sequence[Any] = ()) -> Any:
         """The first column of the first row, or None."""

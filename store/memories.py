@@ -167,7 +167,7 @@ def select(store: Store, clauses: str, values: Sequence[Any] = ()) -> list[Memor
 
 def elsewhere(store: Store) -> list[int]:
     """The shared memories that only other checkouts have."""
-    return store.column(
+    return store.cached_column(
         """SELECT DISTINCT memory FROM files AS other WHERE (checkout < ?1 OR checkout > ?1)
         AND memory
         AND NOT EXISTS (SELECT 1 FROM files WHERE memory = other.memory AND checkout = ?1)""",

@@ -78,6 +78,8 @@ def save(store: Store, draft: Draft, author: Author = YOU) -> Saved:
         memories.get(store, draft.supersedes)  # before the step, which would create a store
     with Step(store, author, "remember") as step:
         named = _named(store, draft)
+        if author.origin == EXTRACTED:
+            draft.scope = PRIVATE
         draft.scope = draft.scope or (named[0].scope if named else store.settings["save"])
         saved = write(step, draft, named)
         step.summary = saved.headline

@@ -124,6 +124,13 @@ def test_a_projects_memory_hides_a_global_namesake(project, blog, cli):
     assert THIRTY in cli("show", "timeout").out
 
 
+def test_one_text_in_two_scopes_is_recalled_once(add, cli):
+    add(LEDGER)
+    add(LEDGER, scope="global")
+    sent = [(row["id"], row["sent"]) for row in cli("recall", "ledger treasurer", "--json").data]
+    assert sent == [(1, True), ("g1", False)]
+
+
 def test_a_made_name_hides_nothing(project, cli):
     cli("add", "Deploy preview builds expire quickly in staging", "--global")
     cli("add", "Deploy preview builds expire unless somebody pins them with a label")
@@ -172,8 +179,8 @@ def test_automatic_work_changes_no_file(place, store, cli, model):
     before = snapshot(folder)
     scopes.refresh(store)
     automatic = Author(origin=memories.EXTRACTED)
-    assert save(store, Draft(text=LEDGER, scope="private"), automatic).outcome == "skipped"
-    assert save(store, Draft(text=SIXTY, scope="private"), automatic).flagged
+    assert save(store, Draft(text=LEDGER), automatic).outcome == "skipped"
+    assert save(store, Draft(text=SIXTY), automatic).flagged
     model.answers["conflict"] = {"pairs": [{"pair": 1, "verdict": "outdated"}]}
     model.answers["cue"] = {"memories": [{"id": n, "cues": ["slow"]} for n in range(1, 5)]}
     cli("consolidate")
@@ -355,7 +362,7 @@ def test_after_any_actions_in_two_checkouts_each_sees_what_its_files_say(project
         lambda store, _: journal.undo(store),
         lambda store, _: journal.redo(store),
     ]
-    for _ in range(int(os.environ.get("ROUNDS", 300))):
+    for _ in range(300):
         store = chance.choice(stores)
         known = search.search(store, search.Query(archived=chance.random() < 0.3))
         with suppress(MemdeckError):
