@@ -106,7 +106,7 @@ def _against_deja_vu(bench: Workbench, deja: str, megabytes: int) -> Table:
     ours = [site.installed.memdeck, "history"]
     needles = {needle["kind"]: needle for needle in truth["needles"]}
     rare, question, fix = needles["user"], needles["question"], truth["fixes"][0]
-    edited = next(path for path in truth["blame"] if path.startswith(f"{site.project}{os.sep}"))
+    edited = min(truth["blame"], key=lambda path: not path.startswith(f"{site.project}{os.sep}"))
 
     def forget_indexes() -> None:
         for folder in (".local/share/memdeck/history", ".cache/deja"):
