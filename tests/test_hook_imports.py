@@ -82,6 +82,13 @@ def test_a_projects_hook_loads_nothing_slow_to_learn_whether_to_stand_down(impor
     assert loaded & SLOW == set()
 
 
+@pytest.mark.parametrize(("name", "event"), [("pi", "tool_result"), ("opencode", "chat.message")])
+def test_what_a_shim_forwards_loads_nothing_slow(imports, project, name, event):
+    sample = Sample(event=event, session="s1", directory=str(project), text=TEXT)
+    fire("SessionStart", "earlier")
+    assert imports(event, (name,), describe(name).payload(sample)) & SLOW == set()
+
+
 def test_the_check_sees_a_slow_import(imports, project, configure):
     configure('mode = "research"')
     assert {"tomllib", "re", "collections"} <= imports("Stop")
