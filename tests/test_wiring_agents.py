@@ -264,3 +264,15 @@ def test_on_windows_the_lines_are_found_again(name, monkeypatch):
     assert not install([name])[0].changed
     uninstall([name])
     assert not os.path.exists(agent.files[0].path)
+
+
+@posix
+@pytest.mark.parametrize("ending", ["", " >/dev/null || true"])
+def test_a_line_that_could_block_or_lose_the_reply_is_a_problem_that_install_mends(awkward, ending):
+    install(["gemini"])
+    path = awkward / ".gemini" / "settings.json"
+    wired = path.read_bytes()
+    path.write_bytes(wired.replace(b" 2>/dev/null || true", ending.encode(), 1))
+    assert "edited for SessionStart." in survey()[AGENTS.index("gemini")].problem
+    install(["gemini"])
+    assert path.read_bytes() == wired

@@ -41,8 +41,7 @@ class Job:
         for part in agent.parts:
             self._change_part(parts.read(agent, part), parts.wanted(part, run), outcome)
         self._keep_folders(agent, homes)
-        if outcome.changed:
-            outcome.steps.extend(agent.steps)
+        outcome.steps.extend(agent.steps)
         if agent.project:
             return outcome
         if plugin := plugin_of(agent):

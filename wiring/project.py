@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
 from ..agents.shell_lines import ON_PATH
-from ..store import config
+from ..store import config, scopes
 from ..store.database import Store
 from ..store.errors import MemdeckError
-from ..store.file_writing import IGNORE, make_memory_folder
-from ..store.scopes import STATE_FOLDER, require_project
+from ..store.file_writing import IGNORE
+from ..store.scopes import STATE_FOLDER
 from . import changes, parts
 from .changes import Change
 from .install import named
@@ -25,7 +25,7 @@ from .survey import NOT_ON_PATH, examine, is_found
 
 def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[Outcome]:
     """With no name, wires Claude Code and each agent that has files in the project."""
-    require_project(store)
+    scopes.require_project(store)
     project = store.project.checkout
     everyone = (describe(name, project) for name in AGENTS)
     agents = named(names, project) or [a for a in everyone if a.name == "claude" or is_found(a)]
@@ -35,7 +35,7 @@ def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[O
     outcomes = [job.wire(agent) for agent in agents]
     job.carry_out()
     if not dry_run:
-        make_memory_folder(store)
+        os.makedirs(scopes.folder(store), exist_ok=True)
         config.write(store.make_folder(), "save", "shared")
     own.steps.append(
         f"What you save here {'would go' if dry_run else 'now goes'} to {STATE_FOLDER}/memories/,"
@@ -52,7 +52,7 @@ def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[O
 
 def clean(store: Store, *, dry_run: bool = False) -> list[Outcome]:
     """Take out what `init` wired. Memories, and where new ones go, stay as they are."""
-    require_project(store)
+    scopes.require_project(store)
     project = store.project.checkout
     job = Job(dry_run=dry_run)
     present = filter(_has_files, (describe(name, project) for name in AGENTS))

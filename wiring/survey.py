@@ -158,6 +158,18 @@ def _gaps(agent: Description, config: Config) -> Iterator[Fault]:
     if twice := [e.name for e in wanted if e.role == HOOK and keys.count(e.key) > 1]:
         cause = f"{path} runs memdeck more than once on {', '.join(twice)}."
         yield Fault(cause=cause, remedy=run_install(agent))
+    if edited := [entry.name for entry in config.ours if _is_edited(agent, config, entry)]:
+        cause = f"In {path}, the command has been edited for {', '.join(edited)}."
+        yield Fault(cause=cause, remedy=run_install(agent))
+
+
+def _is_edited(agent: Description, config: Config, entry: Entry) -> bool:
+    """`doctor` runs the command in a hook's line, so the rest of the line has to be memdeck's."""
+    if entry.role != HOOK or "args" in entry.value:
+        return False
+    run = commands.for_agent(agent, entry.command)
+    wanted = (each for each in config.file.wanted(run.hook, run.server) if each.key == entry.key)
+    return any(each.value["command"] != entry.value["command"] for each in wanted)
 
 
 def _part_faults(
