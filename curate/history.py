@@ -12,6 +12,7 @@ from ..store.database import Store
 from ..store.drafts import LONGEST_TEXT, Draft
 from ..store.errors import MemdeckError
 from ..store.files import PROGRESS
+from ..store.memories import PRIVATE
 from ..store.project import Project
 from ..store.writer import Saved, save
 from ..text.redact import excerpt
@@ -36,6 +37,7 @@ def promote(
     link = (SOURCE_TAG + conversation.session.id)[:_LONGEST_TAG]
     linked = Draft(**vars(draft))
     linked.text, linked.tags = text, [*(draft.tags or ()), link]
+    linked.scope = PRIVATE  # a session's words reach git only by being shared
     return save(store, linked)
 
 

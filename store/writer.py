@@ -307,7 +307,7 @@ def _fields(
     old_cues = () if exact and draft.cues is not None else [old.cues for old in olds]
     old_topic = next((old.topic for old in olds if old.topic), "")
     now, scope = clock.now(), draft.scope or PRIVATE
-    chosen = draft.name or _inherited_name(olds)
+    chosen = draft.name or _inherited_name(olds, draft.text)
     return {
         "text": draft.text,
         "scope": scope,
@@ -333,9 +333,17 @@ def _last_used(store: Store, olds: Sequence[Memory]) -> float:
     return max([0.0, *(old.renewed for old in olds), *(store.column(shown) if olds else ())])
 
 
-def _inherited_name(olds: list[Memory]) -> str | None:
-    """A name made from the old words could state the old value. A file keeps its name, though."""
-    return next((old.name for old in olds if old.scope != PRIVATE or not has_made_name(old)), None)
+def _inherited_name(olds: list[Memory], text: str) -> str | None:
+    """Only a chosen name passes on. One made from the old words could state the old value.
+
+    A file also keeps a made name that still fits, so that git sees an edit.
+    """
+    for old in olds:
+        if not has_made_name(old) or (
+            old.scope != PRIVATE and name_for(old.text) == name_for(text)
+        ):
+            return old.name
+    return None
 
 
 def has_made_name(memory: Memory) -> bool:

@@ -165,6 +165,12 @@ def test_a_correction_by_id_stays_in_the_scope_of_what_it_corrects(place, add):
     assert b"never" in files(folder)["timeout.md"]
 
 
+def test_a_files_made_name_never_states_the_old_value(shared, add):
+    add(THIRTY, scope="shared")
+    add(SIXTY, scope="shared")
+    assert list(files(shared)) == ["request-timeout-60-seconds.md"]
+
+
 def test_a_private_save_cannot_take_a_shared_name(shared, add, cli):
     add(THIRTY, scope="shared", name="timeout")
     assert "which is shared" in cli("add", SIXTY, "--name", "timeout", "--private", status=1).err
