@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ..text.frames import without_spans
 from . import calls, event, files
 from .event import Event, Reply, ToolCall
@@ -59,8 +61,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
     told_by = (name for key, name in _TELLTALES.items() if key in payload)  # before version 1.5.4
     name = field(payload, "hookEventName") or next(told_by, "SessionStart")
     roots = (root for root in items(payload, "workspacePaths") if isinstance(root, str))
-    root = files.local(next(roots, "") or field(payload, "cwd"))
-    if name not in EVENTS or not root:
+    root = files.local(next(roots, "") or field(payload, "cwd")) or os.path.expanduser("~")
+    if name not in EVENTS:
         return None
     kind = EVENTS[name]
     answered = kind in (event.SESSION_START, event.PROMPT)

@@ -63,8 +63,8 @@ def is_wired(payload: dict[str, Any]) -> bool:
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
-    name, root = _name(payload), _root(payload)
-    if name not in EVENTS or not root:  # a window with no folder open
+    name, root = _name(payload), _root(payload) or os.path.expanduser("~")  # no folder is open
+    if name not in EVENTS:
         return None
     kind, cwd = EVENTS[name], files.local(field(payload, "cwd")) or root
     return Event(

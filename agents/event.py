@@ -106,6 +106,8 @@ class Event(Struct):
     subagent_id: str = ""
     continuing: bool = False
     """The agent is stopping again after a hook refused to let it."""
+    may_be_continuing: bool = False
+    """The agent does not always say so."""
     can_refuse: bool = False
     """A stop can be refused, and the extra turn would not replace a script's result."""
     calls: Sequence[ToolCall] = ()

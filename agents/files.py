@@ -27,7 +27,9 @@ def head(path: str, length: int = _MOST_BYTES) -> bytes:
 
 def latest(path: str, mark: str, since: int = 0) -> Iterator[dict[str, Any]]:
     """The records near the end of a JSON Lines file that hold `mark`, the newest first."""
-    end = size(path) if mark and "\n" not in mark else 0
+    if not mark or "\n" in mark:
+        return
+    end = size(path)
     floor, wanted = max(since, end - _MOST_BYTES), mark.encode(errors="replace")
     for start in (max(floor, end - _FIRST_LOOK), floor):  # what is wanted is mostly the last line
         data = _read(path, start, end - start)

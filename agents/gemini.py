@@ -34,6 +34,7 @@ _TOOLS = {
 }
 _EXIT = "\nExit Code: "
 _ATTACHED = "--- Content from referenced files ---"
+_APPROVED = "Plan approved: "
 _NO_REPLY = "[no response text]"
 _SNAPSHOT = "<state_snapshot>"
 
@@ -64,6 +65,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
         found.hears = found.catches_up = not inner(payload, "tool_response", "error")
     elif found.kind == event.STOP:
         found.said = field(payload, "prompt_response").replace(_NO_REPLY, "")
+        found.may_be_continuing = True  # a tool call after a refusal resets stop_hook_active
     return found
 
 
@@ -102,4 +104,6 @@ def _call(payload: dict[str, Any], cwd: str) -> ToolCall:
         call.output = shown or told.removeprefix("Output: ").partition("\nProcess Group PGID")[0]
         if told.count(_EXIT) > f"\n{shown}".count(_EXIT):  # not one that the command printed
             calls.exited(call, calls.code_after(told.rpartition(_EXIT)[2], "")[0])
+    if name == "exit_plan_mode" and shown.startswith(_APPROVED):
+        call.plan = files.head(shown.removeprefix(_APPROVED)).decode(errors="replace")
     return calls.with_todos(call, "todos", "description") if name == "write_todos" else call

@@ -8,6 +8,7 @@ from ..agents import event as events
 from ..agents import files
 from ..agents.event import Event
 from ..store import owed, recorder
+from .observe import identifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +51,13 @@ def held(store: Store, event: Event, report: Report) -> str:
     )
     event.hears = voice.size(text) < voice.most // 4
     return text
+
+
+def is_continuing(store: Store, agent: str, event: Event) -> bool:
+    try:
+        return owed.was_just_refused(store, agent, identifier(event.session))
+    except Exception:
+        return False  # recording the event meets the same failure, and reports it
 
 
 def _compaction(event: Event, before: str, now: str) -> str | None:

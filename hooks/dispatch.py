@@ -1,5 +1,7 @@
 """From an agent's payload to its reply, as text."""
 
+import os
+
 from ..agents.dialects import dialect
 from ..store.errors import MemdeckError
 from ..text import jsontext
@@ -17,6 +19,8 @@ def dispatch(agent: str, data: bytes) -> str:
                 return ""
             agent, speaker = "cursor", cursor
         event = speaker.parse(payload)
+        if event and b"\0" in os.fsencode(event.directory + event.cwd):
+            raise ValueError("it names a folder that cannot exist")
     except ValueError as error:
         problem = MemdeckError(
             f"A hook's payload was not understood: {error}.", "Run `memdeck doctor`."

@@ -41,6 +41,10 @@ def respond(agent: str, event: Event) -> Reply:
         if event.kind not in RECALLING or not (store.exists or os.path.exists(folder(store))):
             return Reply()
         store.settings.values["capture"] = "off"
+    if event.may_be_continuing and not event.continuing:
+        from .catching_up import is_continuing
+
+        event.continuing = is_continuing(store, agent, event)
     report = describe(store, agent, event)
     earlier = _catch_up(store, event, report) if event.catches_up and report.session else Reply()
     reply = _handle(store, event, report)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import deliveries
+from . import deliveries, feed
 from .memories import id_list
 
 TYPE_CHECKING = False
@@ -18,6 +18,17 @@ def of_session(store: Store, agent: str, name: str) -> tuple[str, bool]:
         "SELECT bookmark, held FROM sessions WHERE agent = ? AND name = ?", (agent, name)
     )
     return (found[0][0], bool(found[0][1])) if found else ("", False)
+
+
+def was_just_refused(store: Store, agent: str, name: str) -> bool:
+    """Whether a stop was refused since the session's last prompt."""
+    last = store.value(
+        """SELECT kind FROM feed
+        WHERE session = (SELECT id FROM sessions WHERE agent = ? AND name = ?)
+        AND (kind = ? OR label = ?) ORDER BY id DESC LIMIT 1""",
+        (agent, name, feed.PROMPT, deliveries.REFUSAL),
+    )
+    return bool(last == feed.ANNOUNCE)
 
 
 def set_bookmark(store: Store, session: int, bookmark: str) -> None:

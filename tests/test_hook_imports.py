@@ -10,6 +10,7 @@ from pathlib import Path
 import apsw
 import pytest
 from conftest import bash, fire, payload
+from dialects import PLAYERS
 from secrets_made_up import token
 
 from memdeck.agents.description import Sample, describe
@@ -87,6 +88,20 @@ def test_what_a_shim_forwards_loads_nothing_slow(imports, project, name, event):
     sample = Sample(event=event, session="s1", directory=str(project), text=TEXT)
     fire("SessionStart", "earlier")
     assert imports(event, (name,), describe(name).payload(sample)) & SLOW == set()
+
+
+@pytest.mark.parametrize("player", PLAYERS)
+def test_no_dialect_loads_anything_slow_or_another_dialect(imports, project, add, player):
+    add("The ledger is reconciled by the treasurer", importance=5)
+    played = player(project)
+    played.start()
+    played.prompt(TEXT)
+    played.shell("ls", TEXT, 1)
+    played.stop()
+    others = {f"memdeck.agents.{p.agent.replace('-', '_')}" for p in PLAYERS if p is not player}
+    for sent in played.sent:
+        anew = json.loads(json.dumps(sent).replace('"s1"', '"s2"'))
+        assert imports("", [player.agent], anew) & (SLOW | others) == set()
 
 
 def test_the_check_sees_a_slow_import(imports, project, configure):

@@ -48,7 +48,7 @@ def without_additions(text: str) -> str:
         return text
     for tag in dict.fromkeys(_ADDED.findall(text)):
         text = without_spans(text, f"<{tag}>", f"</{tag}>")
-    return without_frames(text)
+    return without_frames(without_spans(text, '<hook_context source="', "</hook_context>"))
 
 
 def typed(text: str) -> str:
