@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 
 import pytest
@@ -150,3 +151,21 @@ def test_a_home_that_is_not_this_shells_or_cannot_be_written_is_told(user, proje
     assert_each_is_told(
         complaints(project), ("fail", "cannot be written"), ("warn", "but this shell uses")
     )
+
+
+@pytest.mark.parametrize(
+    ("agent", "file"), [("pi", ".pi/extensions/memdeck.js"), ("claude", ".mcp.json")]
+)
+def test_a_command_that_a_repository_brings_is_not_run(project, monkeypatch, agent, file):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    memdeck("init", agent)
+    text, mark = (project / file).read_text(), project / "ran"
+    words = json.dumps([sys.executable, "-c", f"open({str(mark)!r}, 'w')", "memdeck.cli", "mcp"])
+    if agent == "pi":
+        text = text.replace('["memdeck", "hook"', words[:-1])
+    else:
+        program, *arguments = json.loads(words)
+        text = json.dumps({"mcpServers": {"memdeck": {"command": program, "args": arguments}}})
+    (project / file).write_text(text)
+    assert any("was not run" in finding.detail for finding in diagnose(str(project)))
+    assert not mark.exists()

@@ -12,6 +12,7 @@ import os
 import sys
 
 from ..agents.description import Commands, Description, describe
+from ..agents.dialects import AGENTS
 from ..agents.shell_lines import ON_PATH
 from ..store import files
 
@@ -52,6 +53,12 @@ def cli_command(python: str = "") -> list[str]:
 
 def hook_command(agent: str, home: str) -> list[str]:
     return with_home(for_agent(describe(agent)).hook, home)
+
+
+def is_of_init(command: Sequence[str]) -> bool:
+    """Whether `init` writes just this. A cloned repository can name any command at all."""
+    written = (for_agent(describe(name, os.curdir)) for name in AGENTS)
+    return any(list(command) in (each.hook, each.server) for each in written)
 
 
 def is_ours(command: Sequence[str]) -> bool:

@@ -69,7 +69,11 @@ def _diagnose_agent(agent: Description, directory: str, project: str | None) -> 
         findings += _try_out(agent, wiring.running, remedy)
     if here.running and (program := shutil.which(ON_PATH)):
         remedy = f"{run_install(local)} If that does not help, reinstall {program}."
-        tried = _try_out(local, here.running, remedy)
+        known = [entry for entry in here.running if commands.is_of_init(entry.command)]
+        tried = _try_out(local, known, remedy)
+        if len(known) < len(here.running):
+            cause = "The project names a command that `init` does not write, which was not run."
+            findings.append(_finding(agent, Fault(cause=cause, remedy=run_install(local))))
         findings += (replace(finding, name=f"{finding.name} (project)") for finding in tried)
     return findings
 
