@@ -7,14 +7,12 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 import anyio
-import apsw
 from mcp import MCPError, types
 from mcp.server.session import ServerSession
 
 from ..agents.files import local
 from ..store import registry, sessions
-from ..store.database import Store
-from ..store.errors import MemdeckError
+from ..store.database import UNUSABLE, Store
 from ..store.project import contains
 
 _PATIENCE = 3  # seconds to wait for the client's roots
@@ -39,7 +37,7 @@ def among(folders: Sequence[str], start: str) -> str:
 def of_session(agent: str, name: str, likeliest: str) -> str | None:
     """The checkout in which the hooks have seen a session."""
     for directory in (likeliest, *(card.root for card in registry.cards())):
-        with suppress(MemdeckError, OSError, apsw.Error), closing(Store.at(directory)) as store:
+        with suppress(*UNUSABLE), closing(Store.at(directory)) as store:
             if number := sessions.number(store, agent, name):
                 return sessions.get(store, number).checkout
     return None

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 PATIENCE = 10.0  # seconds that a command waits for the write lock
+UNUSABLE = (MemdeckError, OSError, apsw.Error)
+"""What opening or reading a store raises if it is excluded, locked, damaged or out of reach."""
 
 
 class Store:
