@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import machine
-from groups import busy, commands, dashboard, engine, history, hooks, mcp, peers, quality
+from groups import busy, commands, dashboard, engine, history, hooks, mcp, peers, quality, redaction
 from report import Table
 from workbench import Workbench
 
@@ -25,6 +25,7 @@ GROUPS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "mcp": mcp.measure,
     "engine": engine.measure,
     "quality": quality.measure,
+    "redaction": redaction.measure,
     "dashboard": dashboard.measure,
     "history": history.measure,
     "peers": peers.measure,

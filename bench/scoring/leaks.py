@@ -1,0 +1,185 @@
+"""Planting credentials by every way in, and looking for them in all that memdeck keeps."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import apsw
+import tantivy
+
+from corpus.credentials import SETTINGS, Credential, make_up
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_PIECE = 10  # characters; a shorter run of hex digits would turn up by chance
+_PER_EVENT = 1_000
+_ZSTD = b"\x28\xb5\x2f\xfd"
+
+
+@dataclass
+class Product:
+    user: Path
+    project: Path
+    home: Path
+    hook: Callable[[str], str]
+    """Takes a payload, and returns the reply."""
+    memdeck: Callable[..., str]
+    """Takes arguments, and returns what was printed."""
+
+
+@dataclass
+class Planted:
+    credential: Credential
+    setting: str
+    mark: str
+    """A word beside it that must be kept, or the case has shown nothing."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.mark}\n{SETTINGS[self.setting](self.credential.text)}"
+
+
+def plant(random: Random, *, in_every_setting: bool) -> list[Planted]:
+    settings = list(SETTINGS)
+    return [
+        Planted(credential, settings[(at + turn) % len(settings)], f"mark{turn}x{at}x")
+        for turn in range(len(settings) if in_every_setting else 1)
+        for at, credential in enumerate(make_up(random))
+    ]
+
+
+def leaks(product: Product, way: str, planted: list[Planted]) -> tuple[list[Planted], list[str]]:
+    """Those that were kept or printed, and the marks that did not arrive."""
+    printed = "".join(WAYS[way](product, planted))
+    kept = f"{printed}\n{everything(product.home)}".lower()
+    runs = set(re.findall(rf"[a-z0-9+/_-]{{{_PIECE},}}", kept))
+    pieces = {run[at : at + _PIECE] for run in runs for at in range(len(run) - _PIECE + 1)}
+    shown = [p for p in planted if pieces & set(map(str.lower, p.credential.pieces(_PIECE)))]
+    marks = set(re.findall(r"mark\d+x\d+x", kept))
+    return shown, [p.mark for p in planted if p.mark not in marks]
+
+
+def everything(folder: Path) -> str:
+    """Every file's name and bytes, every compressed value unpacked, and every indexed term."""
+    kept: list[bytes] = []
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        kept += [path.name.encode(), path.read_bytes()]
+    for path in sorted(folder.rglob("*.db")):
+        kept += _values(path)
+    for path in folder.rglob("meta.json"):
+        searcher = tantivy.Index.open(str(path.parent)).searcher()
+        kept += [term.encode() for term, _ in searcher.terms_with_prefix("text", "")]
+    return b"\n".join(kept).decode(errors="replace")
+
+
+def _values(path: Path) -> Iterator[bytes]:
+    """A long value is split over pages, and FTS5 leaves out what a term shares with the last."""
+    with closing(apsw.Connection(str(path))) as db:
+        for table, sql in list(
+            db.execute("SELECT name, sql FROM sqlite_schema WHERE type='table'")
+        ):
+            if "USING fts5" in sql:
+                db.execute(
+                    f"CREATE VIRTUAL TABLE temp.of_{table} USING fts5vocab(main,{table},row)"
+                )
+                table = f"temp.of_{table}"
+            for row in db.execute(f"SELECT * FROM {table}"):
+                for value in row:
+                    if isinstance(value, bytes) and value.startswith(_ZSTD):
+                        yield zstd.decompress(value)
+                    elif isinstance(value, str):
+                        yield value.encode()
+
+
+def _batches(planted: list[Planted]) -> Iterator[str]:
+    """As many together as an event keeps whole."""
+    batch = ""
+    for one in planted:
+        if batch and len(batch) + len(one.text) > _PER_EVENT:
+            yield batch
+            batch = ""
+        batch += f"{one.text}\n\n"
+    yield batch
+
+
+def _event(product: Product, name: str, **fields: object) -> str:
+    common = {"hook_event_name": name, "session_id": "s", "cwd": str(product.project)}
+    return product.hook(json.dumps(common | fields))
+
+
+def _prompts(product: Product, planted: list[Planted]) -> Iterator[str]:
+    for text in _batches(planted):
+        yield _event(product, "UserPromptSubmit", prompt=text)
+        yield _event(product, "Stop", last_assistant_message=text)
+    yield _event(product, "SessionEnd", reason="other")
+    yield product.memdeck("consolidate", "--no-llm")
+    yield _event(product, "SessionStart", source="startup")
+
+
+def _tool_calls(product: Product, planted: list[Planted]) -> Iterator[str]:
+    calls = [
+        {"tool_name": name, "tool_input": given, "tool_response": response}
+        for one in planted
+        for name, given, response in (
+            ("Bash", {"command": one.text}, ""),
+            ("Bash", {"command": "cat notes"}, one.text),
+            ("mcp__ci__run", {"job": {"steps": [one.text]}}, [{"type": "text", "text": one.text}]),
+        )
+    ]
+    for at in range(0, len(calls), 30):
+        yield _event(product, "PostToolBatch", tool_calls=calls[at : at + 30])
+
+
+def _add(product: Product, planted: list[Planted]) -> Iterator[str]:
+    for at in range(0, len(planted), 15):
+        yield product.memdeck("add", "\n\n".join(one.text for one in planted[at : at + 15]))
+
+
+def _import(product: Product, planted: list[Planted]) -> Iterator[str]:
+    rows = [{"text": one.text, "description": one.text} for one in planted]
+    (path := product.user / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    yield product.memdeck("import", str(path))
+    yield product.memdeck("export", str(product.home / "out.jsonl"))
+
+
+def _memory_files(product: Product, planted: list[Planted]) -> Iterator[str]:
+    (folder := product.project / ".memdeck" / "memories").mkdir(parents=True)
+    for one in planted:
+        (folder / f"note-{one.mark[4:]}.md").write_bytes(one.text.encode())
+    yield product.memdeck("list", "--json")
+    yield _event(product, "SessionStart", source="startup")
+
+
+def _history(product: Product, planted: list[Planted]) -> Iterator[str]:
+    (folder := product.user / ".claude" / "projects" / "shop").mkdir(parents=True)
+    common = {"cwd": str(product.project), "sessionId": "s", "timestamp": "2026-01-01T00:00:00Z"}
+    with (folder / "s.jsonl").open("w") as file:
+        for one in planted:
+            call = {"type": "tool_use", "id": one.mark, "name": "Bash"}
+            for role, block in (
+                ("user", {"type": "text", "text": one.text}),
+                ("assistant", call | {"input": {"command": one.text}}),
+                ("user", {"type": "tool_result", "tool_use_id": one.mark, "content": one.text}),
+            ):
+                print(
+                    json.dumps(common | {"type": role, "message": {"content": [block]}}), file=file
+                )
+    yield product.memdeck("history", "index")
+
+
+WAYS: dict[str, Callable[[Product, list[Planted]], Iterator[str]]] = {
+    "Hooks: prompts and replies": _prompts,
+    "Hooks: commands, output and MCP calls": _tool_calls,
+    "`add`": _add,
+    "`import`, then `export`": _import,
+    "Memory files": _memory_files,
+    "The history index": _history,
+}
