@@ -19,6 +19,7 @@ from memdeck.agents.dialects import AGENTS
 from memdeck.store.database import Store
 from memdeck.store.errors import MemdeckError
 from memdeck.wiring import commands, configs
+from memdeck.wiring.doctor import diagnose
 from memdeck.wiring.install import install, uninstall
 from memdeck.wiring.project import clean, init
 from memdeck.wiring.survey import examine, survey
@@ -276,3 +277,12 @@ def test_a_line_that_could_block_or_lose_the_reply_is_a_problem_that_install_men
     assert "edited for SessionStart." in survey()[AGENTS.index("gemini")].problem
     install(["gemini"])
     assert path.read_bytes() == wired
+
+
+@pytest.mark.parametrize("name", SHELL_AGENTS)
+def test_doctor_runs_the_server_and_every_hook(awkward, name):
+    install([name])
+    ran = [finding for finding in diagnose(str(awkward / "shop")) if finding.name != "config"]
+    assert [(finding.name, finding.state) for finding in ran] == [
+        (check, "ok") for check in ("MCP server", *describe(name).events)
+    ]

@@ -37,17 +37,7 @@ def quiet(store: Store) -> Document:
     title = "Welcome to memdeck" if unwired else f"Waiting for a session in {store.project.name}"
     document = Document().say(title, "accent")
     document.say("What your agents do, save and recall shows up here as it happens.", "dim").gap()
-    for agent in agents:
-        if agent.problem:
-            document.add(("✗ ", "bad"), (f"{agent.title}: {agent.problem}", ""))
-        elif agent.step:
-            document.add(("○ ", "warn"), (f"{agent.title} is wired. {agent.step}", ""))
-        elif agent.wired:
-            document.add(("✓ ", "good"), (f"{agent.title} is wired", ""))
-        elif agent.found:
-            document.add(("○ ", "warn"), (f"{agent.title} is installed, but not wired yet", ""))
-    if missing := [agent.title for agent in agents if not (agent.found or agent.wired)]:
-        document.say(f"○ Not found: {', '.join(missing)}", "dim")
+    _list_agents(document, agents)
     if store.settings["capture"] == "off":
         document.add(("✗ ", "warn"), ("The setting capture is off, so nothing is recorded", ""))
     for session in sessions.latest(store, 1):
@@ -65,6 +55,28 @@ def quiet(store: Store) -> Document:
     if not store.settings.has_model:
         document.offer(key("model"), "choose a model; until then nothing leaves this machine")
     return document.offer(key("demo"), "watch the demo").offer(key("new"), "write a memory")
+
+
+def _list_agents(document: Document, agents: Sequence[AgentState]) -> None:
+    """Those that are alike share a line, so that eight leave room for the offers."""
+    for agent in agents:
+        if agent.problem:
+            document.add(("✗ ", "bad"), (f"{agent.title}: {agent.problem}", ""))
+        elif agent.step:
+            document.add(("○ ", "warn"), (agent.step, ""))
+    plain = [agent for agent in agents if not (agent.problem or agent.step)]
+    for mark, state, titles in (
+        (("✓ ", "good"), "wired", [a.title for a in plain if a.wired]),
+        (
+            ("○ ", "warn"),
+            "installed, but not wired yet",
+            [a.title for a in plain if a.found and not a.wired],
+        ),
+    ):
+        if titles:
+            document.add(mark, (f"{', '.join(titles)} {'are' if titles[1:] else 'is'} {state}", ""))
+    if missing := [agent.title for agent in plain if not (agent.found or agent.wired)]:
+        document.say(f"○ Not found: {', '.join(missing)}", "dim")
 
 
 def no_match(words: str) -> Document:
