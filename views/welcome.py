@@ -65,18 +65,16 @@ def _list_agents(document: Document, agents: Sequence[AgentState]) -> None:
         elif agent.step:
             document.add(("○ ", "warn"), (agent.step, ""))
     plain = [agent for agent in agents if not (agent.problem or agent.step)]
-    for mark, state, titles in (
-        (("✓ ", "good"), "wired", [a.title for a in plain if a.wired]),
-        (
-            ("○ ", "warn"),
-            "installed, but not wired yet",
-            [a.title for a in plain if a.found and not a.wired],
-        ),
-    ):
-        if titles:
-            document.add(mark, (f"{', '.join(titles)} {'are' if titles[1:] else 'is'} {state}", ""))
+    if wired := [agent.title for agent in plain if agent.wired]:
+        document.add(("✓ ", "good"), (f"{_are(wired)} wired", ""))
+    if found := [agent.title for agent in plain if agent.found and not agent.wired]:
+        document.add(("○ ", "warn"), (f"{_are(found)} installed, but not wired yet", ""))
     if missing := [agent.title for agent in plain if not (agent.found or agent.wired)]:
         document.say(f"○ Not found: {', '.join(missing)}", "dim")
+
+
+def _are(titles: Sequence[str]) -> str:
+    return f"{', '.join(titles)} {'are' if titles[1:] else 'is'}"
 
 
 def no_match(words: str) -> Document:
