@@ -64,7 +64,7 @@ def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Cand
     room = MOST_BYTES - len(wording.frame(wording.RECALL).encode())
     slots = MOST_MEMORIES
     found = {memory.id: memory for memory in memories.by_ids(store, [m.id for m in matches])}
-    candidates = []
+    candidates: list[Candidate] = []
     for match in matches:
         memory, line = found[match.id], ""
         if match.score < least:

@@ -15,6 +15,7 @@ from secrets_made_up import token
 
 from memdeck.agents.description import Sample, describe
 from memdeck.agents.dialects import AGENTS
+from memdeck.store import scopes
 
 SLOW = {"re", "json", "typing", "dataclasses", "pathlib", "enum", "collections", "tomllib", "click"}
 TEXT = f"ledger treasurer 对账 <private>a</private> {token('github')}"
@@ -102,6 +103,17 @@ def test_no_dialect_loads_anything_slow_or_another_dialect(imports, project, add
     for sent in played.sent:
         anew = json.loads(json.dumps(sent).replace('"s1"', '"s2"'))
         assert imports("", [player.agent], anew) & (SLOW | others) == set()
+
+
+def test_memory_files_are_parsed_only_when_one_has_changed(imports, add, store, project):
+    add("The ledger is reconciled by the treasurer", scope="shared", name="ledger")
+    add("The treasurer is away in August", scope="global")
+    while scopes.outdated(store):  # a stamp is not trusted within the clock's last tick
+        scopes.refresh(store)
+    parser = "memdeck.store.memory_files"
+    assert imports("UserPromptSubmit", prompt=TEXT) & {*SLOW, parser} == set()
+    (project / ".memdeck" / "memories" / "ledger.md").write_text("Nobody reconciles the ledger")
+    assert parser in imports("UserPromptSubmit", prompt=TEXT)
 
 
 def test_the_check_sees_a_slow_import(imports, project, configure):
