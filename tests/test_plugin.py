@@ -298,7 +298,7 @@ def test_status_and_doctor_know_the_plugin(request, claude, user, project, progr
     script(programs / "uv", FAKE_UV)
     assert [(f.state, "not built" in f.detail) for f in diagnose(str(project))] == [("warn", True)]
     request.getfixturevalue("with_memdeck")
-    (state,) = survey()
+    state = survey()[0]
     assert (state.wired, state.problem, state.gets[-15:]) == (True, "", "from the plugin")
     checks = {finding.name: finding.state for finding in diagnose(str(project))}
     assert checks == dict.fromkeys(["plugin", "MCP server", *EVENTS], "ok")

@@ -11,6 +11,11 @@ from memdeck.wiring.doctor import diagnose
 from memdeck.wiring.install import install
 
 
+@pytest.fixture(autouse=True)
+def no_agent_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+
+
 @pytest.fixture
 def settings(user, project):
     install(["claude"])

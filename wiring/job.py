@@ -185,8 +185,9 @@ def _key(agent: Description) -> str:
 
 
 def _homes(agent: Description) -> list[str]:
-    """Where receipts may lie: the last install left them in the home that it wired."""
-    return [*(commands.home_of(entry.command) for entry in examine(agent).running), home()]
+    """Where receipts may lie: in the home that `install` wired. A repository has no say."""
+    running = () if agent.project else examine(agent).running
+    return [*(commands.home_of(entry.command) for entry in running), home()]
 
 
 def _earlier_receipt(
