@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -132,6 +133,11 @@ def test_a_broken_hook_does_not_stall_the_agent(agent, hook):
     run = agent.run("count to ten", *(bash(f"expr 100 + {number}") for number in range(10)))
     assert run.stdout.strip() == "Done."
     assert '"109' in turns(run)[-1]
+    mine = f"HOME={agent.home}\0".encode()
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            hung = (process / "cmdline").read_bytes().startswith(b"/bin/sleep")
+            assert not (hung and mine in (process / "environ").read_bytes())
 
 
 def test_opencodes_subagent_works_within_its_parents_session(user, project, store, add):

@@ -9,6 +9,7 @@ if (!globalThis[CHOSEN] || isAbsolute(MEMDECK.hook[0])) globalThis[CHOSEN] = Str
 const isChosen = () => globalThis[CHOSEN] === String(MEMDECK.hook);
 
 let stalled = false;
+const running = new Set();
 
 // Resolves to { context, refusal, lines }, each of which may be absent. Once a hook has run out of
 // time, events are still sent, but none is waited for until one ends in time.
@@ -22,19 +23,26 @@ function run(payload) {
     const input = JSON.stringify(payload);
     const [program, ...args] = MEMDECK.hook;
     const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
-    const timer = setTimeout(() => {
+    const settle = () => {
+      clearTimeout(timer);
+      running.delete(giveUp);
+    };
+    const giveUp = () => {
+      settle();
       stalled = true;
       child.kill("SIGKILL");
       child.stdout.destroy();
       reject();
-    }, MEMDECK.seconds * 1000);
+    };
+    const timer = setTimeout(giveUp, MEMDECK.seconds * 1000);
+    running.add(giveUp);
     const chunks = [];
     child.on("error", (error) => {
-      clearTimeout(timer);
+      settle();
       reject(error);
     });
     child.on("close", () => {
-      clearTimeout(timer);
+      settle();
       if (!child.killed) stalled = false;
       resolve(Buffer.concat(chunks).toString());
     });
@@ -43,6 +51,9 @@ function run(payload) {
     child.stdin.end(input);
   }).then((text) => ({ ...JSON.parse(text) }));
 }
+
+// Ends the hooks that nothing waits for, which would outlive the agent.
+const abandon = () => running.forEach((giveUp) => giveUp());
 
 const guarded =
   (handler) =>

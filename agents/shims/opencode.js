@@ -114,6 +114,7 @@ export const memdeck = async ({ client, directory }) => {
       for (const session of sessions.values()) {
         if (session.opening !== undefined) await send(session, "dispose", {});
       }
+      abandon();
     }),
   };
 };

@@ -67,5 +67,6 @@ export default function memdeck(pi) {
   });
   on("session_shutdown", async ({ reason }, ctx) => {
     await send("session_shutdown", { reason }, ctx);
+    abandon();
   });
 }
