@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..store import clock, sessions, tasks
+from ..store import clock, registry, sessions, tasks, unrecorded
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.project import find_project
@@ -56,7 +56,11 @@ def _from_before_memdeck(store: Store, current: Session, most: int) -> list[tupl
         )
         if batch and batch.events and _belongs(store, batch.session.cwd):
             known = store.value("SELECT 1 FROM sessions WHERE name = ?", (batch.session.id,))
-            if not (known or _is_forgotten(current.agent, batch.session.id)):
+            is_foreign = registry.predecessor(store.project, batch.session.start)
+            is_off = unrecorded.is_marked(batch.session.id)
+            if not (
+                known or is_foreign or is_off or _is_forgotten(current.agent, batch.session.id)
+            ):
                 found.append((batch.session.id, path, min(time, first)))
     return found[:most]
 

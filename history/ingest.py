@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import apsw
 import msgspec
 
+from ..store import unrecorded
 from ..store.files import home
 from ..store.log import log_failure
 from ..store.settings import Settings
@@ -44,7 +45,7 @@ class Reader:
             cursor = msgspec.msgpack.decode(saved, type=Cursor) if saved else None
             for count, batch in enumerate(read_file(source.agent, source.path, cursor)):
                 heading = self._heading(batch.session)
-                left_out = heading.place.is_excluded(settings)
+                left_out = heading.place.is_excluded(settings) or _is_unrecorded(batch.session)
                 new = [] if left_out else list(filter(None, map(cleaning.cleaned, batch.events)))
                 with db.writing():
                     if not db.value("SELECT 1 FROM sources WHERE id = ? AND turn = ?", reading):
@@ -83,7 +84,7 @@ class Reader:
             clean(session.parent),
             cleaning.line(session.title, 200),
             session.start,
-            self._places[session.cwd],
+            places.as_of(self._places[session.cwd], session.start),
         )
 
     def _keep(
@@ -110,6 +111,12 @@ class Reader:
             keeping.empty(db, session)
         keeping.append(db, session, new)
         return True
+
+
+def _is_unrecorded(session: Session) -> bool:
+    if unrecorded.is_marked(session.parent):
+        unrecorded.mark(session.id)  # for its own subagents
+    return unrecorded.is_marked(session.id)
 
 
 def _claim(path: str | bytes, rank: int) -> tuple[float, ...]:

@@ -63,6 +63,13 @@ def resolve(db: Database, cwd: str) -> Place:
     return _place(registry.locate(project)[0], cwd, real, project)
 
 
+def as_of(place: Place, time: float) -> Place:
+    """A session from before the repository stood there belongs to the one that did."""
+    project = Project(root=place.root, checkout=place.checkout)
+    former = registry.predecessor(project, time) if place.root else None
+    return place._replace(project=os.path.basename(former.folder)) if former else place
+
+
 def save(db: Database, place: Place) -> int:
     number: int = db.value(
         f"""INSERT INTO places ({_COLUMNS}) VALUES (?, ?, ?, ?, ?)

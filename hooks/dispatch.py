@@ -41,6 +41,19 @@ def dispatch(agent: str, data: bytes) -> str:
     return jsontext.dumps(output) if output else getattr(speaker, "SILENCE", "")
 
 
+def mark_unrecorded(agent: str, data: bytes) -> None:
+    """All that a hook does under MEMDECK_OFF."""
+    from ..store import unrecorded
+
+    try:
+        payload = _payload(data)
+        event = dialect("cursor" if "cursor_version" in payload else agent).parse(payload)
+    except ValueError:
+        return
+    if event:
+        unrecorded.mark(event.session)
+
+
 def _payload(data: bytes) -> dict[str, object]:
     if len(data) > MOST_BYTES:
         raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")

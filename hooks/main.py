@@ -59,3 +59,7 @@ def run(arguments: list[str]) -> None:
         if reply := dispatch(agent, data):
             with open(1, "wb", closefd=False) as stdout:
                 stdout.write(reply.encode())
+    elif agent in AGENTS:
+        from .dispatch import mark_unrecorded
+
+        mark_unrecorded(agent, data)

@@ -37,6 +37,10 @@ def respond(agent: str, event: Event) -> Reply:
             return Reply()
         log(error.cause)
         return Reply(lines=[announce.line(feed.ERROR, _UNREADABLE)])
+    if store.settings["capture"] == "off":
+        from ..store import unrecorded
+
+        unrecorded.mark(event.session)
     if store.is_global:  # outside a project nothing is captured, and only global memories apply
         if event.kind not in RECALLING or not (store.exists or os.path.exists(folder(store))):
             return Reply()

@@ -39,6 +39,8 @@ def spellings(text: str) -> list[str]:
 
 def project_stores() -> list[Store]:
     """Every project's store that exists, an excluded one too."""
+    for card in registry.cards():  # one whose place another repository has taken gets a new root
+        registry.locate(Project(root=card.root, checkout=card.root))
     projects = (Project(root=card.root, checkout=card.root) for card in registry.cards())
     return [store for one in projects if (store := Store(one, excluded_too=True)).exists]
 

@@ -17,6 +17,7 @@ _MANIFESTS = frozenset(
 _HOLDERS = frozenset(
     "code desktop dev documents downloads git github projects repos tmp work workspace".split()
 )
+_MOST_KIN = 100
 _NEARBY = 6  # levels searched for a manifest
 
 
@@ -80,9 +81,30 @@ def marks(root: str) -> list[str]:
     return [mark for mark in found if mark]
 
 
-def remote(root: str) -> str:
-    """The first remote's address, or nothing."""
-    return _setting(_git_folder(root), "url")
+def kinship(root: str) -> list[str]:
+    """What a repository shares with its successor in the same place, if they are one project.
+
+    A fresh clone has the remote, a restored backup the time of `git init`, and a history that was
+    begun again the oldest files.
+    """
+    git = _git_folder(root)
+    address = _setting(git, "url").lower().rpartition("://")[2].rpartition("@")[2]
+    found = [address.replace(":", "/").rstrip("/").removesuffix(".git"), str(born(root) or "")]
+    try:
+        paths = [join(root, name) for name in sorted(os.listdir(root))[:_MOST_KIN]]
+        files = sorted((s.st_mtime_ns, s.st_ino) for s in map(os.stat, filter(isfile, paths)))
+        found += map(str, files[:3])
+    except OSError:
+        pass
+    return [mark for mark in found if mark]
+
+
+def born(root: str) -> float:
+    """When the repository was made or cloned, or 0."""
+    try:
+        return os.path.getmtime(join(_git_folder(root), "description"))
+    except OSError:
+        return 0
 
 
 def may_track(checkout: str, path: str) -> bool:

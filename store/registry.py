@@ -7,11 +7,16 @@ from zlib import crc32
 
 from ..text import jsontext
 from .files import home, make_folder, replace_file
-from .project import Project, marks, remote
+from .project import Project, born, kinship, marks
 from .struct import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _CARD = "project.json"
 _MOST_NEIGHBOURS = 500
+_REPLACED = " (replaced "
 
 
 class Card(Struct):
@@ -20,37 +25,51 @@ class Card(Struct):
     folder: str
     root: str
     marks: list[str]
+    kin: list[str]
+    """A repository's `kinship`. A plain folder has none, and is known by its path."""
+    until: float = 0
+    """When another repository took its place. `root` then names no folder."""
 
 
 def locate(project: Project) -> tuple[str, bool]:
     """The project's folder, which may not exist yet, and whether its card names this root."""
-    name = "".join(char if char.isalnum() else "-" for char in project.name[:40])
-    usual = os.path.join(home(), "projects", f"{name}-{_digest(project.root)}")
-    card = _read_card(usual)
-    if card and _same_path(card.root, project.root) and not _follow_rename(card):
-        return usual, True
+    for folder in _usual_folders(project):
+        card = _read_card(folder)
+        if card is None:
+            break
+        if _same_path(card.root, project.root) and _stays(card):
+            return folder, True
     known = cards()
     for card in known:
-        if _same_path(card.root, project.root) and not _follow_rename(card):
+        if _same_path(card.root, project.root) and _stays(card):
             return card.folder, True
-    if moved := _moved_here(project, known):
+    if moved := _moved_here(project, known) or _came_back(project, known):
         return moved.folder, False
-    taken = {card.folder for card in known}
-    while usual in taken:  # by a project that has since moved away
-        usual += "-2"
-    return usual, False
+    taken = {card.folder for card in known}  # by projects that have since moved away
+    return next(folder for folder in _usual_folders(project) if folder not in taken), False
 
 
 def register(project: Project, folder: str) -> None:
     """Create the folder, and bring its card up to date."""
-    card = Card(folder=folder, root=project.root, marks=_marks(project.root))
-    if card != _read_card(folder):
-        import json  # which, unlike SQLite, can spell a path that is not valid UTF-8
+    root, old = project.root, _read_card(folder)
+    if old and not os.path.isdir(root):  # it may be on its way elsewhere, and its marks are needed
+        return
+    kin = _kin(root) if os.path.exists(os.path.join(root, ".git")) else []
+    card = Card(folder=folder, root=root, marks=_marks(root), kin=kin, until=0)
+    if card != old:
+        _write_card(card)
 
-        make_folder(os.path.dirname(folder))
-        make_folder(folder)
-        content = {"root": card.root, "marks": card.marks}
-        replace_file(os.path.join(folder, _CARD), json.dumps(content).encode())
+
+def predecessor(project: Project, time: float) -> Card | None:
+    """The card of another repository, if one stood in this one's place at that time."""
+    found = []
+    for folder in _usual_folders(project):
+        card = _read_card(folder)
+        if card is None:
+            break
+        if 0 < time < card.until and _stood_at(card, project.root):
+            found.append(card)
+    return min(found, key=lambda card: card.until, default=None)
 
 
 def cards() -> list[Card]:
@@ -59,27 +78,53 @@ def cards() -> list[Card]:
     return [card for name in names if (card := _read_card(os.path.join(projects, name)))]
 
 
-def _follow_rename(card: Card) -> bool:
-    """If a repository was renamed and another has taken its name, point its card at the new name.
+def _usual_folders(project: Project) -> Iterator[str]:
+    name = "".join(char if char.isalnum() else "-" for char in project.name[:40])
+    folder = os.path.join(home(), "projects", f"{name}-{_digest(project.root)}")
+    while True:
+        yield folder
+        folder += "-2"
 
-    A fresh clone of the same remote is no other repository.
-    """
-    bore = set(card.marks)
-    if len(bore) < 2 or not bore.isdisjoint(_marks(card.root)):  # a plain folder has one mark
-        return False
-    parent, url = os.path.dirname(card.root), remote(card.root)
+
+def _stays(card: Card) -> bool:
+    """Whether its root still holds its project. If not, the card gives the root up."""
+    root = card.root
+    if not card.kin or not set(card.marks).isdisjoint(_marks(root)) or not os.path.isdir(root):
+        return True
+    if not set(card.kin).isdisjoint(_kin(root)):
+        return True
+    if renamed := _renamed(card):
+        card.root = renamed
+    else:
+        database = os.path.join(card.folder, "memory.db")
+        last_used = os.path.getmtime(database) if os.path.exists(database) else 0
+        card.until = max(born(root) or os.path.getmtime(root), last_used)
+        card.root += f"{_REPLACED}{_digest(card.folder)[:4]})"
+    _write_card(card)
+    return False
+
+
+def _renamed(card: Card) -> str | None:
+    parent = os.path.dirname(card.root)
     try:
         beside = [os.path.join(parent, name) for name in os.listdir(parent)[:_MOST_NEIGHBOURS]]
     except OSError:
-        return False
+        return None
     for root in beside:
-        if os.path.exists(os.path.join(root, ".git")) and bore.issubset(_marks(root)):
-            if url and url == remote(root):
-                return False
-            card.root = os.path.realpath(root)
-            register(Project(root=card.root, checkout=card.root), card.folder)
-            return True
-    return False
+        if os.path.exists(os.path.join(root, ".git")) and set(card.marks).issubset(_marks(root)):
+            return os.path.realpath(root)
+    return None
+
+
+def _came_back(project: Project, known: list[Card]) -> Card | None:
+    """The card of a repository that was replaced here, and has now been cloned here again."""
+    former = [card for card in known if _stood_at(card, project.root)]
+    here = set(_kin(project.root) if former else ())
+    return next((card for card in former if here.intersection(card.kin)), None)
+
+
+def _stood_at(card: Card, root: str) -> bool:
+    return bool(card.until) and _same_path(card.root.rpartition(_REPLACED)[0], root)
 
 
 def _moved_here(project: Project, known: list[Card]) -> Card | None:
@@ -94,7 +139,15 @@ def _moved_here(project: Project, known: list[Card]) -> Card | None:
 
 
 def _marks(root: str) -> list[str]:
-    return [_digest(mark) + _digest(mark[::-1]) for mark in marks(root)]
+    return [*map(_long_digest, marks(root))]
+
+
+def _kin(root: str) -> list[str]:
+    return [*map(_long_digest, kinship(root))]
+
+
+def _long_digest(text: str) -> str:
+    return _digest(text) + _digest(text[::-1])
 
 
 def _digest(text: str) -> str:
@@ -105,10 +158,25 @@ def _same_path(one: str, other: str) -> bool:
     return os.path.normcase(one) == os.path.normcase(other)
 
 
+def _write_card(card: Card) -> None:
+    import json  # which, unlike SQLite, can spell a path that is not valid UTF-8
+
+    make_folder(os.path.dirname(card.folder))
+    make_folder(card.folder)
+    content = {name: value for name, value in vars(card).items() if name != "folder"}
+    replace_file(os.path.join(card.folder, _CARD), json.dumps(content).encode())
+
+
 def _read_card(folder: str) -> Card | None:
     try:
         with open(os.path.join(folder, _CARD), "rb") as file:
             content = jsontext.loads(file.read().decode())
-        return Card(folder=folder, root=os.fspath(content["root"]), marks=list(content["marks"]))
+        return Card(
+            folder=folder,
+            root=os.fspath(content["root"]),
+            marks=list(content["marks"]),
+            kin=list(content.get("kin", ())),
+            until=float(content.get("until", 0)),
+        )
     except (OSError, ValueError, LookupError, TypeError):
         return None

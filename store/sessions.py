@@ -117,8 +117,13 @@ def unsaved(store: Store, besides: int | None, limit: int) -> list[int]:
 
 def get(store: Store, session: int | None) -> Session:
     """Events that named no session belong to a blank one."""
+    from . import unrecorded
+
     blank: dict[str, Any] = {**dict.fromkeys(_FIELDS, ""), "id": 0, "extracted": 0}
-    return next(iter(_select(store, "WHERE id = ?", session)), None) or Session(**blank)
+    found = next(iter(_select(store, "WHERE id = ?", session)), None) or Session(**blank)
+    if found.transcript and unrecorded.is_marked(found.name):  # resumed under MEMDECK_OFF
+        found.transcript = ""
+    return found
 
 
 def latest(store: Store, limit: int) -> list[Session]:

@@ -132,7 +132,7 @@ def test_text_that_is_private_by_its_surroundings_is_not_stored(project, home, f
 def test_memdeck_off_silences_every_hook_for_one_run(project, home, monkeypatch):
     monkeypatch.setenv("MEMDECK_OFF", "1")
     assert hook("SessionStart") == hook("PostToolUse", **bash("ls")) == hook("") == {}
-    assert not home.exists()
+    assert stored_bytes(home) == b"" and [path.name for path in home.iterdir()] == ["unrecorded"]
     monkeypatch.setenv("MEMDECK_OFF", "0")
     assert context(hook("SessionStart"))
 

@@ -205,6 +205,66 @@ def test_a_fresh_clone_in_the_same_place_keeps_the_memory(user, old):
     assert known(user / "shop") == [FACT]
 
 
+def delete(path):
+    shutil.rmtree(path, onerror=lambda call, name, _: (os.chmod(name, 0o700), call(name)))
+
+
+def aged(path):
+    """A repository with a file, from a while ago."""
+    folder(repository(path), "README.md")
+    for name in ("README.md", ".git/description"):
+        os.utime(path / name, (1e9, 1e9))
+    return path
+
+
+@pytest.mark.parametrize("new", ["repository", "empty repository", "clone", "folder"])
+@pytest.mark.parametrize("old", ["deleted", "moved far"])
+def test_what_is_made_where_a_repository_was_starts_empty(user, old, new):
+    remember(shop := aged(user / "shop"))
+    far = shop.rename(folder(user / "attic" / "old") / "store")
+    if old == "deleted":
+        delete(far)
+    if new == "clone":
+        git(user, "clone", repository(user / "remote" / "other"), shop)
+    elif new != "folder":
+        git(folder(shop), "init")
+    if new == "repository":
+        git(shop, "commit", "--allow-empty", "-m", "Another start")
+    assert known(folder(shop)) == []
+    remember(shop, "Refunds need approval")
+    assert known(shop) == ["Refunds need approval"]
+    assert old == "deleted" or known(far) == [FACT]
+
+
+def test_a_clone_that_comes_back_after_another_repository_finds_its_memory(user):
+    shop = user / "shop"
+    for url, text, before in (
+        ("git@example.com:Team/shop.git", FACT, []),
+        ("git@example.com:team/other.git", "Refunds need approval", []),
+        ("https://me@example.com/team/shop", FACT, [FACT]),
+    ):
+        git(folder(shop), "init")
+        git(shop, "remote", "add", "origin", url)
+        assert known(shop) == before
+        remember(shop, text)
+        delete(shop)
+
+
+def test_a_history_that_is_begun_again_keeps_the_memory(user):
+    remember(shop := aged(user / "shop"))
+    delete(shop / ".git")
+    assert known(shop) == [FACT]
+    git(shop, "init")
+    assert known(shop) == [FACT]
+
+
+def test_a_session_that_ends_after_its_repository_moved_does_not_lose_it(user):
+    remember(shop := repository(user / "shop"))
+    far = shop.rename(folder(user / "attic") / "shop")
+    fire("SessionEnd", cwd=str(shop))
+    assert known(far) == [FACT]
+
+
 def test_a_new_repository_at_a_deleted_ones_inode_starts_empty(user):
     old, new = repository(user / "old"), repository(user / "new")
     description = old / ".git" / "description"
