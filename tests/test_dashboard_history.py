@@ -11,7 +11,7 @@ from memdeck.store import memories
 
 def settled(deck):
     """Wait for the indexer, and for the screen to take in what it found."""
-    deck.app.indexer.wait()
+    deck.app.shell.indexer.wait()
     return deck.press("escape")  # which reloads now, rather than at the next tick
 
 

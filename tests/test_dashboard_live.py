@@ -237,7 +237,7 @@ def test_every_action_has_a_handler_on_the_screens_it_names(deck):
         deck.press(key)
         for action in ACTIONS.values():
             if screen in action.screens and not action.id.startswith("show_"):
-                assert callable(deck.app.handler(action.id))
+                assert callable(deck.app.shell.handler(action.id))
 
 
 def test_the_layout_follows_the_terminals_size(deck):

@@ -158,7 +158,7 @@ def test_an_empty_tab_has_no_blank_pane(deck):
     for said in ("No handoff yet", "No plan has been replaced"):
         assert said in deck.press("]").screen
         assert panes(deck) == ["steps"]
-        assert deck.app.page.main.region.size == deck.app.page.region.size
+        assert deck.app.page.main.region.size == deck.app.stage.region.size
 
 
 def test_a_plan_without_steps_can_be_read_until_it_is_cleared(deck, store):

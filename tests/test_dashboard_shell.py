@@ -14,8 +14,8 @@ from memdeck.hooks.dispatch import dispatch
 from memdeck.plan import directives
 from memdeck.store import memories
 from memdeck.store.search import LONGEST_QUERY
-from memdeck.tui import frame
 from memdeck.views.demo import Demo
+from memdeck.views.screens import shell
 
 SCREENS = "123456"
 ODD = "[/bold] list[int] \x1b[31m 🎉 部署"
@@ -35,7 +35,7 @@ def demo():
     with Demo() as played:
         played.play(lambda payload: dispatch("claude", payload), lambda: True)
         with dashboard(played.directory) as driver:
-            driver.app.is_demo = True
+            driver.app.shell.is_demo = True
             yield driver
 
 
@@ -88,7 +88,7 @@ def test_a_long_message_is_shown_whole(deck):
 
 
 def test_slow_work_says_that_it_is_under_way(deck, monkeypatch):
-    monkeypatch.setattr(frame, "_PATIENCE", 0)
+    monkeypatch.setattr(shell, "_PATIENCE", 0)
     shown, show = threading.Event(), deck.app.frame.footer.show
 
     def watch(left, right):

@@ -1,36 +1,39 @@
-"""The dashboard's shell: it holds the pages, and hands each action to its owner."""
+"""The Textual front: it draws the shell's pages, and hands it the keys and the clicks."""
 
 from __future__ import annotations
 
 import asyncio
 import gc
-import inspect
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
-from importlib import import_module
-from typing import Any, TypeVar
+import subprocess
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual import events
 from textual.app import App, ComposeResult
 from textual.message import Message
 from textual.screen import Screen
-from textual.worker import Worker
+from textual.widget import Widget
 
-from ..store.database import Store, explain
-from ..views import actions, chrome
-from ..views.actions import ACTIONS, LIVE, MEMORIES
 from ..views.deck import Deck
-from ..views.form import Form
-from ..views.indexer import Indexer
-from ..views.styled import Line
+from ..views.screens import outside, parts
+from ..views.screens.front import FieldsWindow, Job, PickerWindow, PreviewWindow
+from ..views.screens.page import Page
+from ..views.screens.shell import Shell
+from ..views.screens.watcher import POLL, Follower
+from ..views.styled import Column
 from . import keyboard
-from .bar import Bar
+from .bar import Bar, Caption
+from .card import Card
 from .frame import Frame
-from .live import LivePage
-from .page import Page
+from .outside import run_outside
+from .paged_list import PagedList
 from .paint import THEME
-from .pane import Pane
-from .watcher import Follower
+from .pane import DocumentPane, Pane
+from .stage import Stage
+
+if TYPE_CHECKING:
+    from ..views.screens.dialogs import Fields, Picker, Preview
 
 T = TypeVar("T")
 
@@ -49,17 +52,18 @@ class Dashboard(App[str], inherit_bindings=False):
         self.theme = THEME.name
         self.title = "memdeck"
         self.animation_level = "none"
-        self.is_demo = is_demo
-        self.deck = Deck.open(directory)
-        self.indexer = Indexer()
-        self.page: Page = LivePage()
-        self.pages: dict[str, Page] = {LIVE: self.page}
+        self.shell = Shell(self, directory, is_demo=is_demo)
         self.frame = Frame(self)
-        self._came_from: str | None = None
-        self._drafts: dict[tuple[str, str], Form] = {}
-        self._searches = 0
-        self._typed: Worker[None] | None = None
-        self._follower = Follower(self)
+        self.stage = Stage(self.page.parts)
+        self._follower = Follower(self.shell, lambda: self.post_message(self.StoreChanged()))
+
+    @property
+    def page(self) -> Page:
+        return self.shell.page
+
+    @property
+    def deck(self) -> Deck:
+        return self.shell.deck
 
     @property
     def home(self) -> Screen[Any]:
@@ -68,13 +72,13 @@ class Dashboard(App[str], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         frame = self.frame
-        yield from (frame.header, frame.warning, self.page, frame.footer, frame.notice)
+        yield from (frame.header, frame.warning, self.stage, frame.footer, frame.notice)
 
     async def on_mount(self) -> None:
         self.frame.fit()
-        self.page.focus_on(self.page.main)
-        await self.refresh_all()
-        self._follower.start()
+        self.focus_part(self.page.main)
+        await self.shell.refresh_all()
+        self.set_interval(POLL, self._follower.poll)
         self.call_after_refresh(self._started)
 
     def _started(self) -> None:
@@ -83,229 +87,141 @@ class Dashboard(App[str], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self._follower.stop()
-        self.indexer.stop()
-        self.deck.close()
+        self.shell.close()
 
-    # Keeping up with the store.
-
-    async def on_dashboard_store_changed(self) -> None:
-        with self.reporting():
-            if self.deck.poll():
-                await self.refresh_all()
-
-    def tick(self) -> None:
-        """Redraw what changes with time alone."""
-        with self.reporting():
-            self.page.tick()
-            self.frame.show_header()
-
-    async def refresh_all(self) -> None:
-        self.deck.poll()
-        try:
-            await self.page.reload()
-            self.frame.show_header()
-        except Exception as error:
-            self.deck.fail(error)
-            await self.page.reload()
-            self.frame.show_header()
-        self.frame.show_footer()
-
-    async def work(self, job: Callable[[Store], T]) -> T:
-        with self.frame.waiting():
-            return await asyncio.wrap_future(self.deck.work(job))
-
-    async def search(self, job: Callable[[Store], T]) -> T | None:
-        """The result of a read in the worker, or None if a newer one has taken its place."""
-        self._searches += 1
-        mine = self._searches
-        self.deck.interrupt_search()
-        try:
-            found = await asyncio.wrap_future(self.deck.search(job))
-        except Exception:
-            if mine == self._searches:
-                raise
-            return None
-        return found if mine == self._searches else None
-
-    def soon(self, job: Callable[[], Awaitable[object]]) -> None:
-        """Run something between two keys."""
-
-        async def run() -> None:
-            with self.reporting():
-                await job()
-
-        self.call_later(run)
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Show a failure in the footer. The window stays up whatever happens to the store."""
-        try:
-            yield
-        except Exception as error:
-            problem = explain(error)
-            self.frame.say([(f"{problem.cause} ", "bad"), (problem.remedy, "")])
-
-    # Keys and clicks.
+    # What Textual reports.
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
             self.app_focus = True
-            with self.reporting():
+            with self.shell.reporting():
                 await keyboard.dispatch(self, event)
         elif isinstance(event, events.Paste) and not event.is_forwarded:
-            with self.reporting():
+            with self.shell.reporting():
                 await keyboard.paste(self, event.text)
         else:
             await super().on_event(event)
 
-    async def perform(self, name: str) -> None:
-        await self.finish_search()
-        self.frame.message = []
-        if why := actions.unavailable(ACTIONS[name], str(self.page.id), in_browser=self.is_web):
-            self.say(f"{ACTIONS[name].help}: {why}.")
-            return
-        if self.deck.problem and ACTIONS[name].needs_store:
-            raise self.deck.problem
-        if name in actions.ON_A_ROW and not self.page.has_rows:
-            self.say("Nothing is selected: the list is empty.")
-            return
-        if name.startswith("show_"):
-            await self.show_page(name.removeprefix("show_"))
-            return
-        await self._call(self.handler(name))
-
-    async def _call(self, handler: Callable[..., object], *arguments: int) -> None:
-        if inspect.isawaitable(result := handler(*arguments)):
-            await result
-        self.frame.show_footer()
-
-    def handler(self, action: str) -> Any:
-        method = f"do_{action}"
-        for owner in (self.home.focused, self.page, self.page.main, self):
-            if hasattr(owner, method):
-                return getattr(owner, method)
-        from .commands import Commands
-
-        return getattr(Commands(self), method)
+    async def on_dashboard_store_changed(self) -> None:
+        await self.shell.catch_up()
 
     def on_bar_clicked(self, event: Bar.Clicked) -> None:
-        self.soon(lambda: self.perform(event.action))
+        self.shell.click(event.action)
 
     def on_paged_list_opened(self) -> None:
-        self.soon(lambda: self.perform("open"))
+        self.shell.click("open")
 
     def on_pane_tab_clicked(self, event: Pane.TabClicked) -> None:
-        self.soon(lambda: self._call(self.handler("next_tab"), event.by))
+        self.shell.click("next_tab", event.by)
 
     def on_descendant_focus(self) -> None:
-        self.frame.show_footer()
-
-    def search_while_typing(self) -> None:
-        """Search for what the page's box now holds, without keeping the next letter waiting."""
-        self._typed = self.run_worker(self._search_page)
-
-    async def _search_page(self) -> None:
-        with self.reporting():
-            await self.page.search_changed()
-
-    async def finish_search(self) -> None:
-        """Wait until the list shows what was typed. Earlier searches give way to the last."""
-        if self._typed is not None:
-            await self._typed.wait()
-
-    # Pages.
-
-    async def show_page(self, name: str, *, returning: bool = False) -> Page:
-        """Pages are built on their first visit. With `returning`, esc there comes back here."""
-        self._came_from = self.page.id if returning and name != self.page.id else None
-        if name not in self.pages:
-            self.pages[name] = getattr(
-                import_module(f".{name}", __package__), f"{name.title()}Page"
-            )()
-            await self.home.mount(self.pages[name], before=self.frame.footer)
-        self.page = self.pages[name]
-        for page in self.pages.values():
-            page.display = page is self.page
-        self.page.leave_pane()
-        self.page.entered()
-        await self.refresh_all()
-        return self.page
-
-    async def go_back(self) -> bool:
-        """Return to the page from which this one was opened, if it was."""
-        if self._came_from is None:
-            return False
-        await self.show_page(self._came_from)
-        return True
-
-    async def open_memories(self, ids: Sequence[int]) -> None:
-        page: Any = await self.show_page(MEMORIES, returning=True)
-        await page.open_ids(ids)
-
-    async def open_entry(self, entry: int) -> None:
-        page: Any = await self.show_page(LIVE, returning=True)
-        await page.go_to(entry)
-
-    async def open_session(self, session: int) -> None:
-        page: Any = await self.show_page(LIVE)
-        await page.show_session(session)
-
-    async def switch_project(self, directory: str) -> None:
-        self.deck.close()
-        self.deck = Deck(directory)
-        self._drafts.clear()
-        name, old = str(self.page.id), list(self.pages.values())
-        await self.home.remove_children(old)
-        self.page = LivePage()
-        self.pages = {LIVE: self.page}
-        await self.home.mount(self.page, before=self.frame.footer)
-        await self.show_page(name)
-
-    async def open_form(self, form: Form, *, submit: bool = False) -> None:
-        from .editor import Editor
-
-        kept = self._drafts.pop(form.origin, None)
-        editor = Editor(form if submit or kept is None else kept)
-        await self.push_screen(editor)
-        if submit:
-            await editor.submit()
-
-    def keep_draft(self, form: Form) -> None:
-        if form.touched:
-            self._drafts[form.origin] = form
-            self.say("Not saved. The draft is there when you open it again.")
-
-    def do_quit(self) -> None:
-        self.exit()
-
-    # Header and footer.
-
-    @property
-    def narrow(self) -> bool:
-        return self.size.width < chrome.WIDE
-
-    @property
-    def short(self) -> bool:
-        return self.size.height < chrome.TALL
+        self.show_page()
 
     def on_resize(self) -> None:
         self.call_later(self._resized)
 
     def _resized(self) -> None:
         self.frame.fit()
-        if self.home.focused is None:  # its pane had no room at the last size
-            self.page.refocus()
-        self.tick()
-        self.frame.show_footer()
+        self.shell.tick()
 
-    def hints(self) -> list[str]:
-        hints = ["project", "demo", "quit"] if self.deck.problem else self.page.hints()
-        return actions.for_browser(hints) if self.is_web else hints
+    # What the shell asks for: see `Front`.
 
-    def say(self, message: str) -> None:
-        self.frame.say([(message, "")])
+    def new_list(
+        self,
+        id: str,
+        columns: Sequence[Column],
+        fetch: parts.Fetch,
+        moved: Callable[[], None] | None,
+    ) -> PagedList:
+        return PagedList(id, columns, fetch, moved)
 
-    def report(self, summary: str, step: int | None) -> None:
-        self.deck.took(step)
-        undo: Line = [(actions.key("undo"), "key"), (" to undo", "dim")] if step else []
-        self.frame.say([(f"{summary}. ", "good" if step else ""), *undo])
+    def new_document(self, id: str) -> DocumentPane:
+        return DocumentPane(id)
+
+    def new_card(self, action: str) -> Card:
+        return Card(action)
+
+    def new_caption(self) -> Caption:
+        return Caption()
+
+    def new_search_line(
+        self, placeholder: str, complete: parts.Complete | None
+    ) -> parts.SearchLine:
+        from .search_line import SearchLine
+
+        return SearchLine(placeholder, complete)
+
+    async def hold(self, parts: Sequence[parts.Part]) -> None:
+        await self.stage.hold(parts)
+
+    @property
+    def cells(self) -> tuple[int, int]:
+        return self.size
+
+    @property
+    def focused_part(self) -> parts.Part | None:
+        focused = self.home.focused if self.screen_stack else None
+        owners = focused.ancestors_with_self if focused else ()
+        return next((owner for owner in owners if isinstance(owner, parts.Part)), None)
+
+    def focus_part(self, part: parts.Part) -> None:
+        if self.screen_stack:
+            self.home.set_focus(cast("Widget", getattr(part, "box", part)), scroll_visible=False)
+
+    def show_header(self) -> None:
+        self.frame.show_header()
+
+    def show_page(self) -> None:
+        if self.screen_stack:  # or else the app is closing
+            self.stage.show(self.page.arrangement())
+            self.frame.show_footer()
+
+    async def open_picker(self, picker: Picker) -> PickerWindow:
+        from .dialogs import PickerDialog
+
+        await self.push_screen(dialog := PickerDialog(picker))
+        return dialog
+
+    async def open_preview(self, preview: Preview) -> PreviewWindow:
+        from .dialogs import PreviewDialog
+
+        await self.push_screen(dialog := PreviewDialog(preview))
+        return dialog
+
+    async def open_fields(self, fields: Fields) -> FieldsWindow:
+        from .fields import FieldsDialog
+
+        await self.push_screen(dialog := FieldsDialog(fields))
+        return dialog
+
+    def themes(self) -> tuple[list[str], str]:
+        return sorted(self.available_themes), self.theme
+
+    def use_theme(self, name: str) -> None:
+        self.theme = name
+
+    def result(self, future: Future[T]) -> Awaitable[T]:
+        return asyncio.wrap_future(future)
+
+    def between_keys(self, job: Job) -> None:
+        self.call_later(job)
+
+    def beside_keys(self, job: Job) -> Job:
+        return self.run_worker(job).wait
+
+    def later(self, seconds: float, call: Callable[[], None]) -> Callable[[], None]:
+        """Textual's own timers would wait for the key that is being handled."""
+        return asyncio.get_running_loop().call_later(seconds, call).cancel
+
+    @property
+    def has_terminal(self) -> bool:
+        return not self.is_web
+
+    async def run_in_terminal(self, command: Sequence[str], folder: str) -> int:
+        return run_outside(self, lambda: subprocess.call(command, cwd=folder))
+
+    async def edit_outside(self, text: str, then: Callable[[str | None], Awaitable[None]]) -> None:
+        await then(run_outside(self, lambda: outside.edit(text)))
+
+    def leave(self, *, for_demo: bool = False) -> None:
+        self.exit("demo" if for_demo else None)

@@ -10,6 +10,8 @@ from textual.message import Message
 from textual.widget import Widget
 
 from ..views.chrome import Part
+from ..views.screens import parts
+from ..views.styled import Line
 from .paint import content
 
 _GAP = 2
@@ -25,7 +27,7 @@ class Bar(Widget):
             super().__init__()
             self.action = action
 
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._parts: tuple[Sequence[Part], Sequence[Part]] = ((), ())
         self._targets: list[tuple[int, int, str]] = []
@@ -61,3 +63,8 @@ class Bar(Widget):
         for start, end, action in self._targets:
             if action and offset is not None and start <= offset.x < end:
                 self.post_message(self.Clicked(action))
+
+
+class Caption(Bar, parts.Caption):
+    def tell(self, line: Line) -> None:
+        self.show([(line, "")])

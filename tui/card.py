@@ -6,6 +6,7 @@ from textual import events
 from textual.content import Content
 from textual.strip import Strip
 
+from ..views.screens import parts
 from ..views.styled import Document
 from .bar import Bar
 from .paint import lay_out
@@ -14,10 +15,9 @@ from .pane import Pane
 _UNWRAPPED = 500
 
 
-class Card(Pane):
+class Card(Pane, parts.Card):
     def __init__(self, action: str) -> None:
         super().__init__()
-        self.add_class("card")
         self.action = action
         self._document = Document()
         self._lines: list[Content] = []

@@ -1,49 +1,43 @@
-"""A dialog that asks for a few lines of text and then does something with them."""
+"""Drawing a dialog of fields, with a long text above them when it is the editor."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.widget import Widget
+from textual.containers import Horizontal
+from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
-from ..store.database import Store, explain
 from ..text.escape import visible
-from .dialogs import Dialog, hint
+from ..views.screens.dialogs import Fields
+from ..views.styled import Line
+from .dialogs import Dialog
 from .paint import content
+
+if TYPE_CHECKING:
+    from textual.widgets import TextArea
 
 
 class FieldsDialog(Dialog):
-    """`fields` gives each one's first value and its placeholder. A refusal keeps it open."""
-
-    def __init__(self, title: str, fields: Mapping[str, tuple[str, str]]) -> None:
-        super().__init__()
-        self._title = title
+    def __init__(self, fields: Fields) -> None:
+        super().__init__(fields)
         self.inputs = {
             name: Input(
                 visible(value), placeholder=placeholder, compact=True, select_on_focus=False
             )
-            for name, (value, placeholder) in fields.items()
+            for name, (value, placeholder) in fields.fields.items()
         }
-        self.lead: list[Widget] = []
+        for name, words in fields.suggestions.items():
+            self.inputs[name].suggester = SuggestFromList(words, case_sensitive=False)
+        self.text = _text_area(*fields.text) if fields.text else None
         self.fault = Static(id="fault")
-
-    @property
-    def values(self) -> dict[str, str]:
-        return {name: box.value for name, box in self.inputs.items()}
+        self.set_class(self.text is not None, "-long")
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as frame:
-            frame.border_title = content([(self._title, "")])
-            keys = (
-                ("ctrl+s" if self.lead else "enter", "save"),
-                ("tab", "next field"),
-                ("esc", "leave"),
-            )
-            frame.border_subtitle = content(hint(*keys))
-            yield from self.lead
+        with self.frame():
+            if self.text:
+                yield self.text
             for name, box in self.inputs.items():
                 with Horizontal(classes="field"):
                     yield Static(name, classes="label")
@@ -51,50 +45,31 @@ class FieldsDialog(Dialog):
             yield self.fault
 
     def on_mount(self) -> None:
-        self.set_focus(next(iter([*self.lead, *self.inputs.values()])))
+        self.set_focus(self.text or next(iter(self.inputs.values())))
+        if self.text:
+            self.text.move_cursor(self.text.document.end)
 
-    async def press(self, key: str) -> bool:
-        if key == "escape":
-            self.leave()
-        elif key == "ctrl+s" or (key == "enter" and isinstance(self.focused, Input)):
-            await self.submit()
-        elif key in ("tab", "shift+tab"):
-            field = self.focus_next() if key == "tab" else self.focus_previous()
-            if isinstance(field, Input):  # here, since its own event may come after the next key
-                field.select_all()
-        else:
-            return False
-        return True
+    @property
+    def values(self) -> dict[str, str]:
+        values = {name: box.value for name, box in self.inputs.items()}
+        return {**values, "text": self.text.text} if self.text else values
 
-    def leave(self) -> None:
-        self.close()
+    @property
+    def in_text(self) -> bool:
+        return not isinstance(self.focused, Input)
 
-    async def submit(self) -> None:
-        try:
-            await self.save()
-        except Exception as error:
-            problem = explain(error)
-            self.fault.update(content([(f"{problem.cause} ", "bad"), (problem.remedy, "")]))
+    def next_field(self, by: int) -> None:
+        field = self.focus_next() if by > 0 else self.focus_previous()
+        if isinstance(field, Input):  # here, since its own event may come after the next key
+            field.select_all()
 
-    async def save(self) -> None:
-        raise NotImplementedError
+    def refuse(self, why: Line) -> None:
+        self.fault.update(content(why))
 
 
-class Ask(FieldsDialog):
-    """The action runs in the worker, and returns what to say."""
+def _text_area(text: str, placeholder: str) -> TextArea:
+    from textual.widgets import TextArea
 
-    def __init__(
-        self,
-        title: str,
-        fields: Mapping[str, tuple[str, str]],
-        action: Callable[[Store, dict[str, str]], str],
-    ) -> None:
-        super().__init__(title, fields)
-        self._action = action
-
-    async def save(self) -> None:
-        values = self.values
-        said = await self.dashboard.work(lambda store: self._action(store, values))
-        self.close()
-        await self.dashboard.refresh_all()
-        self.dashboard.say(said)
+    area = TextArea(text, compact=True, highlight_cursor_line=False, placeholder=placeholder)
+    area.cursor_blink = False
+    return area

@@ -1,4 +1,4 @@
-"""The one list widget. It holds only keys, and asks for rows a page at a time."""
+"""The one list widget. It draws only the rows in view."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from ..views.styled import Column, Document, Line, Row
+from ..views.screens.parts import Fetch, ListPane
+from ..views.styled import Column
 from .paint import content, lay_out
 from .pane import Pane
 
-_PAGE = 32
-_MOST_PAGES = 16
+_MOST_STRIPS = 512
 
 
-class PagedList(Pane):
+class PagedList(ListPane, Pane):
     COMPONENT_CLASSES = {"list--cursor"}  # noqa: RUF012  (Textual's own declaration)
 
     class Opened(Message):
@@ -28,63 +28,32 @@ class PagedList(Pane):
         self,
         id: str,
         columns: Sequence[Column],
-        fetch: Callable[[Sequence[int]], list[Row]],
-        moved: Callable[[], None] = lambda: None,
+        fetch: Fetch,
+        moved: Callable[[], None] | None = None,
     ) -> None:
-        super().__init__(id)
-        self.columns = columns
-        self.keys: Sequence[int] = ()
-        self.cursor = 0
-        self.empty = Document()
-        self._fetch = fetch
-        self._moved = moved
-        self._pages: dict[int, list[Row]] = {}
+        Pane.__init__(self, id)
+        ListPane.__init__(self, columns, fetch, moved)
         self._strips: dict[tuple[int, bool], Strip] = {}
         self._empty_lines: list[Content] | None = None
 
     @property
-    def key(self) -> int | None:
-        return self.keys[self.cursor] if self.cursor < len(self.keys) else None
+    def top(self) -> int:
+        return self.scroll_offset.y
 
-    @property
-    def place(self) -> Line:
-        return [(f"{self.cursor + 1:,} of {len(self.keys):,}", "dim")] if self.keys else []
-
-    def show(self, keys: Sequence[int], *, on: int | None = None, at: int | None = None) -> None:
-        """Replace the keys, with the cursor on a key or at a position, else on its own row."""
-        wanted = self.key if on is None else on
-        line, top = self.cursor - self.scroll_offset.y, self.scroll_offset.y
-        if at is None:
-            at = keys.index(wanted) if wanted is not None and wanted in keys else self.cursor
-        self.keys, self.cursor = keys, max(0, min(at, len(keys) - 1))
-        self.virtual_size = Size(0, len(keys))
-        if self.size.height:
-            self._refresh_scrollbars()
-        self._reveal(self.cursor - line if top else 0)
-        self.repaint()
+    def draw_from(self, top: int) -> None:
+        if top != self.top:
+            self.scroll_to(y=top, animate=False, immediate=True, force=True)
+        self.refresh()
 
     def repaint(self) -> None:
-        self._pages.clear()
+        super().repaint()
+        self.virtual_size = Size(0, len(self.keys))
+        if self.size.height:
+            self._refresh_scrollbars()
         self._restyle()
 
-    def step(self, rows: int) -> None:
-        self.move_to(self.cursor + rows, self.scroll_offset.y + (rows if abs(rows) > 1 else 0))
-
-    def move_to(self, position: int, top: int | None = None) -> None:
-        self.cursor = max(0, min(position, len(self.keys) - 1))
-        self._reveal(self.scroll_offset.y if top is None else top)
-        self.refresh()
-        self._moved()
-
-    def _reveal(self, top: int) -> None:
-        """Scroll as near to `top` as keeps the cursor in view."""
-        height = self.room.height or 1
-        top = max(0, min(top, self.cursor, len(self.keys) - height), self.cursor - height + 1)
-        if top != self.scroll_offset.y:
-            self.scroll_to(y=top, animate=False, immediate=True, force=True)
-
     def on_resize(self) -> None:
-        self._reveal(self.scroll_offset.y)
+        self.reveal(self.top)
         self._restyle()
 
     def notify_style_update(self) -> None:
@@ -104,13 +73,8 @@ class PagedList(Pane):
                 self.post_message(self.Opened())
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        """The wheel and the scrollbar take the cursor along, so that keys act on a row in view."""
         super().watch_scroll_y(old_value, new_value)
-        top = round(new_value)
-        nearest = max(top, min(self.cursor, top + self.room.height - 1))
-        if nearest != self.cursor and self.room.height and nearest < len(self.keys):
-            self.cursor = nearest
-            self._moved()
+        self.scrolled(round(new_value))
 
     def render_line(self, y: int) -> Strip:
         if not self.keys:
@@ -118,30 +82,18 @@ class PagedList(Pane):
         at = y + self.scroll_offset.y
         if at >= len(self.keys):
             return self.strip(Content(""))
-        current = at == self.cursor and (self.has_focus or not self.has_class("aside"))
+        current = at == self.cursor and (self.has_focus or not self.aside)
         if (at, current) not in self._strips:
+            if len(self._strips) >= _MOST_STRIPS:
+                self._strips.clear()
             base = self.get_visual_style("list--cursor") if current else None
-            self._strips[at, current] = self.strip(self._line(self._row(at), current), base)
+            self._strips[at, current] = self.strip(self._line(at, current), base)
         return self._strips[at, current]
 
-    def _row(self, at: int) -> Row:
-        page, within = divmod(at, _PAGE)
-        if page not in self._pages:
-            if len(self._pages) >= _MOST_PAGES:
-                self._pages.clear()
-                self._strips.clear()
-            self._pages[page] = self._fetch(self.keys[page * _PAGE : (page + 1) * _PAGE])
-        rows = self._pages[page]
-        return rows[within] if within < len(rows) else []
-
-    def _line(self, row: Row, current: bool) -> Content:
-        width = self.room.width
-        cells = [pair for pair in zip(self.columns, row, strict=False) if pair[0].needs <= width]
-        left = width - 2 - sum(column.width + 1 for column, _ in cells)
+    def _line(self, at: int, current: bool) -> Content:
         pieces = [content([("› " if current else "  ", "key")])]
-        for column, line in cells:
-            cell = content([(text.replace("\n", " "), role) for text, role in line])
-            size = column.width or max(1, left)
+        for column, size, line in self.cells(at, self.room.width):
+            cell = content(line)
             fitted = (
                 cell.right(size) if column.right else cell.truncate(size, ellipsis=True, pad=True)
             )

@@ -11,13 +11,14 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
 
+from ..views.screens import parts
 from ..views.styled import Document, Line, tabs_away
 from .paint import content, lay_out
 
 _TITLE_INDENT = 3
 
 
-class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+class Pane(parts.Pane, ScrollView, can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
 
     class TabClicked(Message):
@@ -26,7 +27,7 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             self.by = by
 
     def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
+        ScrollView.__init__(self, id=id)
         self._labels: tuple[Line, Line] | None = None
 
     @property
@@ -45,26 +46,12 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         if by := tabs_away(title, event.x - _TITLE_INDENT):
             self.post_message(self.TabClicked(by))
 
+    @property
+    def lines_in_view(self) -> int:
+        return self.room.height
+
     def step(self, rows: int) -> None:
         self.scroll_to(y=self.scroll_offset.y + rows, animate=False, immediate=True)
-
-    def do_down(self) -> None:
-        self.step(1)
-
-    def do_up(self) -> None:
-        self.step(-1)
-
-    def do_page_down(self) -> None:
-        self.step(self.room.height)
-
-    def do_page_up(self) -> None:
-        self.step(-self.room.height)
-
-    def do_top(self) -> None:
-        self.step(-self.virtual_size.height)
-
-    def do_bottom(self) -> None:
-        self.step(self.virtual_size.height)
 
     def strip(self, line: Content, base: Style | None = None) -> Strip:
         base = base or self.visual_style
@@ -75,7 +62,7 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         return Strip(segments).adjust_cell_length(self.room.width, base.rich_style)
 
 
-class DocumentPane(Pane):
+class DocumentPane(Pane, parts.DocumentPane):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self.document = Document()

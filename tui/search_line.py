@@ -8,23 +8,34 @@ from textual.suggester import Suggester
 from textual.widgets import Input, Static
 
 from ..store.search import LONGEST_QUERY
+from ..views.screens import parts
 from ..views.styled import Line
 from .paint import content
 
 
-class SearchLine(Horizontal):
+class Completer(Suggester):
+    def __init__(self, complete: parts.Complete) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._complete = complete
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return self._complete(value)
+
+
+class SearchLine(Horizontal, parts.SearchLine):
     def __init__(
-        self, placeholder: str, suggester: Suggester | None = None, prompt: str = "/"
+        self, placeholder: str, complete: parts.Complete | None = None, prompt: str = "/"
     ) -> None:
         super().__init__()
         self.box = Input(
             placeholder=placeholder,
-            suggester=suggester,
+            suggester=Completer(complete) if complete else None,
             compact=True,
             select_on_focus=False,
             max_length=LONGEST_QUERY,
         )
         self.box.cursor_blink = False
+        self.completes = complete is not None
         self._prompt = prompt
         self._summary = Static(classes="summary")
         self._told: Line = []
@@ -33,6 +44,10 @@ class SearchLine(Horizontal):
         yield Static(content([(self._prompt, "key")]), classes="prompt")
         yield self.box
         yield self._summary
+
+    @property
+    def value(self) -> str:
+        return self.box.value
 
     def set(self, text: str) -> None:
         with self.box.prevent(Input.Changed):

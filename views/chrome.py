@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from ..store.database import explain
 from ..text import escape
 from .actions import ACTIONS, SCREENS
 from .styled import Line, plain
@@ -26,6 +27,11 @@ TYPING_HELP = [hint("F1", "help", "help")]
 
 def typing_hints(*, completes: bool) -> list[Part]:
     return [hint("enter", "to the list"), hint("↑↓", "move"), *[hint("→", "complete")] * completes]
+
+
+def failure(error: Exception) -> Line:
+    problem = explain(error)
+    return [(f"{problem.cause} ", "bad"), (problem.remedy, "")]
 
 
 def width(parts: Iterable[Part]) -> int:

@@ -3,35 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal
-
-from ..curate import review
-from ..store import journal
-from ..store.errors import MemdeckError
-from ..views import review as view
-from ..views import welcome
-from ..views.actions import REVIEW
-from ..views.review import PAIRS, QUEUES, STALE, Queues
-from ..views.styled import Document, Row
+from ...curate import review
+from ...store import journal
+from ...store.errors import MemdeckError
+from .. import review as view
+from .. import welcome
+from ..actions import REVIEW
+from ..review import PAIRS, QUEUES, STALE, Queues
+from ..styled import Document, Row
+from .layout import Split, across, down, fixed
 from .marking import MarkingPage
-from .paged_list import PagedList
-from .pane import DocumentPane
+
+if TYPE_CHECKING:
+    from .shell import Shell
 
 
 class ReviewPage(MarkingPage):
-    def __init__(self) -> None:
-        super().__init__(REVIEW)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, REVIEW)
         self.queues = Queues()
         self.queue = QUEUES[0]
         self._loaded: tuple[int, int] | None = None
-        self.main = PagedList("queue", view.COLUMNS, self.reading(self._rows), self.moved)
-        self.sides = (DocumentPane("left"), DocumentPane("right"))
+        self.main = self.add_list("queue", view.COLUMNS, self._rows, self.moved)
+        self.sides = (self.add_document("left"), self.add_document("right"))
 
-    def compose(self) -> ComposeResult:
-        yield self.main
-        yield Horizontal(*self.sides, classes="split")
+    def layout(self) -> Split:
+        sides = (down if self.shell.narrow else across)(*self.sides)
+        return down(self.main, bool(self.main.keys) and fixed(sides, 12))
 
     def _rows(self, items: Sequence[int]) -> list[Row]:
         return self.queues.rows(self.store, self.queue, items, self.marks)
@@ -46,7 +46,7 @@ class ReviewPage(MarkingPage):
             self._show()
             return
         wanted = (self.deck.generation, journal.revision(self.store))
-        if wanted != self._loaded and (queues := await self.dashboard.search(view.load)):
+        if wanted != self._loaded and (queues := await self.shell.search(view.load)):
             if self._loaded is None and not queues.items(self.queue):
                 self.queue = next(filter(queues.items, QUEUES), self.queue)
             self.queues, self._loaded = queues, wanted
@@ -68,9 +68,8 @@ class ReviewPage(MarkingPage):
         for pane, side in zip(self.sides, sides, strict=True):
             pane.show(side, from_top=from_top)
             pane.label([(side.title, "")])
-        self.set_class(item is None, "-bare")
         self.main.label(self.queues.title(self.queue), self.position)
-        self.dashboard.frame.show_footer()
+        self.shell.redraw()
 
     def hints(self) -> list[str]:
         if not self.main.keys:
@@ -116,7 +115,7 @@ class ReviewPage(MarkingPage):
 
     async def do_open(self) -> None:
         if self.main.key is not None:
-            await self.dashboard.open_memories(self.queues.memories_of(self.queue, self.main.key))
+            await self.shell.open_memories(self.queues.memories_of(self.queue, self.main.key))
 
     async def do_back(self) -> None:
         if not self.leave_pane():

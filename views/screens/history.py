@@ -3,58 +3,56 @@
 from __future__ import annotations
 
 import shutil
-import subprocess
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal
-
-from ..curate.history import forget as forget_sessions
-from ..curate.history import promote
-from ..history import handoff, indexing
-from ..history.agents import AGENTS
-from ..history.search import Hit
-from ..store.errors import MemdeckError
-from ..views import history as view
-from ..views import welcome
-from ..views.actions import HISTORY
-from ..views.choices import Choice, matching
-from ..views.form import Form
-from ..views.history import Found, Reader
-from ..views.styled import Document, Row
+from ...curate.history import forget as forget_sessions
+from ...curate.history import promote
+from ...history import handoff, indexing
+from ...history.agents import AGENTS
+from ...history.search import Hit
+from ...store.errors import MemdeckError
+from .. import history as view
+from .. import welcome
+from ..actions import HISTORY
+from ..choices import Choice
+from ..form import Form
+from ..history import Found, Reader
+from ..styled import Document, Row
 from .dialogs import Picker, Preview
-from .outside import run_outside
+from .layout import Split, across, down, fixed, share
 from .page import Page
-from .paged_list import PagedList
-from .pane import DocumentPane
-from .search_line import SearchLine
+
+if TYPE_CHECKING:
+    from .shell import Shell
 
 
 class HistoryPage(Page):
-    def __init__(self) -> None:
-        super().__init__(id=HISTORY)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, HISTORY)
         self.found = Found()
         self.reader: Reader | None = None
         self.marks: set[int] = set()
         self._loaded: tuple[str, int] | None = None
         self._opened: tuple[str, str] | None = None
-        self.line = SearchLine('words, a question or a "phrase"; agent: project: file: since:')
-        self.box = self.line.box
-        self.main = PagedList(
+        self.line = self.add_search_line(
+            'words, a question or a "phrase"; agent: project: file: since:'
+        )
+        self.main = self.add_list(
             "past", view.COLUMNS, lambda places: self.found.rows(places), self._moved
         )
-        self.messages = PagedList(
+        self.messages = self.add_list(
             "messages", view.MESSAGE_COLUMNS, self._message_rows, self._describe
         )
-        self.message = DocumentPane("message")
+        self.message = self.add_document("message")
 
-    def compose(self) -> ComposeResult:
-        yield self.line
-        yield self.main
-        yield Horizontal(self.messages, self.message, id="reader", classes="split")
-
-    def on_mount(self) -> None:
-        self.set_interval(1, self._follow_indexer)
+    def layout(self) -> Split:
+        if not self.main.keys:
+            return down(self.main)
+        if self.shell.narrow:
+            return down(self.main, share(down(self.messages, fixed(self.message, 6)), 2))
+        reader = across(share(self.messages, 3), share(self.message, 2))
+        return down(share(self.main, 2), share(reader, 3))
 
     def _message_rows(self, places: Sequence[int]) -> list[Row]:
         return self.reader.rows(places, self.marks) if self.reader else []
@@ -65,21 +63,21 @@ class HistoryPage(Page):
 
     def entered(self) -> None:
         self._loaded = None
-        if not self.deck.problem and not self.dashboard.is_demo and indexing.is_started():
-            self.dashboard.indexer.start(self.store.project.checkout)
+        if not self.deck.problem and not self.shell.is_demo and indexing.is_started():
+            self.shell.indexer.start(self.store.project.checkout)
 
-    def _follow_indexer(self) -> None:
-        if self.display and self._loaded and self._loaded[1] != self.dashboard.indexer.revision:
-            self.dashboard.soon(self.reload)
+    def poll(self) -> None:
+        if self._loaded and self._loaded[1] != self.shell.indexer.revision:
+            self.shell.soon(self.reload)
 
     async def reload(self) -> None:
-        typed, indexer = self.line.box.value, self.dashboard.indexer
+        typed, indexer = self.line.value, self.shell.indexer
         wanted, was = (typed, indexer.revision), self.hit
         if self.deck.problem:
             self.found, self._loaded = Found(nothing=welcome.problem(self.deck.problem)), None
         elif wanted == self._loaded:
             return
-        elif found := await self.dashboard.search(lambda store: view.find(store, typed)):
+        elif found := await self.shell.search(lambda store: view.find(store, typed)):
             was = was if self._loaded is None or self._loaded[0] == typed else None
             self.found, self._loaded = found, wanted
         else:
@@ -90,14 +88,13 @@ class HistoryPage(Page):
             range(len(ids)), at=ids.index(was.session.id) if was and was.session.id in ids else 0
         )
         self.line.tell(indexer.state or self.found.summary)
-        self.set_class(not ids, "-bare")
         await self._open()
 
     async def search_changed(self) -> None:
         await self.reload()
 
     def _moved(self) -> None:
-        self.dashboard.soon(self._open)
+        self.shell.soon(self._open)
 
     async def _open(self) -> None:
         """Read the selected session, at the passage that matched."""
@@ -106,7 +103,7 @@ class HistoryPage(Page):
             self.reader, self._opened = None, None
             self.messages.show(())
         elif (hit.session.id, words) != self._opened:
-            reader = await self.dashboard.work(lambda _: view.open_hit(hit, words))
+            reader = await self.shell.work(lambda _: view.open_hit(hit, words))
             self.reader, self._opened, self.marks = reader, (hit.session.id, words), set()
             self.messages.show(range(len(reader.runs)), at=0)
             row = reader.row_of(hit.position)
@@ -118,12 +115,12 @@ class HistoryPage(Page):
         self.message.show(
             Document() if reader is None or row is None else reader.document(row), from_top=True
         )
-        self.main.label([("Sessions", "")], self.main.place)
+        self.main.label([("Sessions", "")], self.main.position)
         self.messages.label(
             [(reader.title if reader else "", "")], reader.place(row or 0) if reader else []
         )
         self.message.label([(self.message.document.title, "")])
-        self.dashboard.frame.show_footer()
+        self.shell.redraw()
 
     def hints(self) -> list[str]:
         if self.hit is None:
@@ -148,10 +145,6 @@ class HistoryPage(Page):
         if self.hit is None or self.reader is None:
             raise MemdeckError("No session is selected.", "")
         return self.hit, self.reader
-
-    def do_search(self) -> None:
-        self.unzoom()
-        self.focus_on(self.line.box)
 
     async def do_open(self) -> None:
         await self._open()
@@ -196,7 +189,7 @@ class HistoryPage(Page):
         _, reader = await self._selected()
         form = Form(text=reader.text(self._chosen)[:4_000])
         form.save = lambda store, draft: promote(store, reader.conversation, draft)
-        await self.dashboard.open_form(form)
+        await self.shell.open_form(form)
 
     async def do_archive(self) -> None:
         hit = self.hit  # one that cannot be read can still be forgotten
@@ -204,21 +197,21 @@ class HistoryPage(Page):
             raise MemdeckError("No session is selected.", "")
 
         async def forget() -> None:
-            await self.dashboard.work(lambda _: forget_sessions([hit.session]))
+            await self.shell.work(lambda _: forget_sessions([hit.session]))
             self._loaded = None
             await self.reload()
-            self.dashboard.say("Forgotten.")
+            self.shell.say("Forgotten.")
 
-        await self.app.push_screen(Preview(view.forgetting(hit), ("erase", forget)))
+        await self.shell.open(Preview(view.forgetting(hit), ("erase", forget)))
 
     async def do_resume(self) -> None:
         hit, _ = await self._selected()
         way, preview = view.resuming(hit)
-        if way.arguments and self.app.is_web:
+        if way.arguments and not self.shell.front.has_terminal:
             await self._offer_copy("Run this in a terminal", way.line)
             return
         program = shutil.which(way.arguments[0]) if way.arguments else None
-        if program is None or self.dashboard.is_demo:
+        if program is None or self.shell.is_demo:
             await self._offer_digest(
                 "", "No command reopens it here; paste this into a new session"
             )
@@ -226,12 +219,12 @@ class HistoryPage(Page):
 
         async def run() -> None:
             command, folder = [program, *way.arguments[1:]], way.cwd or self.store.project.checkout
-            if status := run_outside(self.app, lambda: subprocess.call(command, cwd=folder)):
+            if status := await self.shell.front.run_in_terminal(command, folder):
                 raise MemdeckError(
                     f"{way.arguments[0]} ended with status {status}.", f"It ran as: {way.line}"
                 )
 
-        await self.app.push_screen(Preview(preview, ("run", run)))
+        await self.shell.open(Preview(preview, ("run", run)))
 
     async def do_hand_off(self) -> None:
         await self._selected()
@@ -239,10 +232,10 @@ class HistoryPage(Page):
             Choice("agent", name, [(name, "key")], [(agent.title, "")])
             for name, agent in AGENTS.items()
         ]
-        await self.app.push_screen(
-            Picker(
+        await self.shell.open(
+            Picker.among(
                 "Hand off to",
-                lambda typed: matching(listed, typed),
+                listed,
                 lambda choice: self._offer_digest(
                     choice.value, f"For {handoff.agent_title(choice.value)}"
                 ),
@@ -257,4 +250,4 @@ class HistoryPage(Page):
         async def copy() -> None:
             self.copy(text)
 
-        await self.app.push_screen(Preview(Document(title).say(text), ("copy", copy)))
+        await self.shell.open(Preview(Document(title).say(text), ("copy", copy)))

@@ -7,38 +7,37 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .app import Dashboard
+    from .shell import Shell
 
-_POLL = 0.5
+POLL = 0.5
 _POLLS_PER_TICK = 10
 
 
 class Follower:
-    def __init__(self, app: Dashboard) -> None:
-        self.app = app
+    """A front calls `poll` every `POLL` seconds, and answers `hint` with `Shell.catch_up`."""
+
+    def __init__(self, shell: Shell, hint: Callable[[], object]) -> None:
+        self.shell = shell
+        self._hint = hint
+        """Called from the watching thread."""
         self._polls = 0
         self._watcher: Watcher | None = None
-
-    def start(self) -> None:
-        self.app.set_interval(_POLL, self._poll)
 
     def stop(self) -> None:
         if self._watcher:
             self._watcher.stop()
 
-    def _poll(self) -> None:
-        app, folder = self.app, self.app.deck.folder
+    def poll(self) -> None:
+        shell, folder = self.shell, self.shell.deck.folder
         self._polls += 1
         if folder != (self._watcher and self._watcher.folder):
             self.stop()
             self._watcher = Watcher(folder, self._hint) if folder else None
-        if app.deck.poll():
-            app.soon(app.refresh_all)
+        if shell.deck.poll():
+            shell.soon(shell.refresh_all)
         elif self._polls % _POLLS_PER_TICK == 0:
-            app.tick()
-
-    def _hint(self) -> None:
-        self.app.post_message(self.app.StoreChanged())
+            shell.tick()
+        shell.page.poll()
 
 
 class Watcher:

@@ -3,58 +3,49 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal
-from textual.suggester import Suggester
-
-from ..curate import review
-from ..store import flags, journal, memories
-from ..store.errors import MemdeckError
-from ..store.memories import Memory
-from ..views import memories as view
-from ..views import query, welcome
-from ..views.actions import MEMORIES
-from ..views.memories import Found
-from ..views.styled import Document, Row
+from ...curate import review
+from ...store import flags, journal, memories
+from ...store.errors import MemdeckError
+from ...store.memories import Memory
+from .. import memories as view
+from .. import query, welcome
+from ..actions import MEMORIES
+from ..memories import Found
+from ..styled import Document, Row
+from .layout import Split, across, down, fixed, share
 from .marking import MarkingPage
-from .page import Page
-from .paged_list import PagedList
-from .pane import DocumentPane
-from .search_line import SearchLine
 
-
-class Completer(Suggester):
-    def __init__(self, page: Page) -> None:
-        super().__init__(use_cache=False, case_sensitive=True)
-        self.page = page
-
-    async def get_suggestion(self, value: str) -> str | None:
-        with self.page.dashboard.reporting():
-            return query.complete(self.page.store, value)
-        return None
+if TYPE_CHECKING:
+    from .shell import Shell
 
 
 class MemoriesPage(MarkingPage):
-    def __init__(self) -> None:
-        super().__init__(MEMORIES)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, MEMORIES)
         self.found = Found()
         self.tab = 0
         self.order: str | None = None
         self._loaded: tuple[str, str | None, int, int] | None = None
         self._before_opening: tuple[str, int | None] = ("", None)
-        self.line = SearchLine(
-            "words, #id, or cat: topic: tag: imp: agent: since: is:", Completer(self)
+        self.line = self.add_search_line(
+            "words, #id, or cat: topic: tag: imp: agent: since: is:", self._complete
         )
-        self.box = self.line.box
-        self.main = PagedList("list", self.found.columns, self.reading(self._rows), self.moved)
-        self.detail = DocumentPane("detail")
+        self.main = self.add_list("list", self.found.columns, self._rows, self.moved)
+        self.detail = self.add_document("detail")
 
-    def compose(self) -> ComposeResult:
-        yield self.line
-        with Horizontal(classes="split"):
-            yield self.main
-            yield self.detail
+    def layout(self) -> Split:
+        if not self.main.keys:
+            return down(self.main)
+        if self.shell.narrow:
+            return down(self.main, fixed(self.detail, 6))
+        return across(share(self.main, 3), share(self.detail, 2))
+
+    def _complete(self, typed: str) -> str | None:
+        with self.shell.reporting():
+            return query.complete(self.store, typed)
+        return None
 
     def _rows(self, ids: Sequence[int]) -> list[Row]:
         words = "" if self.found.typed.ids else self.found.typed.words
@@ -74,10 +65,10 @@ class MemoriesPage(MarkingPage):
             self.line.tell([])
             self.describe()
             return
-        text, order = self.line.box.value, self.order
+        text, order = self.line.value, self.order
         wanted = (text, order, self.deck.generation, journal.revision(self.store))
         if wanted != self._loaded:
-            found = await self.dashboard.search(lambda store: view.find(store, text, order))
+            found = await self.shell.search(lambda store: view.find(store, text, order))
             if found is None:
                 return
             asked_anew = self._loaded is None or wanted[:3] != self._loaded[:3]
@@ -95,14 +86,14 @@ class MemoriesPage(MarkingPage):
     async def changed(self, focus: int | None = None) -> None:
         self.marks.clear()
         if focus is not None and self.found.typed.ids and focus not in self.found.typed.ids:
-            self.line.set(f"{memories.label(focus)} {self.line.box.value}")
+            self.line.set(f"{memories.label(focus)} {self.line.value}")
         await self.reload(on=focus)
         self.main.repaint()
         await super().changed()
 
     async def open_ids(self, ids: Sequence[int]) -> None:
         if not self.found.typed.ids:
-            self._before_opening = (self.line.box.value, self.main.key)
+            self._before_opening = (self.line.value, self.main.key)
         await self.look_for(memories.labels(ids))
 
     async def look_for(self, text: str, on: int | None = None) -> None:
@@ -112,7 +103,6 @@ class MemoriesPage(MarkingPage):
 
     def describe(self, *, from_top: bool = False) -> None:
         memory = self.current
-        self.set_class(memory is None, "-bare")
         if memory is None:
             self.detail.show(Document())
             self.detail.label([("Detail", "dim")])
@@ -122,7 +112,7 @@ class MemoriesPage(MarkingPage):
             self.detail.show(document, from_top=from_top)
             self.detail.label(view.tab_title(self.store, memory, self.tab))
         self.main.label([("Memories", "")], self.position)
-        self.dashboard.frame.show_footer()
+        self.shell.redraw()
 
     def hints(self) -> list[str]:
         if self.is_on(self.detail):
@@ -146,10 +136,6 @@ class MemoriesPage(MarkingPage):
         if not self.chosen:
             raise MemdeckError("No memory is selected.", "")
         return self.chosen
-
-    def do_search(self) -> None:
-        self.unzoom()
-        self.focus_on(self.line.box)
 
     async def do_sort(self) -> None:
         self.order = view.next_order(self.found)
@@ -180,11 +166,11 @@ class MemoriesPage(MarkingPage):
 
     async def do_open(self) -> None:
         if not self.is_on(self.detail):
-            (self.zoom if self.dashboard.narrow else self.focus_on)(self.detail)
+            (self.zoom if self.shell.narrow else self.focus_on)(self.detail)
         elif self.detail.document.links:
             await self.open_ids(self.detail.document.links)
         else:
-            self.dashboard.say("It names no other memory.")
+            self.shell.say("It names no other memory.")
 
     async def do_back(self) -> None:
         if self.leave_pane():
@@ -195,4 +181,4 @@ class MemoriesPage(MarkingPage):
         text, key = self._before_opening if self.found.typed.ids else ("", self.main.key)
         self._before_opening = ("", None)
         await self.look_for(text, on=key)
-        await self.dashboard.go_back()
+        await self.shell.go_back()

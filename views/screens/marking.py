@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from ..views.styled import Line
+from typing import TYPE_CHECKING
+
+from ..styled import Line
 from .page import Page
+
+if TYPE_CHECKING:
+    from .shell import Shell
 
 
 class MarkingPage(Page):
-    def __init__(self, id: str) -> None:
-        super().__init__(id=id)
+    def __init__(self, shell: Shell, id: str) -> None:
+        super().__init__(shell, id)
         self.marks: set[int] = set()
         self._last_marked: int | None = None
         self._generation = 0
@@ -23,7 +28,7 @@ class MarkingPage(Page):
         raise NotImplementedError
 
     def moved(self) -> None:
-        with self.dashboard.reporting():
+        with self.shell.reporting():
             self.describe(from_top=True)
 
     @property
@@ -33,7 +38,7 @@ class MarkingPage(Page):
 
     @property
     def position(self) -> Line:
-        place = self.main.place
+        place = self.main.position
         marked = f"{', ' * bool(place)}{len(self.marks):,} marked"
         return [*place, (marked, "good")] if self.marks else place
 

@@ -3,47 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-
-from ..plan import anchor, directives, plans
-from ..plan.directives import Directive
-from ..store.database import Store
-from ..store.errors import MemdeckError
-from ..views import plan as view
-from ..views import welcome
-from ..views.actions import PLAN
-from ..views.choices import Choice, matching
-from ..views.plan import CURRENT, TABS, Board
-from ..views.styled import Document, Row, tabs
-from .dialogs import Picker
-from .fields import Ask
+from ...plan import anchor, directives, plans
+from ...plan.directives import Directive
+from ...store.database import Store
+from ...store.errors import MemdeckError
+from .. import plan as view
+from .. import welcome
+from ..actions import PLAN
+from ..choices import Choice
+from ..plan import CURRENT, TABS, Board
+from ..styled import Document, Row, tabs
+from .dialogs import Ask, Picker
+from .layout import Split, across, down, fixed, share
 from .page import Page
-from .paged_list import PagedList
-from .pane import DocumentPane
+
+if TYPE_CHECKING:
+    from .shell import Shell
 
 
 class PlanPage(Page):
-    def __init__(self) -> None:
-        super().__init__(id=PLAN)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, PLAN)
         self.board = Board()
         self.tab = CURRENT
-        self.main = PagedList("steps", view.COLUMNS, self.reading(self._rows), self._describe)
-        self.wishes = PagedList(
+        self.main = self.add_list("steps", view.COLUMNS, self._rows, self._describe)
+        self.wishes = self.add_list(
             "directives", view.DIRECTIVE_COLUMNS, self._directive_rows, self._describe
         )
         self.wishes.empty = view.no_directives()
-        self.about, self.wish = DocumentPane("about"), DocumentPane("wish")
+        self.about, self.wish = self.add_document("about"), self.add_document("wish")
 
-    def compose(self) -> ComposeResult:
-        with Horizontal(classes="split"):
-            yield Vertical(self.main, self.about, id="plans")
-            yield Vertical(self.wishes, self.wish, id="wishes")
-
-    @property
-    def panes(self) -> list[PagedList | DocumentPane]:
-        return [self.main, self.wishes, self.about, self.wish]
+    def layout(self) -> Split:
+        narrow, has_text = self.shell.narrow, bool(self.about.document.paragraphs)
+        if self.deck.problem or (self.tab != CURRENT and not has_text):
+            return down(self.main)
+        if self.tab != CURRENT:
+            return (
+                down(fixed(self.main, 6), self.about) if narrow else across(self.main, self.about)
+            )
+        plans = down(self.main, has_text and fixed(self.about, 6 if narrow else 11))
+        if narrow:
+            return down(share(plans, 3), share(self.wishes, 2))
+        return across(plans, down(self.wishes, bool(self.wishes.keys) and fixed(self.wish, 11)))
 
     def _rows(self, items: Sequence[int]) -> list[Row]:
         return [self.board.row(self.store, self.tab, item) for item in items]
@@ -72,15 +75,12 @@ class PlanPage(Page):
 
     def _describe(self) -> None:
         plan, problem = self.board.plan, self.deck.problem
-        with self.dashboard.reporting():
+        with self.shell.reporting():
             self.about.show(
                 Document() if problem else self.board.detail(self.store, self.tab, self.main.key)
             )
         self.wish.show(view.directive_detail(self.directive))
         bare = not self.about.document.paragraphs
-        self.set_class(bare, "-bare")
-        self.set_class(not self.directive, "-undirected")
-        self.set_class(bool(problem), "-unreadable")
         if problem or (bare and self.is_on(self.about)):
             self.leave_pane()
         progress = plan.progress if plan and plan.steps and self.tab == CURRENT else ""
@@ -90,6 +90,7 @@ class PlanPage(Page):
         self.wishes.label([("Directives", "")])
         for pane in (self.about, self.wish):
             pane.label([(pane.document.title, "")])
+        self.shell.redraw()
 
     def hints(self) -> list[str]:
         if self.on_directives:
@@ -109,7 +110,6 @@ class PlanPage(Page):
 
     async def do_next_tab(self, by: int = 1) -> None:
         self.tab = TABS[(TABS.index(self.tab) + by) % len(TABS)]
-        self.set_class(self.tab != CURRENT, "-reading")
         self.main.show((), at=0)
         self.leave_pane()
         await self.reload()
@@ -122,7 +122,7 @@ class PlanPage(Page):
 
     async def do_back(self) -> None:
         if not self.leave_pane():
-            await self.dashboard.go_back()
+            await self.shell.go_back()
 
     def do_copy(self) -> None:
         self.copy((self.wish if self.on_directives else self.about).document.plain)
@@ -160,7 +160,7 @@ class PlanPage(Page):
             raise MemdeckError("Only the live plan can be cleared.", f"Go to the tab {CURRENT}.")
         plans.require(self.store)
         fields = {"reason": ("", "needed while steps are unfinished")}
-        await self.app.push_screen(
+        await self.shell.open(
             Ask(
                 "Clear the plan",
                 fields,
@@ -179,11 +179,11 @@ class PlanPage(Page):
             **_fields(Directive(slug="", created=0)),
             "slug": ("", "made from the demand if left empty"),
         }
-        await self.app.push_screen(Ask("New directive", fields, add))
+        await self.shell.open(Ask("New directive", fields, add))
 
     async def do_edit(self) -> None:
         directive = self._selected()
-        await self.app.push_screen(
+        await self.shell.open(
             Ask(
                 f"Edit {directive.slug}",
                 _fields(directive),
@@ -201,7 +201,7 @@ class PlanPage(Page):
         if status in directives.OPEN:
             await self._run(lambda store: _said(directives.edit(store, slug, {"status": status})))
             return
-        await self.app.push_screen(
+        await self.shell.open(
             Ask(
                 f"Close {slug} as {status}",
                 {"evidence": ("", "a commit, a file:line or a check's name")},
@@ -218,15 +218,12 @@ class PlanPage(Page):
             Choice("word", word, [(plans.BOXES.get(word, ""), "key")], [(word, "")])
             for word in words
         ]
-        picker = Picker(
-            title, lambda typed: matching(listed, typed), lambda choice: then(choice.value)
-        )
-        await self.app.push_screen(picker)
+        await self.shell.open(Picker.among(title, listed, lambda choice: then(choice.value)))
 
     async def _run(self, action: Callable[[Store], str]) -> None:
-        said = await self.dashboard.work(action)
-        await self.dashboard.refresh_all()
-        self.dashboard.say(said)
+        said = await self.shell.work(action)
+        await self.shell.refresh_all()
+        self.shell.say(said)
 
 
 def _fields(directive: Directive) -> dict[str, tuple[str, str]]:

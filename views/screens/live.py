@@ -3,49 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-
-from ..store import feed
-from ..store.errors import MemdeckError
-from ..store.sessions import Session
-from ..views import cards, live, welcome
-from ..views.actions import LIVE
-from ..views.form import Form
-from ..views.live import Feed
-from ..views.styled import Document, Line, Row
-from .bar import Bar
-from .card import Card
+from ...store import feed
+from ...store.errors import MemdeckError
+from ...store.sessions import Session
+from .. import cards, live, welcome
+from ..actions import LIVE
+from ..form import Form
+from ..live import Feed
+from ..styled import Document, Line, Row
+from .layout import Split, across, down, fixed
 from .page import Page
-from .paged_list import PagedList
-from .pane import DocumentPane
+from .parts import Card, SearchLine
+
+if TYPE_CHECKING:
+    from .shell import Shell
 
 
 class LivePage(Page):
-    def __init__(self) -> None:
-        super().__init__(id=LIVE)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, LIVE)
         self.feed = Feed()
         self.following = True
         self._seen = 0
         self._generation = -1
         self._sessions: dict[int, Session] = {}
-        self.main = PagedList("activity", live.FEED_COLUMNS, self.reading(self._rows), self._moved)
-        self.sessions = PagedList("sessions", live.SESSION_COLUMNS, self._session_rows)
-        self.sessions.add_class("aside")  # its cursor shows only while it has the focus
+        self.main = self.add_list("activity", live.FEED_COLUMNS, self._rows, self._moved)
+        self.sessions = self.add_list("sessions", live.SESSION_COLUMNS, self._session_rows)
+        self.sessions.aside = True
         self.sessions.empty = Document().say("None yet", "dim")
-        self.cards = {draw: Card(action) for draw, action in cards.CARDS.items()}
-        self.selected = DocumentPane("selected")
-        self.summary = Bar("cards-line")
+        self.selected = self.add_document("selected")
+        self.cards = {draw: self.add_card(action) for draw, action in cards.CARDS.items()}
+        self.summary = self.add_caption()
+        self._line: SearchLine | None = None
 
-    def compose(self) -> ComposeResult:
-        yield self.summary
-        yield Horizontal(*self.cards.values(), id="cards")
-        with Horizontal(classes="split"):
-            yield self.main
-            with Vertical(classes="side"):
-                yield self.sessions
-                yield self.selected
+    def layout(self) -> Split:
+        if self.deck.problem or not (self.main.keys or self.feed.filtered):
+            return down(self.main)
+        summary = fixed(self.summary, 1)
+        if self.shell.narrow:
+            return down(summary, self.main, fixed(self.selected, 6))
+        side = down(fixed(self.sessions, 6), self.selected)
+        return down(
+            summary if self.shell.short else fixed(across(*self.cards.values()), 5),
+            across(self.main, fixed(side, max(34, min(self.shell.front.cells[0] // 3, 64)))),
+        )
 
     def _rows(self, keys: Sequence[int]) -> list[Row]:
         return self.feed.rows(self.store, keys)
@@ -71,8 +74,8 @@ class LivePage(Page):
         if not self.deck.problem:
             self._sessions = live.latest_sessions(self.store)
             self.sessions.show(list(self._sessions), at=None if self.is_on(self.sessions) else 0)
-            if self.dashboard.narrow or self.dashboard.short:
-                self.summary.show([(cards.in_a_line(self.store), "")])
+            if self.shell.narrow or self.shell.short:
+                self.summary.tell(cards.in_a_line(self.store))
             else:
                 for draw, card in self.cards.items():
                     card.show(draw(self.store))
@@ -94,19 +97,16 @@ class LivePage(Page):
         self.following = at_end
         if not self.feed.whole and self.main.cursor < live.TAIL // 4 and not self.following:
             self.feed.whole = True  # so that it is asked for once
-            self.dashboard.soon(self._load_older)
-        with self.dashboard.reporting():
+            self.shell.soon(self._load_older)
+        with self.shell.reporting():
             self._describe(from_top=True)
 
     def _describe(self, *, from_top: bool) -> None:
         self.selected.show(self.feed.detail(self.store, self.main.key), from_top=from_top)
         self._label()
-        self.dashboard.frame.show_footer()
+        self.shell.redraw()
 
     def _label(self) -> None:
-        self.set_class(
-            bool(self.deck.problem) or not (self.main.keys or self.feed.filtered), "-bare"
-        )
         state: Line = [("following", "good")]
         if not self.following:
             new = self.feed.rows_after(self._seen)
@@ -121,7 +121,7 @@ class LivePage(Page):
 
     async def _load(self, wanted: Feed, entry: int | None = None) -> None:
         """Read another stretch of the feed in the worker, and stay on the row that was in view."""
-        if await self.dashboard.search(wanted.extend) is not None:
+        if await self.shell.search(wanted.extend) is not None:
             self.feed = wanted.extend(self.store)
             self._show(on=wanted.row_of(entry or self.main.key or 0))
 
@@ -133,7 +133,7 @@ class LivePage(Page):
 
     async def go_to(self, entry: int) -> None:
         self.following, self._seen = False, self.feed.keys[-1] if self.feed.keys else 0
-        await self._close_filter()
+        self._close_filter()
         if self.feed.filtered or self.feed.row_of(entry) is None:
             await self._load(Feed(whole=True), entry)
         else:
@@ -156,7 +156,7 @@ class LivePage(Page):
     def hints(self) -> list[str]:
         if not self.main.keys and not self.feed.filtered:
             return ["new=remember", "wire", "model", "demo", "project", "quit"]
-        if self.is_on(self.sessions) or isinstance(self.screen.focused, Card):
+        if self.is_on(self.sessions) or isinstance(self.shell.front.focused_part, Card):
             return ["open", "back", "next_pane"]
         subject = self.feed.subject(self.store, self.main.key)
         curating = ["edit", "archive", "pin"] if subject and subject.active else ["restore"]
@@ -183,46 +183,45 @@ class LivePage(Page):
         raise MemdeckError("This row is not about a memory.", "Select one that is.")
 
     async def do_search(self) -> None:
-        from .search_line import SearchLine
+        """The box is built when it is first wanted, which spares the first frame its imports."""
+        if self._line is None:
+            self._line = self.add_search_line("filter by any words, such as: shell failed")
+            await self.shell.hold_parts()
+        self.box = self._line
+        super().do_search()
 
-        if self.box is None:
-            line = SearchLine("filter by any words, such as: shell failed")
-            await self.mount(line, before=0)
-            self.box = line.box
-        self.focus_on(self.box)
-
-    async def _close_filter(self) -> None:
+    def _close_filter(self) -> None:
         if self.box is not None:
+            self.box.set("")
             self.box = None
-            await self.remove_children("SearchLine")
 
     def do_follow(self) -> None:
         if self.following:
-            self.dashboard.say("Already following. Moving up pauses the feed.")
+            self.shell.say("Already following. Moving up pauses the feed.")
         self.main.do_bottom()
 
     async def do_open(self) -> None:
         document = self.selected.document
-        if isinstance(card := self.screen.focused, Card):
-            await self.dashboard.perform(card.action)
+        if isinstance(card := self.shell.front.focused_part, Card):
+            await self.shell.perform(card.action)
         elif self.is_on(self.sessions):
             chosen = self.sessions.key
             await self.show_session(None if chosen == self.feed.session else chosen)
         elif not self.main.keys:
-            if self.feed.filtered or not welcome.needs_wiring(self.dashboard.deck.store):
+            if self.feed.filtered or not welcome.needs_wiring(self.shell.deck.store):
                 raise MemdeckError("No event is selected.", "")
-            await self.dashboard.perform("wire")
+            await self.shell.perform("wire")
         elif document.links:
-            await self.dashboard.open_memories(document.links)
+            await self.shell.open_memories(document.links)
         else:
             self.zoom(self.selected)
 
     async def do_back(self) -> None:
         if self.leave_pane():
             return
-        if await self.dashboard.go_back():
+        if await self.shell.go_back():
             return
-        await self._close_filter()
+        self._close_filter()
         if self.feed.filtered:
             self.following = True
             await self._load(Feed())
@@ -231,7 +230,7 @@ class LivePage(Page):
     async def do_new(self) -> None:
         for entry in self.feed.run(self.store, self.main.key or 0)[-1:]:
             if entry.kind != feed.ANNOUNCE and not self.following:
-                await self.dashboard.open_form(Form(text=entry.text, source=entry.id))
+                await self.shell.open_form(Form(text=entry.text, source=entry.id))
                 return
         await super().do_new()
 

@@ -2,41 +2,43 @@
 
 from __future__ import annotations
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from typing import TYPE_CHECKING
 
-from ..store import deliveries
-from ..store.deliveries import Delivery
-from ..store.errors import MemdeckError
-from ..views import context as view
-from ..views import welcome
-from ..views.actions import CONTEXT
-from ..views.styled import Document
+from ...store import deliveries
+from ...store.deliveries import Delivery
+from ...store.errors import MemdeckError
+from .. import context as view
+from .. import welcome
+from ..actions import CONTEXT
+from ..styled import Document
+from .layout import Split, across, down, fixed
 from .page import Page
-from .paged_list import PagedList
-from .pane import DocumentPane
-from .search_line import SearchLine
+
+if TYPE_CHECKING:
+    from .shell import Shell
 
 
 class ContextPage(Page):
     """The right pane shows the selected delivery, or while there is a prompt to try, its recall."""
 
-    def __init__(self) -> None:
-        super().__init__(id=CONTEXT)
-        self.line = SearchLine(
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, CONTEXT)
+        self.line = self.add_search_line(
             "try a prompt to see what it would recall and why; add #id to ask about one"
         )
-        self.box = self.line.box
         self.as_selected = False
-        rows = self.reading(lambda ids: view.rows(self.store, ids))
-        self.main = PagedList("sent", view.COLUMNS, rows, self._moved)
-        self.cost, self.text = DocumentPane("cost"), DocumentPane("text")
+        self.main = self.add_list(
+            "sent", view.COLUMNS, lambda ids: view.rows(self.store, ids), self._moved
+        )
+        self.cost, self.text = self.add_document("cost"), self.add_document("text")
 
-    def compose(self) -> ComposeResult:
-        yield self.line
-        with Horizontal(classes="split"):
-            yield Vertical(self.main, self.cost, id="deliveries")
-            yield self.text
+    def layout(self) -> Split:
+        if not (self.main.keys or self.trying):
+            return down(self.main)
+        if self.shell.narrow:
+            sent = across(self.main, fixed(self.cost, 44))
+            return down(not self.trying and fixed(sent, 8), self.text)
+        return across(down(self.main, fixed(self.cost, 11)), self.text)
 
     @property
     def current(self) -> Delivery | None:
@@ -44,7 +46,7 @@ class ContextPage(Page):
 
     @property
     def trying(self) -> bool:
-        return bool(self.line.box.value.strip()) and not self.deck.problem
+        return bool(self.line.value.strip()) and not self.deck.problem
 
     async def reload(self) -> None:
         problem = self.deck.problem
@@ -56,7 +58,7 @@ class ContextPage(Page):
         self._describe(from_top=True)
 
     def _moved(self) -> None:
-        with self.dashboard.reporting():
+        with self.shell.reporting():
             self._describe(from_top=True)
 
     def _describe(self, *, from_top: bool = False) -> None:
@@ -64,15 +66,14 @@ class ContextPage(Page):
         self.cost.show(view.cost(sent) if sent else Document())
         if self.trying:
             session = sent.session if sent and self.as_selected else None
-            shown = view.trial(self.store, self.line.box.value, session)
+            shown = view.trial(self.store, self.line.value, session)
         else:
             shown = view.verbatim(sent) if sent else Document()
         self.text.show(shown, from_top=from_top)
-        self.set_class(self.trying, "-trying")
-        self.set_class(not (sent or self.trying), "-bare")
         self.main.label([("Sent", "")])
         for pane in (self.cost, self.text):
             pane.label([(pane.document.title, "")])
+        self.shell.redraw()
 
     def hints(self) -> list[str]:
         if not self.has_rows:
@@ -91,10 +92,6 @@ class ContextPage(Page):
     def targets(self) -> list[int]:
         raise MemdeckError("No memory is selected.", "Open a pane's memories with enter.")
 
-    def do_search(self) -> None:
-        self.unzoom()
-        self.focus_on(self.line.box)
-
     def do_as_session(self) -> None:
         if not self.trying:
             raise MemdeckError("No prompt is being tried.", "Type one after /.")
@@ -106,7 +103,7 @@ class ContextPage(Page):
     async def do_open(self) -> None:
         links = (self.text if self.trying else self.cost).document.links
         if links and (self.trying or self.is_on(self.cost)):
-            await self.dashboard.open_memories(links)
+            await self.shell.open_memories(links)
         else:
             self.zoom(self.text)
 

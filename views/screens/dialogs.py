@@ -1,0 +1,201 @@
+"""Dialogs: picking from a list, reading before confirming, and filling in fields."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ...store.database import Store
+from ...store.memories import CATEGORIES
+from ..actions import BY_KEY
+from ..choices import Choice, matching
+from ..chrome import failure
+from ..form import FIELDS, Form
+from ..styled import Document, Row, editable
+from .front import FieldsWindow, Job, PickerWindow, PreviewWindow, Window
+
+if TYPE_CHECKING:
+    from .shell import Shell
+
+Chosen = Callable[[Choice], Awaitable[None]]
+_MOVES = {"down": "down", "up": "up", "pagedown": "page_down", "pageup": "page_up"}
+
+
+class Dialog:
+    shell: Shell
+    window: Window
+    title: str
+    keys: Sequence[tuple[str, str]]
+    """Its keys, each with its word: hints in a terminal, buttons in a window."""
+
+    async def open(self) -> None:
+        raise NotImplementedError
+
+    async def press(self, key: str) -> bool:
+        """Handle a key. False leaves it to the focused text box."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        if self.shell.dialog is self:
+            self.shell.dialog = None
+            self.window.close()
+
+
+class Picker(Dialog):
+    window: PickerWindow
+    keys = (("enter", "choose"), ("escape", "close"))
+    placeholder = "type to filter"
+
+    def __init__(self, title: str, choices: Callable[[str], list[Choice]], chosen: Chosen) -> None:
+        self.title = title
+        self.choices: list[Choice] = []
+        self._choose_from = choices
+        self._chosen = chosen
+        self._typed: str | None = None
+
+    @classmethod
+    def among(cls, title: str, listed: list[Choice], chosen: Chosen) -> Picker:
+        return cls(title, lambda typed: matching(listed, typed), chosen)
+
+    async def open(self) -> None:
+        self.window = await self.shell.front.open_picker(self)
+        self.window.list.empty = Document().say("Nothing matches.", "dim")
+        self.filter()
+
+    def rows(self, keys: Sequence[int]) -> list[Row]:
+        return [self.choices[key].row for key in keys]
+
+    def filter(self) -> None:
+        if self._typed != self.window.line.value:
+            self._typed = self.window.line.value
+            with self.shell.reporting():
+                self.choices = self._choose_from(self._typed)
+            self.window.list.show(range(len(self.choices)), at=0)
+
+    async def press(self, key: str) -> bool:
+        self.filter()
+        listed = self.window.list
+        if key in _MOVES:
+            getattr(listed, f"do_{_MOVES[key]}")()
+        elif key == "escape":
+            self.close()
+        elif key == "enter" and listed.key is not None:
+            self.close()
+            await self._chosen(self.choices[listed.key])
+        return key in (*_MOVES, "escape", "enter", "tab", "shift+tab")
+
+
+class Preview(Dialog):
+    """A document to read. With `confirm`, enter then does what it describes."""
+
+    window: PreviewWindow
+
+    def __init__(self, document: Document, confirm: tuple[str, Job] | None = None) -> None:
+        self.title, self.document = document.title, document
+        self.keys = (
+            [("enter", confirm[0]), ("escape", "cancel")] if confirm else [("escape", "close")]
+        )
+        self._confirm = confirm
+
+    async def open(self) -> None:
+        self.window = await self.shell.front.open_preview(self)
+
+    async def press(self, key: str) -> bool:
+        if key in ("escape", "enter", "q"):
+            self.close()
+            if key == "enter" and self._confirm:
+                await self._confirm[1]()
+        elif key in BY_KEY and (move := getattr(self.window.pane, f"do_{BY_KEY[key].id}", None)):
+            move()
+        return True
+
+
+class Fields(Dialog):
+    """`fields` gives each one's first value and its placeholder. A refusal keeps it open."""
+
+    window: FieldsWindow
+
+    def __init__(
+        self, title: str, fields: Mapping[str, tuple[str, str]], text: tuple[str, str] | None = None
+    ) -> None:
+        self.title, self.fields = title, fields
+        self.text = text
+        """The same for a long text above them."""
+        self.suggestions: dict[str, Sequence[str]] = {}
+        save = "ctrl+s" if text else "enter"
+        self.keys = ((save, "save"), ("tab", "next field"), ("escape", "leave"))
+
+    async def open(self) -> None:
+        self.window = await self.shell.front.open_fields(self)
+
+    async def press(self, key: str) -> bool:
+        if key == "escape":
+            self.leave()
+        elif key == "ctrl+s" or (key == "enter" and not self.window.in_text):
+            await self.submit()
+        elif key in ("tab", "shift+tab"):
+            self.window.next_field(1 if key == "tab" else -1)
+        else:
+            return False
+        return True
+
+    def leave(self) -> None:
+        self.close()
+
+    async def submit(self) -> None:
+        try:
+            await self.save()
+        except Exception as error:
+            if self.shell.dialog is not self:
+                raise
+            self.window.refuse(failure(error))
+
+    async def save(self) -> None:
+        raise NotImplementedError
+
+
+class Ask(Fields):
+    """The action runs in the worker, and returns what to say."""
+
+    def __init__(
+        self,
+        title: str,
+        fields: Mapping[str, tuple[str, str]],
+        action: Callable[[Store, dict[str, str]], str],
+    ) -> None:
+        super().__init__(title, fields)
+        self._action = action
+
+    async def save(self) -> None:
+        values = self.window.values
+        said = await self.shell.work(lambda store: self._action(store, values))
+        self.close()
+        await self.shell.refresh_all()
+        self.shell.say(said)
+
+
+class Editor(Fields):
+    """Where a memory is written, edited or merged."""
+
+    def __init__(self, form: Form) -> None:
+        super().__init__(
+            form.title,
+            {name: (form.values[name], FIELDS[name]) for name in FIELDS},
+            (editable(form.values["text"]), "One self-contained statement, with its reason"),
+        )
+        self.form = form
+        self.suggestions["category"] = CATEGORIES
+
+    def _typed(self) -> Form:
+        self.form.values = self.window.values
+        return self.form
+
+    def leave(self) -> None:
+        self.shell.keep_draft(self._typed())
+        self.close()
+
+    async def save(self) -> None:
+        saved = await self.shell.work(self._typed().submit)
+        self.close()
+        await self.shell.page.changed(saved.memory.id)
+        self.shell.report(saved.summary, saved.step)
