@@ -1,4 +1,5 @@
 import json
+import os
 
 import apsw
 import pytest
@@ -41,12 +42,17 @@ def test_first_run_explains_itself_and_creates_nothing(deck, home):
     assert not home.exists()
 
 
-def test_first_run_wires_after_a_preview(deck, user):
+def test_first_run_wires_after_a_preview(deck, user, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)  # so that no agent is found
     assert "Would create" in deck.press("enter").screen
     assert not (user / ".claude").exists()
     deck.press("enter", "escape")
     assert "memdeck" in (user / ".claude" / "settings.json").read_text()
     assert "Claude Code is wired" in deck.screen
+    for folder in (".cursor", ".commandcode"):  # agents that are installed later
+        (user / folder).mkdir()
+    deck.press("enter", "enter", "escape")
+    assert "Claude Code, Cursor, Command Code are wired" in deck.screen
 
 
 def test_events_appear_in_order_and_reads_fold(deck):
