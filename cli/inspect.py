@@ -30,7 +30,7 @@ def recall(call: Call, prompt: tuple[str, ...]) -> None:
         mark = click.style("✓", fg="green") if candidate.sent else "✗"
         memory, match = candidate.memory, candidate.match
         lines.append(f"{mark} {memory.label:<6} {match.score:4.1f}  {fit(memory.text, 16)}")
-        why = fit(f"{candidate.reason}: {', '.join(match.words)}", 16)
+        why = fit(f"{candidate.reason}: {', '.join(match.told)}", 16)
         lines.append(click.style(" " * 15 + why, dim=True))
     call.show([candidate.as_json() for candidate in candidates], lines)
     if not (call.as_json or any(candidate.sent for candidate in candidates)):

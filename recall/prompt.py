@@ -49,6 +49,7 @@ class Candidate(Struct):
             "score": round(self.match.score, 2),
             "reason": self.reason,
             "matched": self.match.words,
+            "synonyms": self.match.synonyms,
         }
 
 

@@ -2,33 +2,39 @@
 
 BM25 orders matches but cannot say when none is good, since its scale moves with the store's size.
 So a match is scored in units of "one rare word in common", which one threshold can judge in a
-store of any size.
+store of any size. A long prompt shares a few words with some memory by chance, so the score falls
+with the share of the prompt that is left unmatched. To be fair to a short request beside a long
+paste, each sentence is also scored alone.
 """
 
 from __future__ import annotations
 
-from math import log
+from itertools import pairwise
+from math import fsum, log
 
 from ..store import index
 from ..store.index import Indexed
 from ..store.memories import GLOBAL_IDS
 from ..store.struct import Struct
-from ..text.common import is_everyday
-from ..text.words import content_terms, is_cjk
+from .request import Request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..store.database import Store
 
-THRESHOLD = 0.95
+THRESHOLD = 0.6
 _NOMINEES = 12
 _MOST_TERMS = 64
 _ASSUMED_STORE = 100  # in a smaller store, a word's rarity says little
-_EVERYDAY = 0.35
-_FRAGMENT = 0.6  # a pair of CJK letters, a part of an identifier or a short number
-_CENTRAL = 1.25  # a word that the memory has in its text and a cue, or in two cues
-_CUE = 0.5
-_COVERAGE = 0.25  # the power of the share of the prompt that is matched
+_RARITY = 1.25  # the power of a word's rarity
+_COVERAGE = 0.6  # the power of the share of the prompt that is matched
+_SYNONYM = 0.8
+_CENTRAL = 0.25  # more for a word that the memory has in its text and a cue, or in two cues
+_IN_PHRASE = 0.5  # more for each of two words that stand together in the prompt and in the memory
+_NEAR = 3  # words, with those that carry no meaning
+_AT_EDGE = 0.85  # a sentence alone, if it opens or closes the prompt
+_IN_MIDDLE = 0.45
+_USUAL_MEMORY = 30  # distinct terms; a longer one shares more with any prompt
 
 
 class Match(Struct):
@@ -36,69 +42,123 @@ class Match(Struct):
     score: float
     words: list[str]
     """The prompt's words that the memory holds, the weightiest first."""
+    synonyms: dict[str, str]
+    """For those that it holds only as a synonym, that synonym."""
+
+    @property
+    def told(self) -> list[str]:
+        """The words, for a person to read."""
+        others = self.synonyms
+        return [f"{w} (synonym of {others[w]})" if w in others else w for w in self.words]
 
 
 def rank(store: Store, prompt: str) -> list[Match]:
     """Memories that share words with a prompt, best first; of equals, the project's."""
-    words = content_terms(prompt)
-    if len(set(words.values())) < 2:
+    request = Request(prompt)
+    if not request.has_subject:
         return []
-    telling = _most_telling(words)
-    postings = {own: index.Postings(own, telling) for own in store.layers}
+    wanted = _most_telling(request)
+    postings = {own: index.Postings(own, wanted) for own in store.layers}
     counts: dict[str, int] = {}
     for term, held in (pair for each in postings.values() for pair in each.counts.items()):
         counts[term] = counts.get(term, 0) + held
     if not counts:
         return []
-    weights = _weights(words, counts, sum(each.size for each in postings.values()) + _ASSUMED_STORE)
+    size = sum(each.size for each in postings.values()) + _ASSUMED_STORE
+    scorer = _Scorer(request, counts, size)
+    leads = {term: scorer.weights[term] * wanted[term] for term in counts}
     matches = [
-        _score(nominee, words, weights)
+        scorer.match(nominee)
         for own, each in postings.items()
         if each.counts
-        for nominee in index.read(own, each.nearest(_NOMINEES, weights))
+        for nominee in index.read(own, each.nearest(_NOMINEES, leads))
     ]
     return sorted(matches, key=lambda match: (-match.score, match.id > GLOBAL_IDS, -match.id))
 
 
-def _most_telling(words: dict[str, str]) -> list[str]:
-    """Of a long prompt: its opening and its close, where the request is, before everyday words."""
-    terms = [term for term, word in words.items() if not is_everyday(word)]
-    if len(terms) > _MOST_TERMS:
-        return terms[: _MOST_TERMS // 2] + terms[-_MOST_TERMS // 2 :]
-    return [*terms, *(term for term in words if term not in terms)][:_MOST_TERMS]
+def _most_telling(request: Request) -> dict[str, float]:
+    """The terms to look up, with their synonyms, each with what its place in the prompt counts."""
+    edges = {*request.sentences[0], *request.sentences[-1]}
+    place = {term: _AT_EDGE if term in edges else _IN_MIDDLE for term in request.words}
+    terms = sorted(place, key=lambda term: -place[term] * request.worth[term] ** 0.5)
+    wanted = {term: place[term] for term in terms[:_MOST_TERMS]}
+    return wanted | {own: wanted[t] for own, (_, t) in request.synonyms.items() if t in wanted}
 
 
-def _weights(words: dict[str, str], frequency: dict[str, int], size: int) -> dict[str, float]:
-    sharing: dict[str, int] = {}
-    for word in words.values():
-        sharing[word] = sharing.get(word, 0) + 1
-    weights = {}
-    for term, word in words.items():
-        weight = log(size / frequency.get(term, 1)) / log(size)
-        if is_everyday(word) or (sharing[word] > 1 and is_everyday(term)):
-            weight *= _EVERYDAY
-        elif is_cjk(term[0]) or sharing[word] > 1 or (len(term) < 3 and not term.isalpha()):
-            weight *= _FRAGMENT
-        weights[term] = weight
-    return weights
+def _sum(values: dict[str, float], terms: set[str]) -> float:
+    return fsum(map(values.__getitem__, terms))  # the same in any order
 
 
-def _score(nominee: Indexed, words: dict[str, str], weights: dict[str, float]) -> Match:
-    evidence: dict[str, float] = {}
-    for phrase in (nominee.text, *nominee.cues, nominee.labels):
-        for term in filter(weights.__contains__, phrase):
-            evidence[term] = weights[term] * (_CENTRAL if term in evidence else 1)
-    coverage = sum(weights[term] for term in evidence) / sum(weights.values())
-    likeness = max((_likeness(cue, weights) for cue in nominee.cues), default=0.0)
-    weightiest = sorted(evidence, key=lambda term: (-evidence[term], term))
-    return Match(
-        id=nominee.id,
-        score=(sum(evidence.values()) + _CUE * likeness) * coverage**_COVERAGE,
-        words=list(dict.fromkeys(words[term] for term in weightiest)),
-    )
+class _Scorer:
+    def __init__(self, request: Request, counts: dict[str, int], size: int) -> None:
+        def rarity(*terms: str) -> float:
+            return (1 - log(max(counts.get(term, 1) for term in terms)) / log(size)) ** _RARITY
 
+        self._request = request
+        self.weights = {
+            term: worth * rarity(term) if term in counts else worth
+            for term, worth in request.worth.items()
+        }
+        self._meant = {term: term for term in request.words}
+        """The prompt's term that a memory's term matches."""
+        for own, (_, term) in request.synonyms.items():
+            if own in counts:
+                self.weights[own] = _SYNONYM * request.worth[term] * rarity(own, term)
+                self._meant[own] = term
+        sentences = request.sentences
+        self._pairs = {
+            pair
+            for terms in sentences
+            for gap in (1, 2)
+            for pair in zip(terms, terms[gap:], strict=False)
+        }
+        passages = [(1.0, {*request.words})]
+        if len(sentences) > 1:
+            passages += [
+                (_IN_MIDDLE if 0 < at < len(sentences) - 1 else _AT_EDGE, {*terms})
+                for at, terms in enumerate(sentences)
+            ]
+        self._passages = [
+            (share, terms, _sum(self.weights, terms))
+            for share, terms in passages
+            if share == 1 or len(terms) > 1
+        ]
 
-def _likeness(cue: set[str], weights: dict[str, float]) -> float:
-    """Words that one cue has in common with the prompt count again, the weightiest aside."""
-    shared = sorted(weights[term] for term in cue if term in weights)
-    return sum(shared[:-1])
+    def match(self, nominee: Indexed) -> Match:
+        phrases = (nominee.text, *nominee.cues, nominee.labels)
+        held = {term for phrase in phrases for term in phrase}
+        found: dict[str, str] = {}  # the memory's term for each of the prompt's
+        for own in sorted(self._meant.keys() & held, key=lambda own: (self.weights[own], own)):
+            found[self._meant[own]] = own
+        weights = {term: self.weights[own] for term, own in found.items()}
+        evidence = {term: weights[term] * n for term, n in self._emphasis(phrases).items()}
+        score = max(
+            share * _sum(evidence, both) * (_sum(weights, both) / total) ** _COVERAGE
+            for share, terms, total in self._passages
+            if (both := terms.intersection(found))
+        )
+        words, synonyms = self._request.words, self._request.synonyms
+        weightiest = sorted(evidence, key=lambda term: (-evidence[term], term))
+        return Match(
+            id=nominee.id,
+            score=score * min(1, _USUAL_MEMORY / len(held)) ** 0.25,
+            words=list(dict.fromkeys(words[term] for term in weightiest)),
+            synonyms={words[term]: synonyms[own][0] for term, own in found.items() if own != term},
+        )
+
+    def _emphasis(self, phrases: tuple[list[str], ...]) -> dict[str, float]:
+        """How many times its weight each matched term counts."""
+        meant, words = self._meant, self._request.words
+        emphasis: dict[str, float] = {}
+        together: set[str] = set()
+        for phrase in phrases:
+            hits = [(at, meant[own]) for at, own in enumerate(phrase) if own in meant]
+            for term in {term for _, term in hits}:
+                emphasis[term] = 1 + _CENTRAL * (term in emphasis)
+            for (at, one), (then, other) in pairwise(hits):
+                is_near = then - at <= _NEAR and words[one] != words[other]
+                if is_near and not self._pairs.isdisjoint(((one, other), (other, one))):
+                    together.update((one, other))
+        for term in together:
+            emphasis[term] += _IN_PHRASE
+        return emphasis

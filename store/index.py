@@ -35,12 +35,12 @@ _COLUMNS = "SELECT id, c0, c1, c2 FROM memory_terms_content"
 
 
 class Indexed(Struct):
-    """One memory's terms."""
+    """One memory's terms, in order."""
 
     id: int
-    text: set[str]
-    cues: list[set[str]]
-    labels: set[str]
+    text: list[str]
+    cues: list[list[str]]
+    labels: list[str]
 
 
 class Postings:
@@ -56,7 +56,8 @@ class Postings:
 
         The rarest terms bring in the candidates, and the common ones only add to those.
         """
-        rarest = sorted(self.counts, key=self.counts.__getitem__)
+        weights = weights or {term: log(1 + self.size / n) for term, n in self.counts.items()}
+        rarest = sorted(self.counts, key=lambda term: self.counts[term] / weights[term])
         totals = accumulate(min(self.counts[term], _MOST_POSTED) for term in rarest)
         read = {
             term: total
@@ -67,7 +68,7 @@ class Postings:
         scores: dict[int, float] = {}
         for term, total in read.items():
             ids = _unpack(posted.get(term, b""))
-            weight = weights[term] if weights else log(1 + self.size / self.counts[term])
+            weight = weights[term]
             for number in ids if total <= _MOST_NOMINATED or not scores else scores.keys() & ids:
                 scores[number] = scores.get(number, 0.0) + weight
         for number in hidden(self._store) if scores else ():
@@ -119,9 +120,9 @@ def read(store: Store, ids: list[int]) -> list[Indexed]:
     return [
         Indexed(
             id=number,
-            text={*text.split()},
-            cues=[{*cue.split()} for cue in cues.split(_BETWEEN_CUES) if cue],
-            labels={*labels.split()},
+            text=text.split(),
+            cues=[cue.split() for cue in cues.split(_BETWEEN_CUES) if cue],
+            labels=labels.split(),
         )
         for number, text, cues, labels in store.rows(f"{_COLUMNS} WHERE id IN ({id_list(ids)})")
     ]

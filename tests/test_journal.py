@@ -160,11 +160,11 @@ def check_invariants(store, texts):
     active = [memory for memory in rows.values() if memory.active]
     indexed = index.read(store, list(rows))
     assert [(entry.id, entry.text, entry.cues) for entry in indexed] == [
-        (m.id, set(terms(m.text)), [set(terms(cue)) for cue in m.cues]) for m in active
+        (m.id, terms(m.text), [terms(cue) for cue in m.cues]) for m in active
     ]
     holders = {}
     for entry in indexed:
-        for term in entry.text.union(entry.labels, *entry.cues):
+        for term in {*entry.text}.union(entry.labels, *entry.cues):
             holders.setdefault(term, set()).add(entry.id)
     holders = {term: ids for term, ids in holders.items() if term not in index._UNPOSTED}
     assert memories.count_active(store) == len(active)

@@ -10,7 +10,7 @@ STOP_WORDS = frozenset(
     so some somebody someone something still such sure t than thank thanks that thats the their
     them then there these they thing things this those through to too u under until up us ve very
     via was wasn we well were what whats when where whether which while who whom whose why will
-    with without won wont would yeah yes yet you your
+    with without won wont would yeah yes yet you your hm hmm uh um
     一下 一个 为什 什么 他们 你们 可以 如何 多少 怎么 怎样 我们 是否 这个 这些 这样 这里 那个 那些
     帮我 给我 请问 哪个 哪里 现在 已经 还是 或者 但是 因为 所以 如果 没有 不是 就是 时候
     回事 谢谢 好的 继续 接着 是什 是多 么办 么样 么回 お願 願い 下さ 教え
@@ -40,6 +40,21 @@ EVERYDAY_WORDS = frozenset(
 """Words of any day's programming: a match on one of them is weak evidence in any project."""
 
 
+_ENDINGS = ("s", "es", "ed", "ing", "er", "est", "ly")
+
+
+def base_forms(word: str) -> list[str]:
+    """The word in lower case, and what it may be a form of: for tables that are not stemmed."""
+    word = word.lower()
+    forms = [word]
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
+        if word.endswith(ending) and len(root := word.removesuffix(ending)) > 2:
+            forms.append(root[:-1] + "y" if root[-1] == "i" and ending != "s" else root)
+            if ending != "s":
+                forms.append(root[:-1] if root[-1] == root[-2] else root + "e")
+    return forms
+
+
 def is_everyday(word: str) -> bool:
     lower = word.lower()
     return lower in EVERYDAY_WORDS or lower.removesuffix("s") in EVERYDAY_WORDS
@@ -47,4 +62,6 @@ def is_everyday(word: str) -> bool:
 
 def is_stop_word(word: str) -> bool:
     # A pair of hiragana is nearly always grammar.
-    return word.lower() in STOP_WORDS or (min(word) >= "\u3040" and max(word) <= "\u309f")
+    return word.lower() in STOP_WORDS or (
+        word >= "\u3040" and min(word) >= "\u3040" and max(word) <= "\u309f"
+    )

@@ -78,7 +78,7 @@ def analyse(word: str) -> Word:
         if len(word) <= 2:
             return word, []
         return "", [word[at : at + 2] for at in range(len(word) - 1)]
-    parts = _identifier_parts(word)
+    parts = identifier_parts(word)
     return stem("".join(parts)), [stem(part) for part in parts] if len(parts) > 1 else []
 
 
@@ -96,7 +96,7 @@ def terms(text: str) -> list[str]:
 def content_terms(text: str) -> dict[str, str]:
     """The distinct terms of a text that carry meaning, each with the word it came from."""
     found: dict[str, str] = {}
-    for word in split(text):
+    for word in dict.fromkeys(split(text)):
         if is_stop_word(word):
             continue
         whole, parts = analyse(word)
@@ -126,8 +126,10 @@ def _is_mark(category: str, char: str) -> bool:
     return category[0] == "M" and not "\ufe00" <= char <= "\ufe0f"  # not an emoji's selector
 
 
-def _identifier_parts(word: str) -> list[str]:
+def identifier_parts(word: str) -> list[str]:
     """`get_HTTPServerName` has the parts get, HTTP, Server and Name."""
+    if word.islower() and "_" not in word:
+        return [word]
     parts = []
     for piece in word.split("_"):
         start = 0

@@ -119,7 +119,7 @@ def _describe(document: Document, candidate: recall.Candidate) -> None:
     size = f", {tokens_in(candidate.line)} tokens" if candidate.sent else ""
     why: Line = [
         (f"{candidate.reason}{size}", "good" if candidate.sent else "warn"),
-        (f": {', '.join(match.words[:6])}", "dim"),
+        (f": {', '.join(match.told[:6])}", "dim"),
     ]
     document.add(
         (f"{match.score:.2f}  ", "strong"),

@@ -1,0 +1,74 @@
+"""A prompt as recall reads it: what each of its terms is worth, and where the request is."""
+
+from __future__ import annotations
+
+from ..text.common import EVERYDAY_WORDS, base_forms, is_stop_word
+from ..text.plain import PLAIN_WORDS
+from ..text.synonyms import synonyms
+from ..text.words import analyse, identifier_parts, is_cjk, normalize, split, stem
+
+_EVERYDAY = 0.4
+_PLAIN = 0.65  # also a pair of CJK letters, a part of an identifier, and a number
+_SENTENCE_ENDS = (". ", "? ", "! ", "。")
+_QUESTION_WORDS = ("what", "whats", "who", "where", "when", "why", "how", "which")
+
+
+class Request:
+    def __init__(self, prompt: str) -> None:
+        self.words: dict[str, str] = {}
+        """Each term that carries meaning, with the word that it came from."""
+        self.worth: dict[str, float] = {}
+        """How much a term says, whatever the store: 1 for a name or a technical word."""
+        self.synonyms: dict[str, tuple[str, str]] = {}
+        """By its own term: a synonym, and the prompt's term that it stands for."""
+        self.sentences: list[list[str]] = []
+        """The terms of each sentence or line that has any, in order."""
+        prompt = normalize(prompt)
+        for end in _SENTENCE_ENDS:
+            prompt = prompt.replace(end, end + "\n")
+        known: dict[str, list[str]] = {}
+        for sentence in dict.fromkeys(prompt.split("\n")):
+            terms: list[str] = []
+            for word in split(sentence):
+                terms += known[word] if word in known else known.setdefault(word, self._read(word))
+            if terms:
+                self.sentences.append(terms)
+        for term in self.words:
+            self.synonyms.pop(term, None)
+        self._asks = "?" in prompt or any(word.lower() in _QUESTION_WORDS for word in known)
+
+    @property
+    def has_subject(self) -> bool:
+        """It takes two content words, or a question about one that is no ordinary word."""
+        words = {*self.words.values()}
+        return len(words) > 1 or (self._asks and max(self.worth.values(), default=0) == 1)
+
+    def _read(self, word: str) -> list[str]:
+        if is_stop_word(word):
+            return []
+        whole, parts = analyse(word)
+        terms = [self._add(whole, word, word)] if whole else []
+        if parts:
+            written = parts if is_cjk(word[0]) else identifier_parts(word)
+            for term, part in zip(parts, written, strict=True):
+                if term and not is_stop_word(part):
+                    terms.append(self._add(term, part, word if whole else part))
+        return terms
+
+    def _add(self, term: str, written: str, word: str) -> str:
+        if term not in self.words:
+            self.words[term] = word
+            forms = base_forms(written)
+            if not EVERYDAY_WORDS.isdisjoint(forms):
+                self.worth[term] = _EVERYDAY
+            elif written != word or _is_fragment(term) or not PLAIN_WORDS.isdisjoint(forms):
+                self.worth[term] = _PLAIN
+            else:
+                self.worth[term] = 1
+            for synonym in synonyms(forms):
+                self.synonyms.setdefault(stem(synonym), (synonym, term))
+        return term
+
+
+def _is_fragment(term: str) -> bool:
+    return len(term) == 1 or term.isdigit() or is_cjk(term[0])
