@@ -29,8 +29,10 @@ def samples(random):
     places += [f"db:{port}:app:bob:§" for port in (*known.POSTGRES_PORTS, "*", "15432")]
     places += [f"{name}{flag}a:§" for name, flags in known.PASSWORD_FLAGS.items() for flag in flags]
     places += ["x IDENTIFIED BY '§'", "SET PASSWORD FOR b = '§'", "--cookie 'a=§'", "| pw | § |"]
+    places += ["kind: Secret\ndata:\n  dsn: §", "url,user,password\na.example,bob,§", "acme_§§"]
     found = [place.replace("§", fill("{a20}7{a3}", random)) for place in places]
-    for prefixes, alphabet, least in (*known.TOKENS.values(), *known.WEBHOOKS.values()):
+    tables = (known.TOKENS, known.LONE_TOKENS, known.WEBHOOKS)
+    for prefixes, alphabet, least in (shape for table in tables for shape in table.values()):
         found += [p + "".join(random.choices(alphabet, k=least + 2)) for p in prefixes.split()]
     found += [random.choice(CONTEXTS).replace("§", token(name)) for name in TOKENS]
     return [*found, private_key(size=48), private_key(size=200)[60:]]

@@ -10,6 +10,7 @@ from .scanning import Span, fold, run_end, run_start
 from .secret_codes import find_past_spelled_codes, has_codes, without_codes
 from .secret_idioms import login_pairs, pgpass_passwords, piped_passwords, sql_passwords
 from .secret_languages import translated_names
+from .secret_manifests import manifest_values
 from .secret_places import command_passwords, cookies, named_values, url_passwords
 from .secret_shapes import PEM_BEGIN, private_key_end, private_keys, shaped_tokens
 from .secret_values import CUT, LONGEST_VALUE, REDACTED, SAMPLE
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 RULES: "tuple[Rule, ...]" = (
     *(shaped_tokens, private_keys, command_passwords, sql_passwords, login_pairs, piped_passwords),
-    *(pgpass_passwords, translated_names, url_passwords, cookies, named_values),
+    *(pgpass_passwords, translated_names, url_passwords, cookies, named_values, manifest_values),
 )
 _OPEN, _CLOSE = "<private>", "</private>"
 _MOST_PASSES = 6

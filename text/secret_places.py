@@ -4,7 +4,7 @@ from . import credentials as known
 from .credentials import DIGITS, DOTTED, ENCODED, URL_SAFE
 from .scanning import SPACE, Span, find_all, find_any, fold, is_at, run_end, word_start
 from .secret_languages import value_in_sentence
-from .secret_tables import BARS, table_values
+from .secret_tables import BARS, csv_values, table_values
 from .secret_values import (
     CODE,
     KEY,
@@ -75,7 +75,7 @@ def command_passwords(text: str) -> list[Span]:
                 if command == "curl":
                     start = text.find(":", start, end) + 1 or end
                 if _is_flag_password(text[start:end], flag):
-                    done = end if is_quoted else _whole_end(text, start)
+                    done = end if is_quoted else whole_end(text, start)
                     spans.append((start, done))
     return spans
 
@@ -141,6 +141,8 @@ def named_values(text: str, hints: tuple[str, ...] = known.NAME_HINTS) -> list[S
         is_last_cell = is_at(text, after, "\r\n") and before.endswith(("| ", "│ "))
         if is_last_cell or is_at(text, after, BARS):
             spans += table_values(text, after, name, strength)
+        elif is_at(text, end, ',;\t"\\\r\n'):
+            spans += csv_values(text, end, name, strength)
         span = _value_after(text, end, name, before, strength)
         if not span and not text[after : after + 1].isascii():
             span = value_in_sentence(text, end, strength)
@@ -203,7 +205,7 @@ def _value_after(text: str, at: int, name: str, before: str, strength: int) -> S
         return None
     if is_quoted:
         return start, end
-    return None if is_expression(value, manner) else (start, _whole_end(text, start))
+    return None if is_expression(value, manner) else (start, whole_end(text, start))
 
 
 def _is_incidental(name: str, after: str, manner: int) -> bool:
@@ -238,6 +240,8 @@ def _read_link(after: str, name: str, before: str) -> tuple[int, int] | None:
         return len(after) - len(link) + 2, PROSE
     if link is rest:
         return None
+    if link.startswith("'") and any(verb in before.lower() for verb in known.SQL_ACCOUNT_VERBS):
+        return len(after) - len(link), LITERAL
     if name.startswith("--") or _is_netrc(name, before):
         return None if link.startswith("-") else (len(after) - len(link), LITERAL)
     for verb in (" is now ", " is: ", " is ", " was ", " to "):
@@ -298,7 +302,7 @@ def _bare_end(text: str, start: int, most: int = SAMPLE) -> int:
     return limit
 
 
-def _whole_end(text: str, start: int) -> int:
+def whole_end(text: str, start: int) -> int:
     """The end of a bare word of any length, too costly to seek before it is known as a secret."""
     end = _bare_end(text, start, LONGEST_VALUE)
     return run_end(text, end, ENCODED) if end == start + LONGEST_VALUE else end

@@ -19,6 +19,7 @@ from . import secret_places as places
 from . import secret_shapes as shapes
 from .redact import RULES
 from .secret_languages import translated_names
+from .secret_manifests import manifest_values
 
 if TYPE_CHECKING:
     from .redact import Rule
@@ -59,7 +60,13 @@ def _triggers() -> dict[Rule | str, list[str]]:
             known.WEB_TOKEN,
             *(prefix for prefixes, _, _ in prefixed for prefix in prefixes.split()),
             *(mark for mark, *_ in known.MARKED.values()),
-        ),
+        )
+        + [f"_[{known.BASE62}]{{{known.SHORTEST_BODY}}}"]
+        + [
+            f"{_one_of(prefixes.split())}[{re.escape(alphabet)}]{{{known.SHORTEST_BODY}}}"
+            for prefixes, alphabet, _ in known.LONE_TOKENS.values()
+        ],
+        manifest_values: [rf"""kind[\\"']*:[\\"' ]*{known.MANIFEST_KIND}"""],
         shapes.private_keys: _exact(known.KEY_LABEL),
         places.command_passwords: _exact(*known.PASSWORD_FLAGS),
         idioms.sql_passwords: _any_case(known.SQL_IDENTIFIED, known.SQL_SET_PASSWORD),

@@ -1,7 +1,7 @@
 """Credentials known by their shape: prefixed tokens, JWTs and private keys."""
 
 from . import credentials as known
-from .credentials import BASE62, BASE64, DOTTED, ENCODED
+from .credentials import BASE62, BASE64, DOTTED, ENCODED, LETTERS
 from .scanning import SPACE, Span, find_all, is_at, run_end, starts_word, word_start
 from .secret_values import LONGEST_VALUE, SAMPLE, is_words, looks_random
 
@@ -12,6 +12,9 @@ _ENCODED_MASK = bytes.maketrans(
 )
 _LONG_RUN = b"x" * known.SHORTEST_TOKEN
 _BASE64_MASK = bytes.maketrans(BASE64.encode(), b"x" * len(BASE64))
+_BASE62_MASK = bytes.maketrans(BASE62.encode(), b"x" * len(BASE62))
+_BODY = b"_" + b"x" * known.SHORTEST_BODY
+_SMALL = LETTERS[26:].encode()
 _SIGNS = "_-."
 _KEY = 3  # characters before a sign, by which a prefix is looked up
 
@@ -23,7 +26,7 @@ _by_sign: dict[str, _Prefixes] = {}
 def shaped_tokens(text: str) -> list[Span]:
     if not (long_words := _long_words_of(text)):
         return []
-    finders = (_prefixed_tokens, _marked_tokens, _web_tokens)
+    finders = (_prefixed_tokens, _lone_tokens, _unlisted_tokens, _marked_tokens, _web_tokens)
     return [span for find in finders for span in find(text, long_words)]
 
 
@@ -53,6 +56,7 @@ def _prefixed_tokens(text: str, long_words: str) -> list[Span]:
                 if prefix in long_words:
                     found = _tokens_with(text, prefix, alphabet, least)
                     spans += [(start + kept, end) for start, end in found]
+                    spans += _aws_secrets(text, found) if prefix in known.AWS_KEY_IDS else []
     return spans
 
 
@@ -93,6 +97,72 @@ def _tokens_with(text: str, prefix: str, alphabet: str, least: int) -> list[Span
         if is_apart or looks_random(body):
             spans.append((at, at + len(prefix) + len(body)))
     return spans
+
+
+def _aws_secrets(text: str, key_ids: list[Span]) -> list[Span]:
+    """The secret has no prefix, but is mostly pasted right after its key id."""
+    spans = []
+    for _, after in key_ids:
+        near = text[after : after + SAMPLE].replace("\\n", "  ").replace("=", " ")
+        mask = near.encode("ascii", "replace").translate(_BASE64_MASK)
+        if (at := mask.find(b"x" * known.AWS_SECRET_LENGTH)) >= 0:
+            secret = near[at : run_end(near, at, BASE64)]
+            if len(secret) == known.AWS_SECRET_LENGTH and _is_noise(secret):
+                spans.append((after + at, after + at + len(secret)))
+    return spans
+
+
+def _lone_tokens(text: str, long_words: str) -> list[Span]:
+    return [
+        (start, end)
+        for prefixes, alphabet, least in known.LONE_TOKENS.values()
+        for prefix in prefixes.split()
+        if len(long_words) > least and prefix in long_words
+        for start, end in _tokens_with(text, prefix, alphabet, least)
+        if _stands_alone(text, start, end) and _is_drawn(text[start + len(prefix) : end])
+    ]
+
+
+def _unlisted_tokens(text: str, long_words: str) -> list[Span]:
+    """Those of a vendor that no table names, if they are `abc_` and a random body."""
+    if "_" not in long_words or _BODY not in long_words.encode().translate(_BASE62_MASK):
+        return []
+    spans = []
+    mask = text.encode("ascii", "replace").translate(_BASE62_MASK)
+    end = 0
+    while (sign := mask.find(_BODY, end)) >= 0:
+        start = word_start(text, sign, BASE62 + "_", max(sign - 24, 0))
+        end = run_end(text, sign + 1, BASE62)
+        prefix, body = text[start:sign], text[sign + 1 : end]
+        words = prefix.split("_")
+        is_prefix = prefix.islower() and len(words[0]) > 1 and words[0].isalpha() and all(words)
+        is_digest = text.endswith(known.DIGEST_LABELS, 0, start)
+        if not is_prefix or is_digest or words[0] in known.PUBLIC_PREFIXES:
+            continue
+        is_named = words[-1] in known.SECRET_PREFIX_WORDS and body.islower() and _is_drawn(body)
+        if (is_named or _is_noise(body)) and _stands_alone(text, start, end):
+            spans.append((start, end))
+    return spans
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether it is no part of a path, a file's name or a longer run of base64."""
+    is_joined = is_at(text, start - 1, "+/-_.") or is_at(text, end, "+/-_")
+    is_file = is_at(text, end, ".") and is_at(text, end + 1, LETTERS)
+    return starts_word(text, start) and not (is_joined or is_file)
+
+
+def _is_drawn(body: str) -> bool:
+    """Small letters and digits alternate less often than two cases do."""
+    return looks_random(body) or (body.isalnum() and body.islower() and not body.isalpha())
+
+
+def _is_noise(body: str) -> bool:
+    """Whether it is random in both cases. A name in camel case is mostly small letters."""
+    sample = body[:SAMPLE].encode()
+    others = len(sample.translate(None, _SMALL))
+    is_mixed = not body.islower() and len(sample) / 4 < others < len(sample) - 2
+    return is_mixed and looks_random(body)
 
 
 def _marked_tokens(text: str, long_words: str) -> list[Span]:

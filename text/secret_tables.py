@@ -1,7 +1,8 @@
 """Credentials in a table: beside the cell that names them, or in the column below it."""
 
-from .scanning import Span
-from .secret_values import CODE, SAMPLE, is_expression, is_secret
+from .credentials import DOTTED
+from .scanning import Span, is_at
+from .secret_values import CODE, LITERAL, SAMPLE, is_expression, is_secret
 
 BARS = "|│┃"
 _WIDEST = 10 * SAMPLE
@@ -26,6 +27,48 @@ def table_values(text: str, bar: int, name: str, strength: int) -> list[Span]:
     if not is_row or len(cells_after) < 2:
         return []
     return _secrets(text, [(bar + 1, bar + 1 + len(cells_after[1]))], name, strength)
+
+
+def csv_values(text: str, at: int, name: str, strength: int) -> list[Span]:
+    """The column below a heading that ends at `at`, in a file such as a browser's export."""
+    before = text[max(at - _WIDEST, 0) : at]
+    lead = before[max(before.rfind("\n") + 1, before.rfind("\\n") + 2 * ("\\n" in before)) :]
+    end, below = _line_end(text, at)
+    heading = (lead + text[at:end]).removesuffix("\\r").rstrip("\r")
+    comma = max(",;\t", key=heading.count)
+    headings = heading.split(comma)
+    # Arguments in code have a space after each comma, or a comma at the end.
+    if len(headings) < 2 or not all(map(_is_heading, headings)) or end == len(text):
+        return []
+    index, spans = lead.count(comma), []
+    while below < len(text):
+        start, (end, below) = below, _line_end(text, below)
+        cells = _csv_cells(text[start:end].removesuffix("\\r"), comma)
+        if len(cells) != len(headings) or name in cells[index]:  # which is the next heading
+            break
+        start += sum(map(len, cells[:index])) + index
+        value = cells[index].strip('\r\\"')
+        if is_secret(value, name, strength, LITERAL) and not is_at(value, 0, " "):
+            start = text.index(value, start)
+            spans.append((start, start + len(value)))
+    return spans
+
+
+def _is_heading(cell: str) -> bool:
+    words = cell.strip('\ufeff\\"')
+    return words[:1].isalpha() and not words.strip(DOTTED + " ") and words.count(" ") < 4
+
+
+def _csv_cells(line: str, comma: str) -> list[str]:
+    cells: list[str] = []
+    is_open = False
+    for piece in line.split(comma):
+        if is_open:
+            cells[-1] += comma + piece
+        else:
+            cells.append(piece)
+        is_open ^= piece.count('"') % 2 == 1
+    return cells
 
 
 def _column(text: str, at: int, index: int) -> list[Span]:

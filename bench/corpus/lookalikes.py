@@ -1,6 +1,7 @@
 """Texts that look random or speak of secrets, and hold none."""
 
 import base64
+import string
 import sysconfig
 import uuid
 from collections.abc import Callable, Iterator
@@ -14,6 +15,10 @@ def _hex(random: Random, length: int) -> str:
 
 def _base64(random: Random, size: int) -> str:
     return base64.b64encode(random.randbytes(size)).decode()
+
+
+def _base62(random: Random, length: int) -> str:
+    return "".join(random.choices(string.ascii_letters + string.digits, k=length))
 
 
 def _uuid(random: Random) -> str:
@@ -35,6 +40,7 @@ KINDS: dict[str, list[Callable[[Random], str]]] = {
         lambda r: f"Cache restored from key: linux-pip-{_hex(r, 64)}",
         lambda r: f"256 SHA256:{_base64(r, 32)[:43]} deploy (ED25519)",
         lambda r: f"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI{_base64(r, 32)[:43]} deploy",
+        lambda r: f"ssh-rsa AAAAB3NzaC1yc2EAAAADAQABAAABgQ{_base64(r, 384)} deploy",
         lambda r: f'<img src="data:image/png;base64,{_base64(r, 600)}">',
     ],
     "UUIDs and ids": [
@@ -43,6 +49,9 @@ KINDS: dict[str, list[Callable[[Random], str]]] = {
         lambda r: f"Idempotency-Key: {_uuid(r)}",
         lambda r: f"traceparent: 00-{_hex(r, 32)}-{_hex(r, 16)}-01",
         lambda r: f"i-{_hex(r, 17)} running subnet-{_hex(r, 17)}",
+        lambda r: f"toolu_01{_base62(r, 22)} msg_01{_base62(r, 22)} cs_test_{_base62(r, 58)}",
+        lambda r: f"https://docs.example.com/d/1{_base62(r, 8)}/ab_{_base62(r, 34)}/edit",
+        lambda r: f"kind: ConfigMap\ndata:\n  id: {_uuid(r)}\n---\nkind: Secret\ntype: Opaque",
         lambda r: f"pod/token-service-{_hex(r, 10)}-{_hex(r, 5)} 1/1 Running",
     ],
     "Paths": [
@@ -61,6 +70,7 @@ KINDS: dict[str, list[Callable[[Random], str]]] = {
         lambda r: f"{_package(r)}@4.0.0:\n  resolution: {{integrity: sha512-{_base64(r, 64)}}}",
         lambda r: f"dependencies:\n  {_package(r)}: {r.randint(1, 20)}.1.0",
         lambda r: f'name = "{_package(r)}"\nchecksum = "{_hex(r, 64)}"',
+        lambda r: f"{_package(r)}/a.py,sha256=abc_{_base62(r, 39)},{r.randint(1, 9000)}",
         lambda r: f"example.com/{_package(r)} v1.4.0/go.mod h1:{_base64(r, 32)}",
         lambda r: f"{_package(r)}==3.3.3 \\\n    --hash=sha256:{_hex(r, 64)}",
     ],

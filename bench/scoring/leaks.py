@@ -14,6 +14,8 @@ import tantivy
 
 from corpus.credentials import SETTINGS, Credential, make_up
 
+from .cuts import FILLER
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -124,6 +126,14 @@ def _prompts(product: Product, planted: list[Planted]) -> Iterator[str]:
     yield _event(product, "SessionStart", source="startup")
 
 
+def _report(product: Product, calls: list[dict[str, object]]) -> Iterator[str]:
+    """Most of them in batches, which saves thousands of processes."""
+    calls = [call | {"tool_use_id": f"toolu_{at}"} for at, call in enumerate(calls)]
+    for at in range(0, len(calls), 31):
+        yield _event(product, "PostToolUse", **calls[at])
+        yield _event(product, "PostToolBatch", tool_calls=calls[at + 1 : at + 31])
+
+
 def _tool_calls(product: Product, planted: list[Planted]) -> Iterator[str]:
     calls = [
         {"tool_name": name, "tool_input": given, "tool_response": response}
@@ -134,8 +144,36 @@ def _tool_calls(product: Product, planted: list[Planted]) -> Iterator[str]:
             ("mcp__ci__run", {"job": {"steps": [one.text]}}, [{"type": "text", "text": one.text}]),
         )
     ]
-    for at in range(0, len(calls), 30):
-        yield _event(product, "PostToolBatch", tool_calls=calls[at : at + 30])
+    yield from _report(product, calls)
+
+
+def _cut_by_hooks(product: Product, planted: list[Planted]) -> Iterator[str]:
+    calls = [
+        call
+        for one in planted
+        for call in (
+            {"tool_name": "Bash", "tool_input": {"command": _across(one, 500)}},
+            {"tool_name": "WebSearch", "tool_input": {"query": _across(one, 2_000)}},
+            {
+                "tool_name": "Bash",
+                "tool_input": {"command": "ls"},
+                "tool_response": _across(one, 500),
+            },
+        )
+    ]
+    yield from _report(product, calls)
+    for one in planted[::30]:
+        yield _event(product, "UserPromptSubmit", prompt=_across(one, 1_000))
+        yield _event(product, "Stop", last_assistant_message=_across(one, 1_000))
+        yield _event(product, "PostCompact", compact_summary=_across(one, 6_000))
+
+
+def _across(one: Planted, cut: int) -> str:
+    """A long text that has the credential twice: around that place, counted from either end."""
+    text = SETTINGS[one.setting](one.credential.text)
+    middle = text.find(one.credential.secrets[-1]) + len(one.credential.secrets[-1]) // 2
+    before, after = FILLER[: max(cut - middle, 0)], FILLER[: max(cut - len(text) + middle, 0)]
+    return f"{one.mark} {before}\n{text}\n{FILLER}\n{text}\n{after}"
 
 
 def _add(product: Product, planted: list[Planted]) -> Iterator[str]:
@@ -147,7 +185,8 @@ def _import(product: Product, planted: list[Planted]) -> Iterator[str]:
     rows = [{"text": one.text, "description": one.text} for one in planted]
     (path := product.user / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
     yield product.memdeck("import", str(path))
-    yield product.memdeck("export", str(product.home / "out.jsonl"))
+    yield product.memdeck("export", str(path := product.user / "out.jsonl"))
+    yield path.read_text()
 
 
 def _memory_files(product: Product, planted: list[Planted]) -> Iterator[str]:
@@ -164,10 +203,11 @@ def _history(product: Product, planted: list[Planted]) -> Iterator[str]:
     with (folder / "s.jsonl").open("w") as file:
         for one in planted:
             call = {"type": "tool_use", "id": one.mark, "name": "Bash"}
+            output = _across(one, 1_000)
             for role, block in (
                 ("user", {"type": "text", "text": one.text}),
                 ("assistant", call | {"input": {"command": one.text}}),
-                ("user", {"type": "tool_result", "tool_use_id": one.mark, "content": one.text}),
+                ("user", {"type": "tool_result", "tool_use_id": one.mark, "content": output}),
             ):
                 print(
                     json.dumps(common | {"type": role, "message": {"content": [block]}}), file=file
@@ -178,6 +218,7 @@ def _history(product: Product, planted: list[Planted]) -> Iterator[str]:
 WAYS: dict[str, Callable[[Product, list[Planted]], Iterator[str]]] = {
     "Hooks: prompts and replies": _prompts,
     "Hooks: commands, output and MCP calls": _tool_calls,
+    "Hooks: across each cut": _cut_by_hooks,
     "`add`": _add,
     "`import`, then `export`": _import,
     "Memory files": _memory_files,
