@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Generator, Sequence
+from importlib.util import find_spec
 from queue import SimpleQueue
 from threading import Thread
 
@@ -51,12 +52,14 @@ def read(sources: Sequence[Source]) -> Generator[Report]:
 
 def main() -> None:
     from ..text.redact import screen_with
-    from ..text.secret_screen import Screen
     from .ingest import Reader
 
     gc.set_threshold(_COLLECT_EVERY)
     try:
-        screen_with(Screen())
+        if find_spec("hyperscan"):  # which only saves time, and has no wheel for Windows on Arm
+            from ..text.secret_screen import Screen
+
+            screen_with(Screen())
         reader = Reader(connect(history_path()))
         for line in sys.stdin:
             for done in reader.read(Source(**json.loads(line))):

@@ -5,7 +5,6 @@ namespace that has only loopback, where `unshare` is permitted. Elsewhere the mo
 CLI's proxy, and refuses to connect it to anything.
 """
 
-import fcntl
 import functools
 import json
 import os
@@ -37,6 +36,8 @@ def require(program, package):
     """The CLI's path. Without it the test is skipped, or in CI fails."""
     import pytest
 
+    if sys.platform == "win32":
+        pytest.skip("the harness needs a POSIX system")
     path = shutil.which(program)
     if path is None:
         reason = f"`{program}` is not on PATH; install it with `npm install -g {package}`"
@@ -220,6 +221,8 @@ def _isolation():
 
 
 def _raise_loopback():
+    import fcntl  # which Windows lacks
+
     set_flags, up = 0x8914, 1  # SIOCSIFFLAGS, IFF_UP
     with socket.socket() as handle:
         fcntl.ioctl(handle, set_flags, struct.pack("16sH22x", b"lo", up))
