@@ -74,6 +74,12 @@ def of_session(db: Database, session: int) -> Iterator[Message]:
     return chain.from_iterable(unpack(data) for (data,) in blocks)
 
 
+def of_block(db: Database, block: int) -> list[Message]:
+    """Empty if the block was dropped after it was indexed."""
+    data = db.value("SELECT data FROM blocks WHERE id = ?", (block,))
+    return unpack(data) if data else []
+
+
 def at(db: Database, block: int, position: int) -> Message | None:
     """None if the block was dropped after it was indexed."""
     data = db.value("SELECT data FROM blocks WHERE id = ?", (block,))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from ..text import words
 from ..text.common import is_stop_word
 from ..text.secret_values import CUT
-from . import dates, index
+from . import dates, index, verbs
 
 _LONGEST = 4000
 _PART = 0.4  # the weight of an identifier's part, beside the whole
+_OTHER_FORM = 0.8  # the weight of `wrote`, where a question says `write`
 _SNIPPET = 200
 _MOST_PLACES = 20  # of one term in one text
 _QUOTES = str.maketrans("“”„", '"""')
@@ -19,6 +20,7 @@ Span = tuple[int, int]
 class Query:
     def __init__(self, text: str, *, typing: bool = False) -> None:
         text = words.normalize(text[:_LONGEST]).encode(errors="replace").decode()
+        self.text = text
         pieces = text.translate(_QUOTES).split('"')
         self.phrases = [" ".join(p.lower().split()) for p in pieces[1:-1:2] if words.split(p)]
         """Each must be in the one message, whatever the letter case and the spacing."""
@@ -36,6 +38,8 @@ class Query:
                 self.weights.setdefault(part, _PART if whole else 1)
             if whole:
                 self.weights[whole] = 1
+        for form in verbs.other_forms(typed):
+            self.weights.setdefault(words.stem(form), _OTHER_FORM)
         self.periods = dates.named_in(text)
 
     @property
@@ -46,24 +50,20 @@ class Query:
         folded = " ".join(words.normalize(text).lower().split()) if self.phrases else ""
         return all(_find_words(folded, phrase) >= 0 for phrase in self.phrases)
 
-    def snippet(self, text: str, rarity: dict[str, float]) -> str:
+    def snippet(self, text: str, rarity: dict[str, float], size: int = _SNIPPET) -> str:
         """The stretch of a text, as one line, that holds the most of the query."""
         text = " ".join(words.normalize(text).split())
         found = sorted(self._places(text))
 
         def worth(start: int) -> float:
-            near = {term for at, _, term in found if start <= at < start + _SNIPPET * 2 // 3}
+            near = {term for at, _, term in found if start <= at < start + size * 2 // 3}
             return sum(100 if term in self.phrases else rarity.get(term, 1) for term in near)
 
         best = max((at for at, _, _ in found), key=worth, default=0)
-        start = max(0, min(best - _SNIPPET // 4, len(text) - _SNIPPET))
+        start = max(0, min(best - size // 4, len(text) - size))
         if start:
             start = text.find(" ", start, best) + 1 or start
-        return (
-            CUT * bool(start)
-            + text[start : start + _SNIPPET]
-            + CUT * (start + _SNIPPET < len(text))
-        )
+        return CUT * bool(start) + text[start : start + size] + CUT * (start + size < len(text))
 
     def spans(self, text: str) -> list[Span]:
         """What to highlight."""

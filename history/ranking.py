@@ -65,9 +65,7 @@ class Ranker:
         scores: dict[int, float] = {}
         for term, weight in self._weights.items():
             counts = self._counts(self._term(TEXT, term)) + self._in_titles(term)
-            rarity = self.rarity[term] = log(
-                1 + (len(sizes) - len(counts) + 0.5) / (len(counts) + 0.5)
-            )
+            rarity = self.rarity[term] = _rarity(len(counts), len(sizes))
             for top, count in counts.items():
                 damping = _K1 * (1 - _B + _B * sizes[top] / usual)
                 scores[top] = scores.get(top, 0) + weight * rarity * count / (count + damping)
@@ -106,6 +104,25 @@ class Ranker:
         matches = self._matches(self._search((TEXT,), members, limit))
         found = [match for match in matches if match.session in members]
         return [m for m in found if self._phrases or m.score >= _HIT * found[0].score]
+
+    def akin(self, kin: dict[str, dict[str, float]], members: Collection[int]) -> list[Match]:
+        """The best messages when a term's kin, each with a weight, may stand in for it."""
+        groups = [
+            tantivy.Query.disjunction_max_query(
+                [
+                    tantivy.Query.boost_query(self._term(field, each), weight * share)
+                    for each, share in (kin.get(term, {}) | {term: 1.0}).items()
+                ]
+            )
+            for field in (TEXT, NEAR)
+            for term, weight in self._weights.items()
+        ]
+        some = tantivy.Query.boolean_query([(Occur.Should, group) for group in groups])
+        found = self._within([(Occur.Must, some)], members, _BEST_MESSAGES)
+        return [match for match in self._matches(found) if match.session in members]
+
+    def rarity_in_messages(self, term: str) -> float:
+        return _rarity(self._searcher.doc_freq(TEXT, term), self._searcher.num_docs)
 
     def nearness(self, session: Session) -> float:
         """1 for a session in a period that the query names, and less for a while after it."""
@@ -165,6 +182,11 @@ class Ranker:
         clauses = [(Occur.Must, query) for query in self._phrases]
         occur = Occur.Should if clauses else Occur.Must
         clauses += [(occur, self._any_term[field]) for field in fields]
+        return self._within(clauses, members, limit)
+
+    def _within(
+        self, clauses: list[tuple[Occur, tantivy.Query]], members: Collection[int], limit: int
+    ) -> list[_Found]:
         if among := self._among(members):
             clauses.append((Occur.Must, tantivy.Query.const_score_query(among, 0)))
         return self._searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
@@ -202,6 +224,10 @@ class Ranker:
                 yield tantivy.Query.phrase_query(self._schema, TEXT, [*terms])
             else:
                 yield from (self._term(TEXT, term) for term in terms)
+
+
+def _rarity(holders: int, size: int) -> float:
+    return log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
 
 
 def _is_letter(term: str) -> bool:

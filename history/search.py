@@ -9,6 +9,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..store import clock
+from ..store.files import home
+from ..store.settings import Settings
 from ..store.struct import Struct
 from . import index, messages, sessions
 from .database import Database, reading
@@ -102,16 +104,24 @@ def search(
         whole = ranker.whole_sessions()
         if query.periods and not query.phrases:  # "what did we do yesterday" shares no word
             whole = {s.top: 0 for s in known.values() if ranker.nearness(s) == 1} | whole
-        matching = whole.keys() & _passing(db, store, known, filters)
+        passing = _passing(db, store, known, filters)
+        matching = whole.keys() & passing
         here = {top: whole[top] for top in matching if _is_here(store, known[top], filters)}
         scores = ranker.fused(here) if here else {}
+        meant: dict[int, Match] = {}
+        if (store.settings if store else Settings(home()))["meaning"] == "on":
+            from .reranking import rerank
+
+            eligible = {top for top in passing if _is_here(store, known[top], filters)}
+            members = {number: s for number, s in known.items() if s.top in eligible}
+            meant = rerank(db, store, query, ranker, members, scores)
         best = sorted(scores, key=lambda top: (-scores[top], -known[top].ended, known[top].id))
         hits: list[Hit] = []
-        total, elsewhere = len(here), matching - here.keys()
+        total, elsewhere = len(scores), matching - here.keys()
         for top in best:
             if len(hits) == limit:
                 break
-            if hit := _hit(db, query, ranker, known, top, counting):
+            if hit := _hit(db, query, ranker, known, top, counting, meant.get(top)):
                 hits.append(hit)
             else:
                 total -= 1
@@ -180,19 +190,26 @@ def _is_here(store: Store | None, session: Session, filters: Filters) -> bool:
 
 
 def _hit(
-    db: Database, query: Query, ranker: Ranker, known: dict[int, Session], top: int, counting: bool
+    db: Database,
+    query: Query,
+    ranker: Ranker,
+    known: dict[int, Session],
+    top: int,
+    counting: bool,
+    meant: Match | None = None,
 ) -> Hit | None:
-    """None if the session has a phrase only in another form."""
+    """None if the session has a phrase only in another form. `meant` is the message to show."""
     session = known[top]
     for matches in _offers(ranker, known, top, counting):
-        for passed, match in enumerate(matches):
+        shown = [meant, *(m for m in matches if m[1:] != meant[1:])] if meant else matches
+        for passed, match in enumerate(shown):
             message = messages.at(db, match.block, match.position)
             if message and query.has_phrases(message.content):
                 return Hit(
                     session=session,
                     time=message.time,
                     snippet=query.snippet(message.content, ranker.rarity),
-                    hits=min(len(matches) - passed, MOST_COUNTED),
+                    hits=min(len(shown) - passed, MOST_COUNTED),
                     subagent="" if match.session == top else known[match.session].id,
                     position=match.position,
                 )

@@ -26,6 +26,8 @@ def check(name: str, value: object, *, local: bool) -> Value:
         raise MemdeckError(f"{name} applies to the user, not to one project.", "Leave out --local.")
     if name == "exclude":
         return _folders(name, value)
+    if name == "meaning_folder":
+        return "".join(_folders(name, [value])) if value != "" else ""
     if isinstance(key.default, list):
         items = value if isinstance(value, list) else [value]
         parts = (part for item in items for part in _words(name, item).split(","))
@@ -35,9 +37,8 @@ def check(name: str, value: object, *, local: bool) -> Value:
     if not key.choices:
         return _words(name, value)
     word = str(value).strip().lower()
-    word = (
-        {"true": key.choices[0], "false": "off"}.get(word, word) if "off" in key.choices else word
-    )
+    on = next(choice for choice in key.choices if choice != "off")
+    word = {"true": on, "false": "off"}.get(word, word) if "off" in key.choices else word
     if word not in key.choices:
         raise MemdeckError(f"{name} cannot be {value!r}.", f"Use one of: {', '.join(key.choices)}.")
     return word

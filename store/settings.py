@@ -49,6 +49,10 @@ KEYS = {
         "Ask a new session to confirm the handoff; auto: if work is open", "auto", "always", "off"
     ),
     "sensitive": Key(summary="Commands that count as 20 edits of drift", default=_SENSITIVE),
+    "meaning": _choice("Also match by meaning, with a small local model", "off", "on"),
+    "meaning_folder": Key(
+        summary="Has that model; nothing is downloaded", default="", user_only=True
+    ),
     "llm.backend": _choice(
         "The model that extracts and consolidates", "none", "session", *AGENT_BACKENDS, "anthropic"
     ),
