@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import click
 
 from ..store import config as files
@@ -10,7 +12,7 @@ from ..store.files import home
 from ..store.project import NoProjectError
 from ..store.settings import KEYS, ExcludedError, Settings, Value
 from ..text.escape import one_line, shorten
-from .common import Call, command
+from .common import Call, command, embed_later
 
 
 @command()
@@ -52,6 +54,8 @@ def config(
         elif len(values) > 1 or remove:
             raise click.UsageError(f"{name} takes one value.")
         else:
+            if name in ("meaning", "meaning_folder"):
+                _prepare_meaning(call, {name: files.check(name, values[0], local=local)})
             files.write(folder, name, values[0])
     elif unset or remove:
         raise click.UsageError("Name the key, and for --remove the values.")
@@ -61,6 +65,9 @@ def config(
         from ..consolidate.backends import WHAT_IS_SENT
 
         call.note(WHAT_IS_SENT)
+    if name == "meaning" and values and settings["meaning"] == "on":
+        with suppress(ExcludedError):
+            embed_later(Store.for_memories(call.directory))
     if name:
         call.show({name: in_force[name]}, [_spell(in_force[name])])
     else:
@@ -70,6 +77,20 @@ def config(
             for name, value in in_force.items()
         )
         call.show(in_force, lines)
+
+
+def _prepare_meaning(call: Call, change: dict[str, Value]) -> None:
+    """The setting is changed only once the model has been seen to work with it."""
+    if change.get("meaning") == "off" or change.get("meaning_folder") == "":
+        return
+    from ..store import meaning
+
+    settings = _in_force(call)
+    settings.values |= change
+    if wanted := meaning.missing(settings):
+        call.note(f"Downloading {meaning.MODEL} (24 MB) to {meaning.folder(settings)}")
+        meaning.download(wanted)
+    meaning.load(settings)
 
 
 def _project_setting(call: Call, name: str, value: str | None) -> None:

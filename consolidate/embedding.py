@@ -6,32 +6,44 @@ This has a lock of its own, since a large store takes minutes and the job's task
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from ..store import meaning, memories
 from ..store.database import Store
 from . import lock
 
+if TYPE_CHECKING:
+    from ..text.vectors import Encoder
+
 _BATCH = 32
 
 
-def catch_up(store: Store, progress: Callable[[int], object] = lambda _: None) -> int:
-    """Returns how many pairs were flagged. What another process is embedding is left to it."""
-    if store.settings["meaning"] != "on" or (encoder := meaning.encoder(store)) is None:
-        return 0
-    from ..store import vectors
+def catch_up(store: Store) -> None:
+    """Then flag rewordings. A store that another process is embedding is left to that one."""
+    if (encoder := meaning.encoder(store)) is None:
+        return
     from . import rewordings
 
     for own in store.layers:
         if own.exists and (held := lock.acquire(own, 0.05, "vectors.lock")):
             with closing(held):
-                while ids := vectors.lacking(own):
-                    for start in range(0, len(ids), _BATCH):
-                        store.load_settings()
-                        if store.settings["meaning"] != "on" or not os.path.exists(own.path):
-                            return 0
-                        few = memories.by_ids(own, ids[start : start + _BATCH])
-                        vectors.keep(own, [(one, vectors.embed(encoder, one)) for one in few])
-                        progress(len(few))
-    return sum(rewordings.nominate(store, own) for own in store.layers if own.exists)
+                if _embed_all(store, own, encoder):
+                    rewordings.nominate(store if store.exists else own, own)
+
+
+def _embed_all(store: Store, own: Store, encoder: Encoder) -> bool:
+    """False if the user has turned `meaning` off, or deleted the store, meanwhile."""
+    from ..store import vectors
+
+    tried: list[int] = []
+    while (ids := vectors.lacking(own)) != tried:
+        tried = ids
+        for start in range(0, len(ids), _BATCH):
+            few = memories.by_ids(own, ids[start : start + _BATCH])
+            embedded = [(memory, vectors.embed(encoder, memory)) for memory in few]
+            store.load_settings()
+            if store.settings["meaning"] != "on" or not os.path.exists(own.path):
+                return False
+            vectors.keep(own, embedded)
+    return True

@@ -37,7 +37,8 @@ def main() -> None:
         store = Store(Project(checkout=sys.argv[1], root=sys.argv[2]))
         if os.path.exists(store.path):
             work(store)
-            store.close()
+        embed(store)
+        store.close()
     except Exception as error:
         if os.path.isdir(home()):
             log(f"The background job failed: {explain(error).cause}")
@@ -57,6 +58,13 @@ def work(store: Store) -> None:
             engine.show_stage(store, "")
         finally:
             held.close()
+
+
+def embed(store: Store) -> None:
+    if triggers.lacks_vectors(store):
+        from . import embedding
+
+        embedding.catch_up(store)
 
 
 def consolidate_now(

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 _JOB = "from memdeck.consolidate.job import main; main()"
 
 
-def acquire(store: Store, patience: float) -> apsw.Connection | None:
+def acquire(store: Store, patience: float, name: str = "job.lock") -> apsw.Connection | None:
     """The lock, to be closed when done; or None if it is still held after so many seconds."""
-    lock = apsw.Connection(os.path.join(store.folder, "job.lock"))
+    lock = apsw.Connection(os.path.join(store.folder, name))
     lock.set_busy_timeout(int(patience * 1000))
     try:
         lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()

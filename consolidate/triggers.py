@@ -94,6 +94,12 @@ def has_work(store: Store) -> bool:
     return any(task.failures < tasks.MOST_FAILURES for task in tasks.queued(store))
 
 
+def lacks_vectors(store: Store) -> bool:
+    """Whether the job has memories to embed. That needs no task, as the store itself shows it."""
+    behind = "SELECT count > (SELECT count(*) FROM vectors) FROM postings WHERE term = ''"
+    return store.settings["meaning"] == "on" and any(own.value(behind) for own in store.layers)
+
+
 def report_killed(store: Store) -> list[Entry]:
     """A task that was started while no job runs was killed half way. It will be done again."""
     killed = [task for task in tasks.queued(store) if task.started]

@@ -9,7 +9,7 @@ from . import dates, index, verbs
 
 _LONGEST = 4000
 _PART = 0.4  # the weight of an identifier's part, beside the whole
-_OTHER_FORM = 0.8  # the weight of `wrote`, where a question says `write`
+_OTHER_FORM = 0.5  # the weight of `wrote`, where a question says `write`
 _SNIPPET = 200
 _MOST_PLACES = 20  # of one term in one text
 _QUOTES = str.maketrans("“”„", '"""')

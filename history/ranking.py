@@ -22,7 +22,7 @@ from .index import NEAR, TEXT
 from .query import Query
 from .sessions import Session
 
-_SESSION, _MESSAGE, _TURNS, _DATE = 1.0, 0.75, 1.5, 2.0
+_SESSION, _MESSAGE, _TURNS, _DATE = 1.25, 0.75, 1.5, 2.0
 _K1, _B = 1.2, 0.75
 _TITLE = 3  # messages that a word in a session's title counts as
 _AFTERWARDS = 7 * DAY  # for which a day's events are still talked of

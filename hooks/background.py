@@ -12,10 +12,15 @@ if TYPE_CHECKING:
     from ..store.feed import Entry
     from ..store.recorder import Report
 
+_MILESTONES = (events.SESSION_START, events.STOP, events.SESSION_END)
+
 
 def follow_up(store: Store, event: Event, report: Report) -> list[Entry]:
     """Returns what there is to announce."""
+    to_embed = event.kind in _MILESTONES and triggers.lacks_vectors(store)
     if store.settings["capture"] == "off":
+        if to_embed:
+            lock.start_job(store)
         return []
     told = []
     if event.kind == events.STOP:
@@ -26,8 +31,8 @@ def follow_up(store: Store, event: Event, report: Report) -> list[Entry]:
             told = triggers.report_killed(store)
             if event.source == events.NEW:
                 triggers.at_start(store, report.agent, report.session)
-    if event.kind in (events.SESSION_START, events.STOP, events.SESSION_END):
+    if event.kind in _MILESTONES:
         triggers.freshen_history(store, at_once=event.kind != events.STOP)
-    if event.kind != events.SUBAGENT_START and triggers.has_work(store):
+    if to_embed or (event.kind != events.SUBAGENT_START and triggers.has_work(store)):
         lock.start_job(store)
     return told

@@ -35,7 +35,7 @@ _RECORDS = {
     "topics": ("summary",),
     "sessions": ("title",),
 }
-_NOT_SWEPT = ("memories", "postings", "forgotten", "migrations", "files")
+_NOT_SWEPT = ("memories", "postings", "vectors", "forgotten", "migrations", "files")
 
 
 class Traces:

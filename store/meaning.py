@@ -80,6 +80,7 @@ def missing(settings: Settings) -> list[str]:
 
 def download(names: list[str]) -> None:
     """The hub's client shows the progress."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
     make_folder(_own_folder())

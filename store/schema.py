@@ -44,6 +44,13 @@ CREATE INDEX memories_critical ON memories (pinned) WHERE active AND (pinned OR 
 CREATE INDEX memories_successor ON memories (successor) WHERE successor IS NOT NULL;
 CREATE VIRTUAL TABLE memory_terms USING fts5 (text, cues, labels, tokenize = ascii);
 CREATE TABLE postings (term TEXT UNIQUE NOT NULL, count INTEGER NOT NULL, ids BLOB);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, memory INTEGER NOT NULL, pair BLOB NOT NULL);
+CREATE UNIQUE INDEX vectors_memory ON vectors (memory);
+CREATE TRIGGER vectors_outdated AFTER UPDATE OF active, text, cues ON memories
+    WHEN NOT new.active OR new.text != old.text OR new.cues != old.cues
+    BEGIN DELETE FROM vectors WHERE memory = old.id; END;
+CREATE TRIGGER vectors_orphaned AFTER DELETE ON memories
+    BEGIN DELETE FROM vectors WHERE memory = old.id; END;
 CREATE TABLE files (
     checkout TEXT NOT NULL,
     file TEXT NOT NULL,

@@ -6,11 +6,12 @@ from ..text.common import is_stop_word
 from ..text.words import analyse, content_terms, is_cjk, normalize, split
 from . import flags, index
 from .errors import MemdeckError
-from .memories import elsewhere, id_list, visible
+from .memories import elsewhere, id_list, visible, within
 from .struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from .database import Store
@@ -50,7 +51,7 @@ class Query(Struct):
 def search(store: Store, query: Query, limit: int = -1) -> list[int]:
     """Ids of the memories that hold every word; failing that, the best partial matches.
 
-    The project's come first, then the global ones.
+    The project's come first, then the global ones. With `meaning` on, the nearest follow.
     """
     if len(query.words) > LONGEST_QUERY:
         raise MemdeckError(
@@ -66,8 +67,25 @@ def search(store: Store, query: Query, limit: int = -1) -> list[int]:
         strategies = [_substring]
     for strategy in strategies:
         if found := [n for own in store.layers for n in strategy(own, query, words, limit)]:
-            return found if limit < 0 else found[:limit]
-    return []
+            break
+    is_partial = strategy is _partial
+    has_room = is_partial or not 0 <= limit <= len(found)
+    if store.settings["meaning"] == "on" and len(strategies) > 1 and has_room:
+        found = _with_meaning(store, query, found, is_partial)
+    return found if limit < 0 else found[:limit]
+
+
+def _with_meaning(store: Store, query: Query, found: list[int], is_partial: bool) -> list[int]:
+    from .search_by_meaning import likeness, widen
+
+    def passing(ids: Iterable[int]) -> list[int]:
+        return [n for own in store.layers for n in _select(own, query, -1, within(ids))]
+
+    alike = likeness(store, query.words, found)
+    allowed = set(passing(alike))
+    alike = {number: score for number, score in alike.items() if number in allowed}
+    widened = widen(found, alike, is_partial=is_partial)
+    return passing(widened) if query.order else widened
 
 
 def count(store: Store, query: Query) -> int:

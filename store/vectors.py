@@ -93,9 +93,7 @@ def table(store: Store) -> Table:
     return held
 
 
-def near(
-    store: Store, encoder: Encoder, text: str, most: int, also: list[int]
-) -> dict[int, float]:
+def near(store: Store, encoder: Encoder, text: str, most: int, also: list[int]) -> dict[int, float]:
     """The likeness to a text of the nearest memories that apply here, and of `also`; best first."""
     asked = encoder.read(text)
     if not asked.is_english:

@@ -40,6 +40,12 @@ def compare(old: str, new: str) -> tuple[str, str]:
     )
 
 
+def tells_apart(old: str, new: str) -> bool:
+    """Whether a rule finds that two texts, however alike, are about different things."""
+    verdict = compare(old, new)
+    return verdict[0] == DISTINCT and verdict != _UNRELATED
+
+
 class _Gap:
     """What is left of two texts when the terms they begin and end with in common are taken off."""
 

@@ -5,13 +5,13 @@ Vectors have length 1, so the product of two is their likeness, from about 0 to 
 
 from __future__ import annotations
 
+import os
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer  # type: ignore[import-untyped]
 
 WIDTH = 384
 STEPS = 256  # to a unit, in a packed vector
@@ -50,10 +50,13 @@ class Reading(NamedTuple):
 
 class Encoder:
     def __init__(self, network: bytes, vocabulary: bytes) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or importing it starts an uploader
+        import onnxruntime  # type: ignore[import-untyped]
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more threads spin, and gain little on one sentence
         options.log_severity_level = 4
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # for builds that trace through Windows
         self._network = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_buffer(vocabulary)
         self._tokenizer.no_padding()
