@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Sequence
-from functools import cache
+from math import inf
 
 from ..store import ageing, clock, flags, memories, writer
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.journal import Step
 from ..store.memories import Memory
+from ..store.named_files import RENEWED_FOR, Checkout
 from .memories import Changed, References, resolve, summarise
 
 _NEW = (
     "FROM memories INDEXED BY memories_new"
     " WHERE origin = 'extracted' AND NOT reviewed AND (active OR reason = 'awaiting review')"
 )
-_PATH = re.compile(r"(?<![\w/:.~$@*-])(?:\./)?((?:[\w.-]+/)+[\w.-]*\w\.[A-Za-z]\w{0,7})(?![\w/*])")
-_RENEWED_FOR = 90 * clock.DAY
 
 
 def new(store: Store) -> list[int]:
@@ -36,16 +33,14 @@ def stale(store: Store, among: Sequence[int] | None = None) -> dict[int, str]:
     found = dict.fromkeys(
         ageing.fading(store, among), "low importance, and never sent in five months"
     )
-    exists = cache(lambda path: os.path.lexists(os.path.join(store.project.checkout, path)))
+    checkout = Checkout(store, most_looks=inf)
     for number, text in store.rows(
         "SELECT id, text FROM memories NOT INDEXED"
         f" WHERE {memories.within(among)} AND {memories.visible(store)}"
-        " AND renewed < ? AND text GLOB '*/*.*'",
-        (clock.now() - _RENEWED_FOR,),
+        " AND renewed < ? AND text GLOB '*[/\\]*.*'",
+        (clock.now() - RENEWED_FOR,),
     ):
-        # Unless its first folder is here, it may be a URL's path or another machine's.
-        paths = (path for path in _PATH.findall(text) if exists(path.partition("/")[0]))
-        if gone := next((path for path in paths if not exists(path)), None):
+        if gone := checkout.first_gone(text):
             found[number] = f"{gone} is gone"
     return dict(sorted(found.items()))
 

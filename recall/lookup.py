@@ -11,6 +11,7 @@ from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.feed import Entry
 from ..store.memories import Memory
+from ..store.named_files import Checkout
 from ..store.notes import Note
 from ..store.search import Query, count
 from ..store.search import search as find
@@ -34,7 +35,7 @@ def search(store: Store, words: str, limit: int) -> str:
     calls = find_observations(
         store, words, min(_MOST_OBSERVATIONS, limit - len(found) - len(noted))
     )
-    rows = [*map(_memory_row, found), *map(_note_row, noted), *map(_entry_row, calls)]
+    rows = [*_memory_rows(store, found), *map(_note_row, noted), *map(_entry_row, calls)]
     return _rows(rows, wording.NO_MATCH)
 
 
@@ -42,7 +43,7 @@ def recent(store: Store, category: str | None, limit: int) -> str:
     category = category and memories.known_category(category)
     found = memories.recent(store, sessions=5, limit=limit, category=category)
     left_out = count(store, Query(category=category)) - len(found)
-    rows = [*map(_memory_row, found), *([wording.more(left_out)] if left_out else [])]
+    rows = [*_memory_rows(store, found), *([wording.more(left_out)] if left_out else [])]
     return _rows(rows, wording.NO_MEMORIES)
 
 
@@ -84,10 +85,10 @@ def timeline(store: Store, reference: str) -> str:
 
 def get(store: Store, references: list[str]) -> str:
     """One unknown id costs only its own row."""
-    rows, missing = [], []
+    rows, missing, checkout = [], [], Checkout(store)
     for reference in references:
         try:
-            rows.append(_whole(store, reference))
+            rows.append(_whole(store, reference, checkout))
         except MemdeckError as error:
             missing.append(error)
     if not rows:
@@ -107,8 +108,13 @@ def _rows(rows: list[str], otherwise: str) -> str:
     return wording.frame(*rows) if rows else otherwise
 
 
-def _memory_row(memory: Memory) -> str:
-    return f"{wording.preview(memory, _ROW)} ({clock.age(memory.updated)} ago)"
+def _memory_rows(store: Store, found: list[Memory]) -> list[str]:
+    checkout = Checkout(store)
+    return [
+        f"{wording.preview(memory, _ROW)} ({clock.age(memory.updated)} ago)"
+        + wording.gone(checkout.gone(memory))
+        for memory in found
+    ]
 
 
 def _entry_row(entry: Entry) -> str:
@@ -124,7 +130,7 @@ def _note_row(note: Note) -> str:
     return f"{wording.note_line(note, _ROW)} ({clock.age(note.time)} ago)"
 
 
-def _whole(store: Store, reference: str) -> str:
+def _whole(store: Store, reference: str, checkout: Checkout) -> str:
     if (number := feed.parse_reference(reference)) is not None:
         return _whole_entry(feed.get(store, number))
     if (number := notes.parse_reference(reference)) is not None:
@@ -139,10 +145,10 @@ def _whole(store: Store, reference: str) -> str:
         raise MemdeckError(f"{memory.label} awaits the user's review.", "Go on without it.")
     if memory.reason in (memories.FILE_GONE, memories.ELSEWHERE):
         raise MemdeckError(f"{memory.label} is not in this checkout.", "Go on without it.")
-    return _whole_memory(memory)
+    return _whole_memory(memory, checkout.gone(memory))
 
 
-def _whole_memory(memory: Memory) -> str:
+def _whole_memory(memory: Memory, gone: str) -> str:
     remarks = [
         *([] if memory.active else [f"NO LONGER CURRENT: {memory.fate}"]),
         f"name {memory.name}",
@@ -152,7 +158,7 @@ def _whole_memory(memory: Memory) -> str:
         *([f"tags {', '.join(memory.tags)}"] if memory.tags else []),
         f"saved {clock.local(memory.updated, '%Y-%m-%d')}",
     ]
-    return f"{wording.in_full(memory)}\n  ({inert('; '.join(remarks))})"
+    return f"{wording.in_full(memory)}{wording.gone(gone)}\n  ({inert('; '.join(remarks))})"
 
 
 def _whole_entry(entry: Entry) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..store import deliveries, memories
 from ..store.deliveries import Delivery
 from ..store.memories import Memory
+from ..store.named_files import Checkout
 from ..store.struct import Struct
 from ..text.frames import without_frames
 from ..text.redact import excerpt
@@ -37,6 +38,8 @@ class Candidate(Struct):
     match: Match
     reason: str
     line: str = ""
+    gone: str = ""
+    """A file that it names and that the checkout lacks."""
 
     @property
     def sent(self) -> bool:
@@ -50,6 +53,7 @@ class Candidate(Struct):
             "reason": self.reason,
             "matched": self.match.words,
             "synonyms": self.match.synonyms,
+            "gone": self.gone or None,
         }
 
 
@@ -65,9 +69,10 @@ def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Cand
     room = MOST_BYTES - len(wording.frame(wording.RECALL).encode())
     slots = MOST_MEMORIES
     found = {memory.id: memory for memory in memories.by_ids(store, [m.id for m in matches])}
+    checkout = Checkout(store)
     candidates: list[Candidate] = []
     for match in matches:
-        memory, line = found[match.id], ""
+        memory, line, gone = found[match.id], "", ""
         if match.score < least:
             reason = WEAK
         elif match.id in in_view:
@@ -76,11 +81,13 @@ def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Cand
             reason = REPEATED
         elif not slots:
             reason = OVER_COUNT
-        elif line := _fit(memory, room):
+        elif line := _fit(memory, room, gone := checkout.gone(memory)):
             reason, slots, room = SENT, slots - 1, room - len(line.encode()) - 1
         else:
             reason = OVER_SIZE
-        candidates.append(Candidate(memory=memory, match=match, reason=reason, line=line))
+        candidates.append(
+            Candidate(memory=memory, match=match, reason=reason, line=line, gone=gone)
+        )
     return candidates
 
 
@@ -94,12 +101,12 @@ def deliver(candidates: list[Candidate]) -> Delivery | None:
     return Delivery(occasion=deliveries.PROMPT, text=text, shown=ids, layers=[layer])
 
 
-def _fit(memory: Memory, room: int) -> str:
+def _fit(memory: Memory, room: int, gone: str) -> str:
     """The memory's line. A long one is cut short, or it could never be recalled."""
-    line, columns = wording.in_full(memory), room
+    line, columns = wording.in_full(memory) + wording.gone(gone), room
     while len(line.encode()) >= room:
         columns = columns * 2 // 3
         if columns < _SHORTEST_CUT:
             return ""
-        line = wording.cut_short(memory, columns)
+        line = wording.cut_short(memory, columns) + wording.gone(gone)
     return line

@@ -10,7 +10,7 @@ paste, each sentence is also scored alone.
 from __future__ import annotations
 
 from itertools import pairwise
-from math import fsum, log
+from math import fsum, log, pow
 
 from ..store import index
 from ..store.index import Indexed
@@ -92,7 +92,7 @@ def _sum(values: dict[str, float], terms: set[str]) -> float:
 class _Scorer:
     def __init__(self, request: Request, counts: dict[str, int], size: int) -> None:
         def rarity(*terms: str) -> float:
-            return (1 - log(max(counts.get(term, 1) for term in terms)) / log(size)) ** _RARITY
+            return pow(1 - log(max(counts.get(term, 1) for term in terms)) / log(size), _RARITY)
 
         self._request = request
         self.weights = {

@@ -11,6 +11,7 @@ from ..store.deliveries import Delivery
 from ..store.files import PROGRESS, history_path
 from ..store.memories import Memory
 from ..store.modes import MODES
+from ..store.named_files import Checkout
 from ..text.escape import count
 from . import reminders, wording
 
@@ -48,7 +49,9 @@ _INDEX_LINE = 110
 class Layer:
     """Lines under one heading. An entry that does not fit is skipped, never the layer."""
 
-    def __init__(self, name: str, heading: str, placed: set[int], voice: Voice) -> None:
+    def __init__(
+        self, name: str, heading: str, placed: set[int], voice: Voice, checkout: Checkout
+    ) -> None:
         self.name = name
         self.voice = voice
         self.heading = wording.spoken(heading, voice)
@@ -58,12 +61,13 @@ class Layer:
         self.cut = 0
         self.size = 0
         self._placed = placed
+        self._checkout = checkout
 
     def add(self, memory: Memory, word: Callable[[Memory], str], room: int) -> bool:
         """Add a memory that no layer has yet, if the layer then takes no more than `room`."""
         if memory.id in self._placed:
             return False
-        if not self.add_line(word(memory), room):
+        if not self.add_line(word(memory) + wording.gone(self._checkout.gone(memory)), room):
             return False
         self.ids.append(memory.id)
         self._placed.add(memory.id)
@@ -112,7 +116,8 @@ def session_start(
     session = sessions.number(store, agent, name)
     active = memories.count_visible(store)
     placed: set[int] = set()
-    layers = {own: Layer(own, wording.HEADINGS[own], placed, voice) for own in _SHARES}
+    checkout = Checkout(store)
+    layers = {own: Layer(own, wording.HEADINGS[own], placed, voice, checkout) for own in _SHARES}
     footer = [wording.HOW_TO_SAVE, wording.HOW_TO_PLAN, *[wording.WHEN_TO_LOOK] * voice.hides_tools]
     if store.is_global:  # outside a project there is no plan
         footer.remove(wording.HOW_TO_PLAN)
@@ -171,7 +176,7 @@ def session_start(
 
 def resumed(store: Store, voice: Voice = _AS_WRITTEN) -> Delivery | None:
     """A resumed session still has all the rest in view."""
-    layer = Layer("directives", wording.HEADINGS["directives"], set(), voice)
+    layer = Layer("directives", wording.HEADINGS["directives"], set(), voice, Checkout(store))
     _fill_directives(store, layer, 2 * _SHARES["directives"])
     text = wording.frame(*layer.render())
     return (
@@ -182,7 +187,7 @@ def resumed(store: Store, voice: Voice = _AS_WRITTEN) -> Delivery | None:
 
 
 def subagent_start(store: Store, voice: Voice = _AS_WRITTEN) -> Delivery | None:
-    layer = Layer("critical", wording.SUBAGENT, set(), voice)
+    layer = Layer("critical", wording.SUBAGENT, set(), voice, Checkout(store))
     _fill_critical(store, layer, MOST_CHARACTERS // 2)
     if not layer.lines:
         return None

@@ -106,6 +106,7 @@ PAST_FIX = '- "{subject}" was got past before ({source}): {text}'
 PAST_EDIT = "- {subject} was last edited in {source}: {text}"
 PAST_MENTION = "- {subject} came up in {source}: {text}"
 CUT_SHORT = "{preview} (`get` has the rest)"
+GONE = " ({path} is gone from this checkout)"
 FLAGGED = "May repeat or contradict {other}\nIf that one is now wrong, `forget` {id}."
 MORE = "({number:,} more not shown)"
 TOTALS = "{memories}; the last was saved {date}."
@@ -188,6 +189,11 @@ def note_line(note: Note, columns: int = 110) -> str:
 
 def cut_short(memory: Memory, columns: int) -> str:
     return CUT_SHORT.format(preview=preview(memory, columns))
+
+
+def gone(path: str) -> str:
+    """What follows the line of a memory that names this missing file, if any."""
+    return GONE.format(path=inert(path)) if path else ""
 
 
 def flagged(other: Memory) -> str:
