@@ -151,6 +151,12 @@ def newest(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(id), 0) FROM feed"))
 
 
+def last_announced(store: Store) -> Entry | None:
+    """If it is among the latest thousand entries."""
+    recent = "WHERE id > ? AND kind = ? ORDER BY id DESC LIMIT 1"
+    return next(iter(select(store, recent, (newest(store) - 1000, ANNOUNCE))), None)
+
+
 def stop_waiting(store: Store, ids: Sequence[int]) -> None:
     store.rows(f"UPDATE feed SET waiting = 0 WHERE id IN ({id_list(ids)})")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 
+from ..views.screens import launching
 from .app import Dashboard
 
 # Quitting straight after a key leaves its completion unstarted, and Python would say so.
@@ -11,14 +12,13 @@ warnings.filterwarnings("ignore", r"coroutine 'Suggester", RuntimeWarning)
 
 
 def launch(directory: str) -> None:
-    while (app := Dashboard(directory)).run() == "demo":
-        directory = app.deck.directory
-        launch_demo()
+    launching.launch(_show, directory)
 
 
 def launch_demo() -> None:
-    from ..views.demo import Demo
+    launching.launch_demo(_show)
 
-    with Demo() as demo:
-        demo.play_in_background()
-        Dashboard(demo.directory, is_demo=True).run()
+
+def _show(directory: str, is_demo: bool) -> str | None:
+    app = Dashboard(directory, is_demo=is_demo)
+    return app.deck.directory if app.run() == "demo" else None

@@ -6,9 +6,9 @@ from ..consolidate import ledger, lock
 from ..consolidate.backlog import DUE_AT, backlog
 from ..consolidate.engine import STAGES
 from ..consolidate.health import price, tokens
-from ..store import clock, sessions
+from ..store import clock, feed, sessions
 from ..store.database import Store
-from ..text.escape import count
+from ..text.escape import count, shorten
 from .actions import key
 from .plan import drift_card, drift_in_a_line
 from .styled import Document, Line, gauge, sparkline
@@ -73,6 +73,21 @@ def in_a_line(store: Store) -> Line:
         (f"   {spent} today" if today.calls or store.settings.has_model else "   no model", ""),
     ]
     return [*line, (f"   {count(live, 'live session')}", "dim")]
+
+
+def gauges_card(store: Store) -> Document:
+    """The head of each card, for a compact window."""
+    backlog, drift, spend = (draw(store).paragraphs for draw in CARDS)
+    card = Document("Gauges").add(*backlog[0][1], label="backlog")
+    card.paragraphs += [(label or "drift", line) for label, line in drift if line][:2]
+    return card.add(*spend[0][1], label="model")
+
+
+def last_announced(store: Store) -> Line:
+    entry = feed.last_announced(store)
+    if entry is None:
+        return []
+    return [(f"▸ {entry.label}  ", "accent"), (shorten(entry.text, 200), "dim")]
 
 
 CARDS = {backlog_card: "consolidate", drift_card: "show_plan", spend_card: "model"}

@@ -36,9 +36,14 @@ class LivePage(Page):
         self.selected = self.add_document("selected")
         self.cards = {draw: self.add_card(action) for draw, action in cards.CARDS.items()}
         self.summary = self.add_caption()
+        self.gauges = self.add_card("compact")
+        self.compact = False
+        """Whether it shows the gauges and the feed alone."""
         self._line: SearchLine | None = None
 
     def layout(self) -> Split:
+        if self.compact and not self.deck.problem:
+            return down(fixed(self.gauges, 6), self.main)
         if self.deck.problem or not (self.main.keys or self.feed.filtered):
             return down(self.main)
         summary = fixed(self.summary, 1)
@@ -74,7 +79,9 @@ class LivePage(Page):
         if not self.deck.problem:
             self._sessions = live.latest_sessions(self.store)
             self.sessions.show(list(self._sessions), at=None if self.is_on(self.sessions) else 0)
-            if self.shell.narrow or self.shell.short:
+            if self.compact:
+                self.gauges.show(cards.gauges_card(self.store))
+            elif self.shell.narrow or self.shell.short:
                 self.summary.tell(cards.in_a_line(self.store))
             else:
                 for draw, card in self.cards.items():

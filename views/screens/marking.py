@@ -57,9 +57,13 @@ class MarkingPage(Page):
     def do_mark_range(self) -> None:
         keys = self.main.keys
         start = keys.index(self._last_marked) if self._last_marked in keys else self.main.cursor
-        low, high = sorted((start, self.main.cursor))
+        self.mark_up_to(start)
+
+    def mark_up_to(self, position: int) -> None:
+        """From the cursor."""
+        low, high = sorted((position, self.main.cursor))
         self._last_marked = self.main.key
-        self.set_marks(self.marks.union(keys[low : high + 1]))
+        self.set_marks(self.marks.union(self.main.keys[low : high + 1]))
 
     def do_mark_all(self) -> None:
         everything = set(self.main.keys)
