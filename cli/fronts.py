@@ -32,6 +32,15 @@ def tui(browser: bool, project: str | None) -> None:
 
 
 @click.command()
+@project_option
+def dashboard(project: str | None) -> None:
+    """Open the dashboard in a desktop window."""
+    from ..desktop.launch import launch
+
+    launch(Call(project, as_json=False).directory)
+
+
+@click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default any free one.")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 @project_option

@@ -12,7 +12,10 @@ from ..text.escape import one_line
 from .sections import Sections
 
 SECTIONS = {
-    "Start": {"fronts": "tui serve demo mcp hook", "wiring": "install uninstall init clean doctor"},
+    "Start": {
+        "fronts": "tui dashboard serve demo mcp hook",
+        "wiring": "install uninstall init clean doctor",
+    },
     "Memories": {"memories": "add search list show supersedes"},
     "Curate": {
         "curate": "edit pin unpin merge archive restore share unshare undo redo",

@@ -60,6 +60,12 @@ KEYS = {
     "llm.base_url": Key(summary="For anthropic: any Messages-API endpoint", default=""),
     "llm.daily_tokens": Key(summary="The cap, over all projects", default=200_000, user_only=True),
     "llm.timeout": Key(summary="Seconds to wait for an answer", default=120),
+    "window.theme": Key(
+        summary="The desktop window's theme",
+        default="dark",
+        choices=("dark", "light"),
+        user_only=True,
+    ),
 }
 
 

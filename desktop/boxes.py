@@ -1,0 +1,214 @@
+"""What one types in: a line, a long text, and a screen's search line."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..store.search import LONGEST_QUERY
+from ..text.escape import one_line
+from ..views.screens import parts
+from ..views.styled import Line, editable
+from .panel import Panel
+from .sketch import Sketch
+
+if TYPE_CHECKING:
+    from .window import Window
+
+
+class Box(Panel):
+    """A panel around a Tk text widget, with a grey hint after the text or in its place."""
+
+    field: tk.Entry | tk.Text
+
+    def __init__(self, window: Window, parent: tk.Misc, placeholder: str, height: int) -> None:
+        super().__init__(window, parent, height)
+        self.placeholder = placeholder
+        self.on_click: Callable[[], object] = lambda: None
+        self.on_change: Callable[[], object] = lambda: None
+        self._seen = ""
+
+    def _adopt(self, field: tk.Entry | tk.Text) -> None:
+        self.field, font = field, self.look.font("")
+        field.configure(borderwidth=0, highlightthickness=0, font=font, insertofftime=0)
+        self.hint = tk.Label(field, borderwidth=0, padx=0, pady=0, font=font, cursor="xterm")
+        self.hint.bind("<Button-1>", lambda _: self.on_click())
+        field.bind("<Button-1>", lambda _: self.on_click())
+        field.bind("<<Paste>>", lambda _: self._paste("CLIPBOARD"))
+        field.bind("<<PasteSelection>>", lambda _: self._paste("PRIMARY"))
+        for owner in (field, self.hint):
+            owner.bind("<<ThemeChanged>>", lambda _: self.restyle())
+        self.window.keyboard.listen(field)
+        self.restyle()
+
+    def restyle(self) -> None:
+        super().restyle()
+        colours = self.look.colours
+        self.field.configure(background=colours.surface, foreground=colours.text)
+        self.field.configure(selectbackground=colours.cursor, selectforeground=colours.text)
+        self.field.configure(insertbackground=self._caret, selectborderwidth=0)
+        self.hint.configure(background=colours.surface, foreground=colours.dim)
+
+    @property
+    def value(self) -> str:
+        raise NotImplementedError
+
+    def type(self, text: str) -> None:
+        """Put it at the caret, in place of the selection."""
+        raise NotImplementedError
+
+    def take(self, pasted: str) -> None:
+        raise NotImplementedError
+
+    def complete(self) -> bool:
+        return False
+
+    @property
+    def _caret(self) -> str:
+        """Tk's own focus can trail the dashboard's."""
+        return self.look.colours.key if self.focused else self.look.colours.surface
+
+    def set_focused(self, focused: bool) -> None:
+        super().set_focused(focused)
+        self.field.configure(insertbackground=self._caret)
+
+    def take_keys(self) -> None:
+        self.field.focus_set()
+
+    def clicked(self, event: tk.Event[tk.Canvas]) -> None:
+        self.on_click()
+
+    def _paste(self, selection: str) -> str:
+        try:
+            self.take(self.field.tk.call("tk::GetSelection", self.field, selection))
+        except tk.TclError:  # it holds no text
+            self.field.bell()
+        self.notice_change()
+        return "break"
+
+    def notice_change(self) -> None:
+        if self.value != self._seen:
+            self._show_hint()
+            self.on_change()
+
+    def _show_hint(self) -> None:
+        self._seen = self.value
+        if hint := self._rest() if self._seen else self.placeholder:
+            self.hint.configure(text=hint)
+            self.hint.place(x=self.look.width(self._seen) + self.look.px(3), y=1)
+        else:
+            self.hint.place_forget()
+
+    def _rest(self) -> str:
+        return ""
+
+
+class LineBox(Box):
+    field: tk.Entry
+
+    def __init__(
+        self,
+        window: Window,
+        parent: tk.Misc,
+        placeholder: str,
+        complete: parts.Complete | None = None,
+        longest: int | None = None,
+    ) -> None:
+        super().__init__(window, parent, placeholder, window.look.px(32))
+        self._complete, self._longest = complete, longest
+        self._adopt(tk.Entry(self.widget, exportselection=False))
+        self.inset(self.look.px(10), self.look.px(10))
+        self._show_hint()
+
+    def inset(self, left: int, right: int) -> None:
+        self.field.place(x=left, rely=0.5, anchor="w", relwidth=1, width=-left - right)
+
+    @property
+    def value(self) -> str:
+        return self.field.get()
+
+    def set(self, text: str) -> None:
+        self.field.delete(0, "end")
+        self.field.insert(0, text)
+        self._show_hint()
+
+    def type(self, text: str) -> None:
+        if self.field.selection_present():
+            self.field.delete("sel.first", "sel.last")
+        room = None if self._longest is None else max(0, self._longest - len(self.value))
+        self.field.tk.call("tk::EntryInsert", self.field, text[:room])
+
+    def take(self, pasted: str) -> None:
+        self.type(one_line(pasted))
+
+    def select_all(self) -> None:
+        self.field.selection_range(0, "end")
+        self.field.icursor("end")
+
+    def set_focused(self, focused: bool) -> None:
+        super().set_focused(focused)
+        if not focused:
+            self.field.selection_clear()
+
+    def _rest(self) -> str:
+        whole = self._complete(self.value) if self._complete and self.value else None
+        return (whole or "")[len(self.value) :]
+
+    def complete(self) -> bool:
+        at_end = self.field.index("insert") == self.field.index("end")
+        if rest := self._rest() if at_end and not self.field.selection_present() else "":
+            self.type(rest)
+        return bool(rest)
+
+
+class TextBox(Box):
+    field: tk.Text
+
+    def __init__(self, window: Window, parent: tk.Misc, text: str, placeholder: str) -> None:
+        super().__init__(window, parent, placeholder, window.look.px(150))
+        self._adopt(tk.Text(self.widget, wrap="word", padx=0, pady=0, spacing2=self.look.px(3)))
+        margin = self.look.px(10)
+        self.field.place(x=margin, y=margin, relwidth=1, relheight=1)
+        self.field.place(width=-2 * margin, height=-2 * margin)
+        self.field.insert("1.0", text)
+        self.field.configure(undo=True)
+        self._show_hint()
+
+    @property
+    def value(self) -> str:
+        return self.field.get("1.0", "end-1c")
+
+    def type(self, text: str) -> None:
+        self.field.tk.call("tk::TextInsert", self.field, text)
+
+    def take(self, pasted: str) -> None:
+        self.type(editable(pasted.replace("\r\n", "\n").replace("\r", "\n")))
+
+
+class SearchLine(LineBox, parts.SearchLine):
+    def __init__(
+        self,
+        window: Window,
+        parent: tk.Misc,
+        placeholder: str,
+        complete: parts.Complete | None = None,
+    ) -> None:
+        super().__init__(window, parent, placeholder, complete, LONGEST_QUERY)
+        self.completes = complete is not None
+        self._summary: Line = []
+
+    def tell(self, summary: Line) -> None:
+        if summary != self._summary:
+            self._summary = summary
+            self.refresh()
+
+    def draw(self, sketch: Sketch) -> None:
+        super().draw(sketch)
+        px, middle, dim = self.look.px, self.height // 2, self.look.colours.dim
+        lens = (px(11), middle - px(6), px(20), middle + px(3))
+        sketch.items.append(("oval", *lens, "-outline", dim, "-width", px(1)))
+        sketch.stroke((px(19), middle + px(2), px(23), middle + px(6)), dim, px(2))
+        room = min(self.width / 2, sketch.width(self._summary, sans=True))
+        sketch.write(self._summary, self.width - px(12) - room, middle, room, sans=True)
+        self.inset(px(31), round(room) + px(20))

@@ -1,0 +1,154 @@
+"""The parts that show a document: a pane whose text can be selected, a card, and a caption."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from typing import TYPE_CHECKING, get_args
+
+from ..text.escape import visible
+from ..views.screens import parts
+from ..views.styled import Document, Line, Role
+from ..views.typeset import margin_of, spaced
+from .panel import Pane
+from .sketch import Drawing, Sketch
+
+if TYPE_CHECKING:
+    from .window import Window
+
+
+class Prose:
+    """A document as wrapped text, with the labels in a margin of their own."""
+
+    def __init__(self, window: Window, parent: tk.Misc) -> None:
+        self.look = look = window.look
+        self.document = Document()
+        self.text = tk.Text(parent, wrap="word", state="disabled", font=look.font(""))
+        self.text.configure(borderwidth=0, highlightthickness=0, padx=0, pady=0, takefocus=0)
+        self.text.configure(spacing1=look.px(2), spacing2=look.px(3), spacing3=look.px(1))
+        self.text.bind("<<ThemeChanged>>", lambda _: self._restyle())
+        window.keyboard.listen(self.text)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        colours = self.look.colours
+        self.text.configure(background=colours.surface, foreground=colours.text)
+        self.text.configure(selectbackground=colours.cursor, selectforeground=colours.text)
+        for role in filter(None, get_args(Role)):
+            self.text.tag_configure(role, foreground=colours.of(role), font=self.look.font(role))
+
+    def show(self, document: Document) -> None:
+        """The scroll stays, and so does the selection if its text is still there."""
+        if document == self.document:
+            return
+        self.document, text = document, self.text
+        pieces: list[str | tuple[str, ...]] = []
+        for label, line in document.paragraphs:
+            margin = ("margin",) if label else ()
+            spans = [(visible(label) + "\t", "dim")] if label else []
+            spans += [(visible(words), role) for words, role in spaced(line)]
+            for words, role in spans:
+                pieces += [words.replace("\n", "\n\t") if label else words, (role, *margin)]
+            pieces += ["\n", margin]
+        top, selected, was = text.index("@0,0"), text.tag_ranges("sel"), self.selection
+        indent = round(margin_of(document) * self.look.column) or 1
+        text.tag_configure("margin", lmargin2=indent, tabs=(indent,))
+        text.configure(state="normal")
+        text.delete("1.0", "end")
+        text.insert("end", "", (), *pieces[:-2])
+        text.configure(state="disabled")
+        text.yview(top)
+        if selected and text.get(*selected) == was:
+            text.tag_add("sel", *selected)
+
+    @property
+    def selection(self) -> str:
+        return self.text.get("sel.first", "sel.last") if self.text.tag_ranges("sel") else ""
+
+
+class DocumentPane(Pane, parts.DocumentPane):
+    def __init__(self, window: Window, parent: tk.Misc, *, titled: bool = True) -> None:
+        super().__init__(window, parent, titled=titled)
+        self.document = Document()
+        self.prose = Prose(window, self.widget)
+        self._in_view = (0.0, 1.0)
+        text = self.prose.text
+        text.configure(yscrollcommand=self._scrolled)
+        text.bind("<Button-1>", lambda _: window.focus_clicked(self))
+        self.follow_wheel(text)
+        top = self.head + (0 if titled else self.look.px(4))
+        text.place(x=self.margin, y=top, relwidth=1, relheight=1)
+        text.place(width=-2 * self.margin, height=-top - self.look.px(5))
+
+    def take_keys(self) -> None:
+        self.prose.text.focus_set()
+
+    def show(self, document: Document, *, from_top: bool = False) -> None:
+        self.document = document
+        self.prose.show(document)
+        if from_top:
+            self.scroll_to(0)
+
+    def _scrolled(self, first: float, last: float) -> None:
+        self._in_view = float(first), float(last)
+        self.refresh()
+
+    @property
+    def in_view(self) -> tuple[float, float]:
+        return self._in_view
+
+    @property
+    def lines_in_view(self) -> int:
+        return self.room[1] // (self.look.line + self.look.px(3))
+
+    def scroll_to(self, fraction: float) -> None:
+        self.prose.text.yview_moveto(fraction)
+
+    def step(self, rows: int) -> None:
+        self.prose.text.yview_scroll(rows, "units")
+
+    def do_bottom(self) -> None:
+        self.prose.text.see("end")
+
+
+class Card(Pane, parts.Card):
+    lines_in_view = 0
+
+    def __init__(self, window: Window, parent: tk.Misc, action: str) -> None:
+        super().__init__(window, parent)
+        self.action = action
+        self._document = Document()
+        self.widget.configure(cursor="hand2")
+
+    def show(self, document: Document) -> None:
+        if document != self._document:
+            self._document = document
+            self.label([(document.title, "")])
+            self.refresh()
+
+    def step(self, rows: int) -> None:
+        pass
+
+    def draw(self, sketch: Sketch) -> None:
+        super().draw(sketch)
+        (width, height), row = self.room, self.look.row
+        for at, (label, line) in enumerate(self._document.paragraphs[: height // row]):
+            indent = margin_of(self._document) * self.look.column if label else 0
+            y = self.head + (at + 0.4) * row
+            sketch.write([(label, "dim")], self.margin, y, width)
+            sketch.write(line, self.margin + indent, y, width - indent)
+
+    def clicked(self, event: tk.Event[tk.Canvas]) -> None:
+        self.window.click(self.action)
+
+
+class Caption(Drawing, parts.Caption):
+    line: Line = []  # noqa: RUF012  (replaced, never changed)
+
+    def tell(self, line: Line) -> None:
+        if line != self.line:
+            self.line = line
+            self.refresh()
+
+    def draw(self, sketch: Sketch) -> None:
+        margin = self.look.px(4)
+        sketch.write(self.line, margin, self.height / 2, self.width - 2 * margin, sans=True)

@@ -1,0 +1,225 @@
+"""What surrounds the page: the toolbar, the tabs, a warning, the buttons and the status bar."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from functools import partial
+from tkinter import ttk
+from typing import TYPE_CHECKING
+
+from ..text.escape import visible
+from ..views import cards, chrome
+from ..views.actions import ACTIONS, MEMORIES, SCREENS
+from ..views.styled import Line, plain
+from .boxes import SearchLine
+from .sketch import Drawing, Sketch
+
+if TYPE_CHECKING:
+    from .window import Window
+
+_WITHOUT_A_BUTTON = ("search", "next_pane", "next_tab", "consolidate", "project", "quit")
+"""The mouse has a nearer way to these."""
+
+
+class Tabs(Drawing):
+    def __init__(self, window: Window, parent: tk.Misc) -> None:
+        super().__init__(parent, window.look, window.look.px(36))
+        self.window = window
+        self.badges: dict[str, str] = {}
+        self.vitals: list[chrome.Part] = []
+
+    def draw(self, sketch: Sketch) -> None:
+        px, colours, middle = self.look.px, self.look.colours, self.height / 2 - 1
+        sketch.fill((0, self.height - 1, self.width, self.height), colours.border)
+        x, gap = float(px(12)), px(12 if self.width > px(800) else 7)
+        for name, title in SCREENS.items():
+            current, badge = name == self.window.shell.page.id, self.badges.get(name, "")
+            line: Line = [
+                (title, "strong" if current else "dim"),
+                (f" {badge.lstrip('·')}" * bool(badge), "warn"),
+            ]
+            width = sketch.width([(title, "strong"), line[1]], sans=True) + 2 * gap
+            start = x + (width - sketch.width(line, sans=True)) / 2
+            sketch.write(line, start, middle, width, sans=True)
+            if current:
+                under = (x + px(4), self.height - px(3), x + width - px(4), self.height)
+                sketch.fill(under, colours.key)
+            sketch.targets.append((x, x + width, partial(self.window.click, f"show_{name}")))
+            x += width
+        vitals = list(self.vitals)
+        while sum(sketch.width(line, sans=True) + px(16) for line, _ in vitals) > self.width - x:
+            if not vitals[1:]:
+                break
+            vitals.pop()
+        end = float(self.width - px(16))
+        for line, action in reversed(vitals):
+            start = end - sketch.width(line, sans=True)
+            sketch.write(line, start, middle, end - start, sans=True)
+            if action:
+                sketch.targets.append((start, end, partial(self.window.click, action)))
+            end = start - px(16)
+
+
+class Status(Drawing):
+    """The gauges on the left. On the right a message, or else the last announce line."""
+
+    def __init__(self, window: Window, parent: tk.Misc) -> None:
+        super().__init__(parent, window.look, window.look.px(28))
+        self.gauges: Line = []
+        self.announced: Line = []
+        self.message: Line = []
+        self.notice = tk.Label(window.root, justify="left", anchor="w")
+        """Covers the bar with a message that needs more room."""
+
+    def draw(self, sketch: Sketch) -> None:
+        look, margin, middle = self.look, self.look.px(16), self.height / 2
+        sketch.fill((0, 0, self.width, self.height), look.colours.surface)
+        sketch.fill((0, 0, self.width, 1), look.colours.border)
+        room = self.width - 2 * margin
+        needed = sketch.width(self.message, sans=True)
+        gauges = (
+            self.gauges if sketch.width(self.gauges, sans=True) + needed < room - margin else []
+        )
+        x = sketch.write(gauges, margin, middle, room, sans=True) + margin * bool(gauges)
+        line, left = self.message or self.announced, self.width - margin - x
+        if left > look.px(60) or self.message:
+            sketch.write(line, x, middle, left, sans=True, right=bool(gauges))
+        if needed > room or (self.message and not self.widget.winfo_manager()):
+            self.show_notice()
+        else:
+            self.notice.place_forget()
+
+    def show_notice(self) -> None:
+        look, margin = self.look, self.look.px(16)
+        self.notice.configure(
+            text=visible(plain(self.message)),
+            font=look.font("", sans=True),
+            foreground=look.colours.of(self.message[0][1]),
+            background=look.colours.resting_cursor,
+            wraplength=look.root.winfo_width() - 2 * margin,
+            padx=margin,
+            pady=look.px(6),
+        )
+        self.notice.place(rely=1, relwidth=1, anchor="sw")
+        self.notice.lift()
+
+
+class Frame:
+    def __init__(self, window: Window) -> None:
+        self.window, root, px = window, window.root, window.look.px
+        self.toolbar = ttk.Frame(root, padding=(px(12), px(8), px(12), px(4)))
+        self.tabs = Tabs(window, root)
+        self.warning = tk.Label(root, anchor="w", justify="left", padx=px(16), pady=px(6))
+        self.stage = ttk.Frame(root)
+        self.buttons = ttk.Frame(root, height=px(40))
+        self.status = Status(window, root)
+        self.expand = self._button(root, "compact", "Full window")
+        self._hints: tuple[list[str], int] = ([], 0)
+        self._row: list[ttk.Button] = []
+        self._box: SearchLine | None = None
+        self._fill_toolbar()
+        root.columnconfigure(0, weight=1)
+        root.rowconfigure(3, weight=1)
+        self.stage.grid(row=3, sticky="nsew", padx=px(8), pady=px(4))
+        self._around = (self.toolbar, self.tabs.widget, self.buttons, self.status.widget)
+        for row, widget in zip((0, 1, 4, 5), self._around, strict=True):
+            widget.grid(row=row, sticky="ew")
+        self.buttons.pack_propagate(False)
+
+    def _button(self, parent: tk.Misc, action: str, text: str, style: str = "") -> ttk.Button:
+        click = partial(self.window.click, action)
+        return ttk.Button(parent, text=text, command=click, takefocus=False, style=style, width=0)
+
+    def _fill_toolbar(self) -> None:
+        bar, gap = self.toolbar, self.window.look.px(8)
+        self.project = self._button(bar, "project", "")
+        self.project.pack(side="left", fill="y", padx=(0, gap))
+        self._button(bar, "compact", "Compact").pack(side="right", fill="y", padx=(gap, 0))
+        consolidate = self._button(bar, "consolidate", "Consolidate", "Accent.TButton")
+        consolidate.pack(side="right", fill="y", padx=(gap, 0))
+        self.stand_in = SearchLine(self.window, bar, "")
+        """In the place of the search line on a screen that shows none."""
+        self.stand_in.on_click = self._search_somewhere
+
+    def _search_somewhere(self) -> None:
+        if self.window.shell.unavailable("search"):
+            self.window.click(f"show_{MEMORIES}")
+        self.window.click("search")
+
+    def show_all(self, wanted: bool) -> None:
+        """Or nothing but the stage and a way back."""
+        for widget in self._around:
+            (widget.grid if wanted else widget.grid_remove)()
+        if wanted:
+            self.expand.place_forget()
+        else:
+            self.expand.configure(style="Toolbutton")
+            self.expand.place(
+                relx=1, x=-self.window.look.px(16), y=self.window.look.px(11), anchor="ne"
+            )
+
+    def show_header(self) -> None:
+        window, shell = self.window, self.window.shell
+        deck, name = shell.deck, chrome.project_name(shell.deck.name) + " (demo)" * shell.is_demo
+        window.root.title(f"memdeck: {name}")
+        self.project.configure(text=f"{name}  ▾")
+        self._warn(deck.warning())
+        self.tabs.badges, self.tabs.vitals = deck.badges(), deck.vitals(brief=False)
+        self.status.gauges = [] if deck.problem else cards.in_a_line(deck.store)
+        self.status.announced = [] if deck.problem else cards.last_announced(deck.store)
+        self.tabs.refresh()
+        self.status.refresh()
+
+    def _warn(self, warning: str) -> None:
+        look = self.window.look
+        if not warning:
+            self.warning.grid_remove()
+            return
+        self.warning.configure(text=visible(warning), font=look.font("strong", sans=True))
+        self.warning.configure(background=look.colours.alarm, foreground=look.colours.text)
+        self.warning.configure(wraplength=look.root.winfo_width() - look.px(32))
+        self.warning.grid(row=2, sticky="ew")
+
+    def show_footer(self) -> None:
+        shell, status = self.window.shell, self.status
+        self._show_box()
+        if shell.message != status.message:
+            status.message = shell.message
+            status.refresh()
+            if self.window.compact:
+                status.show_notice() if shell.message else status.notice.place_forget()
+        if not shell.message or shell.message[0][1] != "bad":  # or a failure would report itself
+            with shell.reporting():
+                self._show_buttons(shell.hints())
+
+    def _show_box(self) -> None:
+        shell = self.window.shell
+        box = shell.page.box if isinstance(shell.page.box, SearchLine) else self.stand_in
+        hint = "Search the memories" if shell.unavailable("search") else "Search"
+        if hint != self.stand_in.placeholder:
+            self.stand_in.placeholder = hint
+            self.stand_in.set("")
+        if box is not self._box:
+            if self._box and self._box.widget.winfo_exists():
+                self._box.widget.pack_forget()
+            self._box = box
+            box.widget.pack(side="left", fill="both", expand=True)
+
+    def _show_buttons(self, hints: list[str]) -> None:
+        """Those that do not fit are left out whole."""
+        px, room = self.window.look.px, self.window.root.winfo_width()
+        if (hints, room) == self._hints:
+            return
+        self._hints = hints, room
+        for button in self._row:
+            button.destroy()
+        self._row.clear()
+        room -= px(18)
+        for (_, (word, _)), name in chrome.hints(hints):
+            if name in _WITHOUT_A_BUTTON:
+                continue
+            text = self.window.captioned(word.strip(), ACTIONS[name].key)
+            self._row.append(button := self._button(self.buttons, name, text))
+            if (room := room - button.winfo_reqwidth() - px(6)) >= 0:
+                left = px(6 if self._row[1:] else 12)
+                button.pack(side="left", anchor="n", padx=(left, 0), pady=(px(2), 0))

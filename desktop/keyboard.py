@@ -1,0 +1,93 @@
+"""From Tk's key events to the shell, strictly in turn.
+
+A key waits for the one before it, and only then is it known which box, if any, it is typed in.
+So no key reaches a widget by itself: those that edit text are handed on from here.
+"""
+
+from __future__ import annotations
+
+import tkinter as tk
+from typing import TYPE_CHECKING
+
+from ..views.actions import BY_KEY
+
+if TYPE_CHECKING:
+    from .boxes import Box
+    from .window import Window
+
+_TAG = "Keys"
+_SHIFT, _CONTROL, _MOD1, _WINDOWS_ALT = 0x1, 0x4, 0x8, 0x20000
+_NAMES = {
+    "Return": "enter",
+    "KP_Enter": "enter",
+    "Prior": "pageup",
+    "Next": "pagedown",
+    "ISO_Left_Tab": "shift+tab",
+}
+_SILENT = ("Shift", "Control", "Alt", "Meta", "Super", "Win", "Caps", "Num", "ISO_Level", "dead")
+_HABITS = {"ctrl+c": "copy", "ctrl+z": "undo", "ctrl+f": "search", "ctrl+a": "mark_all"}
+"""What these keys do in any window, outside a text box."""
+
+
+class Keyboard:
+    def __init__(self, window: Window) -> None:
+        self.window = window
+        self.command = _CONTROL | _MOD1 if window.system == "aqua" else _CONTROL
+        """The modifiers that count as ctrl."""
+        self._alt = {"x11": _MOD1, "win32": _WINDOWS_ALT}.get(window.system, 0)
+        self._handing_on = False
+        root = window.root
+        root.bind_class(_TAG, "<Key>", self._pressed)
+        if window.system == "x11":
+            root.event_delete("<<LineStart>>", "<Control-a>")
+            root.event_add("<<SelectAll>>", "<Control-a>")
+        self.listen(root)
+
+    def listen(self, widget: tk.Misc) -> None:
+        widget.bindtags((_TAG, *widget.bindtags()))
+
+    def _pressed(self, event: tk.Event[tk.Misc]) -> str | None:
+        keysym, state = event.keysym, int(event.state)
+        control, alt = bool(state & self.command), bool(state & self._alt)
+        text = event.char if event.char.isprintable() and control == alt else ""  # both: AltGr
+        for_menus = keysym == "F10" or (alt and not text)
+        if self._handing_on or for_menus or (not text and keysym.startswith(_SILENT)):
+            return None
+        key = "space" if text == " " else text or _name(keysym, state, control)
+        self.window.shell.soon(lambda: self._handle(key, text, keysym, state))
+        return "break"
+
+    async def _handle(self, key: str, text: str, keysym: str, state: int) -> None:
+        window, box = self.window, self.window.typing_in
+        shell = window.shell
+        if box is None:
+            if key == "ctrl+c" and (window.selection or shell.dialog):
+                window.copy_selection()
+            elif key in _HABITS and key not in BY_KEY and not shell.dialog:
+                await shell.perform(_HABITS[key])
+            else:
+                await shell.press(key, typing=False)
+        elif text:
+            box.type(text)
+            box.notice_change()
+        elif not await shell.press(key, typing=True):
+            if not (key == "right" and box.complete()):
+                self._hand_on(box, keysym, state)
+            box.notice_change()
+
+    def _hand_on(self, box: Box, keysym: str, state: int) -> None:
+        """Tk sends a key to the widget that has the focus, whichever is named."""
+        self._handing_on = True
+        try:
+            box.field.focus_force()
+            box.field.event_generate("<Key>", keysym=keysym, state=state)
+        finally:
+            self._handing_on = False
+
+
+def _name(keysym: str, state: int, control: bool) -> str:
+    """As the action table spells it."""
+    if keysym == "Tab" and state & _SHIFT:
+        return "shift+tab"
+    name = _NAMES.get(keysym) or _NAMES.get(plain := keysym.removeprefix("KP_"), plain.lower())
+    return f"ctrl+{name}" if control else name

@@ -1,0 +1,96 @@
+"""Running the screens' coroutines on Tk's own event loop. Threads reach it through a queue."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
+
+from ..views.screens.front import Job
+
+T = TypeVar("T")
+_BUSY_MS, _IDLE_MS = 3, 40
+
+
+class Result(Generic[T]):
+    def __init__(self, future: Future[T]) -> None:
+        self._future = future
+
+    def __await__(self) -> Generator[Future[T], None, T]:
+        if not self._future.done():
+            yield self._future
+        return self._future.result()
+
+
+class Loop:
+    def __init__(self, root: tk.Tk) -> None:
+        self._root = root
+        self._turns: deque[Job] = deque()
+        self._taking_turns = False
+        self._posted: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        self._waiting = 0
+        self._timer = root.after(_IDLE_MS, self._pump)
+
+    @property
+    def idle(self) -> bool:
+        return not (self._taking_turns or self._waiting)
+
+    def post(self, call: Callable[[], object]) -> None:
+        """The one method that another thread may use."""
+        self._posted.put(call)
+
+    def later(self, seconds: float, call: Callable[[], object]) -> Callable[[], None]:
+        timer = self._root.after(round(seconds * 1000), call)
+        return lambda: self._root.after_cancel(timer)
+
+    def in_turn(self, job: Job) -> None:
+        """Run it once every job before it has ended."""
+        self._turns.append(job)
+        if not self._taking_turns:
+            self._taking_turns = True
+            self._root.after(0, self.start, self._take_turns)
+
+    async def _take_turns(self) -> None:
+        try:
+            while self._turns:
+                await self._turns.popleft()()
+        finally:
+            self._taking_turns = False
+
+    def start(self, job: Job) -> Job:
+        """Run it up to its first wait. What is returned waits for its end."""
+        ended: Future[None] = Future()
+        steps: Generator[Future[Any], None, object] = job().__await__()
+
+        def step() -> None:
+            awaited = None
+            try:
+                awaited = next(steps, None)
+            finally:
+                if awaited is None:
+                    ended.set_result(None)
+            if awaited is not None:
+                self._waiting += 1
+                awaited.add_done_callback(lambda _: self.post(resume))
+                self._pump_soon()
+
+        def resume() -> None:
+            self._waiting -= 1
+            step()
+
+        step()
+        return lambda: Result(ended)
+
+    def _pump(self) -> None:
+        try:
+            for _ in range(self._posted.qsize()):
+                self._posted.get()()
+        finally:
+            self._pump_soon()
+
+    def _pump_soon(self) -> None:
+        self._root.after_cancel(self._timer)
+        self._timer = self._root.after(_BUSY_MS if self._waiting else _IDLE_MS, self._pump)

@@ -1,0 +1,139 @@
+"""The one list widget. It draws only the rows in view, so its length costs nothing."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from ..text import escape
+from ..views.screens.parts import Fetch, ListPane
+from ..views.styled import Column, plain
+from ..views.typeset import margin_of
+from .documents import Prose
+from .panel import Pane
+from .sketch import Sketch
+
+if TYPE_CHECKING:
+    from .window import Window
+
+_WIDEST_NOTE = 70
+_SHIFT = 0x1
+
+
+class PagedList(ListPane, Pane):
+    def __init__(
+        self,
+        window: Window,
+        parent: tk.Misc,
+        columns: Sequence[Column],
+        fetch: Fetch,
+        moved: Callable[[], None] | None = None,
+        *,
+        titled: bool = True,
+    ) -> None:
+        Pane.__init__(self, window, parent, titled=titled)
+        ListPane.__init__(self, columns, fetch, moved)
+        self._top = 0
+        self.chosen_from = False
+        """Whether it is a picker's, whose cursor is bright though the box has the focus."""
+        self._note = Prose(window, self.widget)
+        self.widget.bind("<Double-Button-1>", self._open)
+        self.widget.bind("<<ContextMenu>>", self._offer_actions)
+
+    @property
+    def top(self) -> int:
+        return self._top
+
+    @property
+    def lines_in_view(self) -> int:
+        return max(0, self.room[1] // self.look.row)
+
+    @property
+    def in_view(self) -> tuple[float, float]:
+        rows = len(self.keys) or 1
+        return self.top / rows, min(1, (self.top + self.lines_in_view) / rows)
+
+    def draw_from(self, top: int) -> None:
+        self._top = top
+        self.refresh()
+
+    def repaint(self) -> None:
+        super().repaint()
+        self.refresh()
+
+    def resized(self) -> None:
+        self.reveal(self.top)
+
+    def scroll(self, rows: int) -> None:
+        self.draw_from(max(0, min(self.top + rows, len(self.keys) - self.lines_in_view)))
+        self.scrolled(self.top)
+
+    def scroll_to(self, fraction: float) -> None:
+        self.scroll(round(fraction * len(self.keys)) - self.top)
+
+    def draw(self, sketch: Sketch) -> None:
+        super().draw(sketch)
+        self._place_note()
+        look, margin = self.look, self.margin
+        gap = look.column * 1.5  # `cells` allows one for it, and two for a mark that is not drawn
+        cells = int(self.room[0] / look.column + 2.5 - len(self.columns) / 2)
+        for at in range(self.top, min(len(self.keys), self.top + self.lines_in_view)):
+            y = self.head + (at - self.top) * look.row
+            if at == self.cursor and (self.focused or not self.aside):
+                self._draw_cursor(sketch, y)
+            x = margin + float(look.px(2))
+            for column, size, line in self.cells(at, cells):
+                sketch.write(line, x, y + look.row / 2, size * look.column, right=column.right)
+                x += size * look.column + gap
+
+    def _draw_cursor(self, sketch: Sketch, y: int) -> None:
+        look, left, bright = self.look, self.look.px(5), self.focused or self.chosen_from
+        colour = look.colours.cursor if bright else look.colours.resting_cursor
+        sketch.fill((left, y, self.width - look.px(10), y + look.row), colour)
+        if bright:
+            sketch.fill((left, y, left + look.px(3), y + look.row), look.colours.key)
+
+    def _place_note(self) -> None:
+        if self.keys:
+            self._note.text.place_forget()
+            return
+        self._note.show(self.empty)
+        widths = [
+            escape.width(plain(line)) + margin_of(self.empty) * bool(label)
+            for label, line in self.empty.paragraphs
+        ]
+        width = min(
+            self.room[0], (min(max(widths, default=0), _WIDEST_NOTE) + 2) * self.look.column
+        )
+        lines = sum(1 + int(each * self.look.column / max(1, width)) for each in widths)
+        above = max(0, (self.room[1] - lines * self.look.row) * 2 // 5)
+        self._note.text.place(
+            x=(self.width - width) // 2,
+            y=self.head + above,
+            width=width,
+            height=self.room[1] - above,
+        )
+
+    # The mouse.
+
+    def _row_at(self, event: tk.Event[tk.Canvas]) -> int | None:
+        line = (event.y - self.head) // self.look.row
+        at = self.top + line
+        return at if 0 <= line < self.lines_in_view and at < len(self.keys) else None
+
+    def clicked_inside(self, event: tk.Event[tk.Canvas]) -> None:
+        if (at := self._row_at(event)) is not None:
+            state = int(event.state)
+            toggle = bool(state & self.window.keyboard.command)
+            self.window.pick_row(self, at, toggle=toggle, extend=bool(state & _SHIFT))
+
+    def _open(self, event: tk.Event[tk.Canvas]) -> None:
+        if self._row_at(event) is None or int(event.state) & self.window.keyboard.command:
+            self.clicked(event)
+        else:
+            self.window.open_row()
+
+    def _offer_actions(self, event: tk.Event[tk.Canvas]) -> None:
+        self.clicked(event)
+        self.window.offer_actions(event.x_root, event.y_root)

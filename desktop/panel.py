@@ -1,0 +1,136 @@
+"""A rounded panel, and the one that is a pane: with a title, the focus and a scrollbar."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..views.screens import parts
+from ..views.styled import Line, plain, tabs_away
+from .look import RADIUS
+from .sketch import Drawing, Sketch
+
+if TYPE_CHECKING:
+    from .window import Window
+
+_WHEEL_ROWS = 3
+
+
+class Panel(Drawing):
+    def __init__(self, window: Window, parent: tk.Misc, height: int = 1) -> None:
+        super().__init__(parent, window.look, height)
+        self.window = window
+        self.focused = False
+        window.keyboard.listen(self.widget)
+
+    def set_focused(self, focused: bool) -> None:
+        self.focused = focused
+        self.refresh()
+
+    def take_keys(self) -> None:
+        self.widget.focus_set()
+
+    def draw(self, sketch: Sketch) -> None:
+        colours, width, height = self.look.colours, self.width, self.height
+        border = colours.key if self.focused else colours.border
+        sketch.fill((0, 0, width - 1, height - 1), colours.surface, border)
+        places = [(x, y) for y in (0, height - RADIUS) for x in (0, width - RADIUS)]
+        for (x, y), corner in zip(places, self.look.corners(border), strict=True):
+            sketch.image(x, y, corner)
+
+
+class Pane(Panel, parts.Pane):
+    def __init__(self, window: Window, parent: tk.Misc, *, titled: bool = True) -> None:
+        super().__init__(window, parent)
+        self.margin = self.look.px(12)
+        self.head = self.look.px(31 if titled else 6)
+        self._labels: tuple[Line, Line] = ([], [])
+        self._dragging = False
+        self.widget.bind("<B1-Motion>", self._drag)
+        self.follow_wheel(self.widget)
+
+    @property
+    def room(self) -> tuple[int, int]:
+        """The size of what is inside the margins."""
+        return self.width - 2 * self.margin, self.height - self.head - self.look.px(4)
+
+    @property
+    def in_view(self) -> tuple[float, float]:
+        """From where to where, as fractions of all that there is."""
+        return 0, 1
+
+    def scroll_to(self, fraction: float) -> None:
+        pass
+
+    def scroll(self, rows: int) -> None:
+        self.step(rows)
+
+    def label(self, title: Line, subtitle: Line | None = None) -> None:
+        if self._labels != (title, subtitle or []):
+            self._labels = (title, subtitle or [])
+            self.refresh()
+
+    def draw(self, sketch: Sketch) -> None:
+        super().draw(sketch)
+        title, subtitle = self._labels
+        middle, end = self.head / 2 + 1, self.width - self.margin
+        x = self._draw_title(sketch, title, middle) + self.margin
+        if subtitle and end - x > self.look.px(40):
+            sketch.write(subtitle, x, middle, end - x, sans=True, right=True)
+        first, last = self.in_view
+        if last - first < 1:
+            track, x = self.room[1] - self.look.px(10), self.width - self.look.px(6)
+            length = max(self.look.px(20), (last - first) * track)
+            top = self.head + self.look.px(3) + (track - length) * first / (1 - last + first)
+            sketch.stroke((x, top, x, top + length), self.look.colours.thumb, self.look.px(4))
+
+    def _draw_title(self, sketch: Sketch, title: Line, middle: float) -> float:
+        x, end = float(self.margin), self.width - self.margin
+        for at, (text, role) in enumerate(title):
+            is_tab = role == "key" and text.startswith("[")
+            by = tabs_away(title, len(plain(title[:at])))
+            shown = text[1:-1] if is_tab else text.replace("  ", "    ")
+            start = x
+            if x < end:
+                x = sketch.write([(shown, role or "strong")], x, middle, end - x, sans=True)
+            if is_tab:
+                under = self.head - self.look.px(4)
+                sketch.stroke((start, under, x, under), self.look.colours.key, self.look.px(2))
+            elif by:
+                sketch.targets.append((start, x, partial(self.window.click, "next_tab", by)))
+        return x
+
+    def clicked(self, event: tk.Event[tk.Canvas]) -> None:
+        self._dragging = event.x >= self.width - self.margin and self.in_view != (0, 1)
+        self.window.focus_clicked(self)
+        if self._dragging:
+            self._drag(event)
+        elif event.y < self.head:
+            super().clicked(event)
+        else:
+            self.clicked_inside(event)
+
+    def clicked_inside(self, event: tk.Event[tk.Canvas]) -> None:
+        pass
+
+    def _drag(self, event: tk.Event[tk.Canvas]) -> None:
+        if self._dragging:
+            first, last = self.in_view
+            along = max(0, min(1, (event.y - self.head) / max(1, self.room[1])))
+            self.scroll_to(along * (1 - last + first))
+
+    def follow_wheel(self, widget: tk.Misc) -> None:
+        def by(notches: Callable[[tk.Event[tk.Misc]], float]) -> Callable[..., str]:
+            def turn(event: tk.Event[tk.Misc]) -> str:
+                self.scroll(round(notches(event) * _WHEEL_ROWS))
+                return "break"
+
+            return turn
+
+        notch = _WHEEL_ROWS if self.window.system == "aqua" and tk.TkVersion < 9 else 120
+        widget.bind("<MouseWheel>", by(lambda event: -event.delta / notch))
+        if self.window.system == "x11":
+            widget.bind("<Button-4>", by(lambda _: -1))
+            widget.bind("<Button-5>", by(lambda _: 1))

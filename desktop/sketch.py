@@ -1,0 +1,140 @@
+"""Drawing styled text on a canvas. Stored text reaches Tcl only as a value, never as a script."""
+
+from __future__ import annotations
+
+import tkinter as tk
+from bisect import bisect_right
+from collections.abc import Callable
+
+from ..text.escape import visible
+from ..views.styled import Line
+from ..views.typeset import spaced
+from .look import Look
+
+# One call for all the items: each call waits its turn for the interpreter with a busy worker.
+_REDRAW = "{canvas items} {$canvas delete all; foreach item $items {$canvas create {*}$item}}"
+_MOST_LETTERS = 600
+
+
+class Sketch:
+    """What a canvas is to show, and what a click on each part of it does."""
+
+    def __init__(self, look: Look) -> None:
+        self.look = look
+        self.items: list[tuple[object, ...]] = []
+        self.targets: list[tuple[float, float, Callable[[], object]]] = []
+
+    def fill(self, box: tuple[float, float, float, float], colour: str, outline: str = "") -> None:
+        self.items.append(("rectangle", *box, "-fill", colour, "-outline", outline))
+
+    def stroke(self, ends: tuple[float, float, float, float], colour: str, width: int) -> None:
+        self.items.append(("line", *ends, "-fill", colour, "-width", width, "-capstyle", "round"))
+
+    def image(self, x: float, y: float, image: tk.PhotoImage) -> None:
+        self.items.append(("image", x, y, "-image", str(image), "-anchor", "nw"))
+
+    def width(self, line: Line, *, sans: bool = False) -> float:
+        return sum(self.look.width(text, role, sans=sans) for text, role in _flat(line, sans))
+
+    def write(
+        self,
+        line: Line,
+        x: float,
+        y: float,
+        room: float,
+        *,
+        sans: bool = False,
+        right: bool = False,
+    ) -> float:
+        """One line, centred on `y` and cut to `room`. Returns where it ends."""
+        look, fitted = self.look, self._fit(_flat(line, sans), room, sans)
+        if right:
+            x += room - self.width(fitted, sans=sans)
+        for text, role in fitted:
+            end, colour = x + look.width(text, role, sans=sans), look.colours.of(role)
+            if text and not text.strip("━"):
+                self.fill((x, y - look.px(3), end, y + look.px(3)), colour)
+            elif text and not text.strip("─"):
+                self.fill((x, y - look.px(3), end, y + look.px(3)), look.colours.border)
+            elif text.strip():
+                style = ("-fill", colour, "-font", look.font(role, sans=sans), "-anchor", "w")
+                self.items.append(("text", x, y, "-text", text, *style))
+            x = end
+        return x
+
+    def _fit(self, line: Line, room: float, sans: bool) -> Line:
+        """A symbol from another font may be a little wider than its cell, and is let be."""
+        if self.width(line, sans=sans) <= room + self.look.column - 1:
+            return line
+        fitted: Line = []
+        room -= self.look.width("…", sans=sans)
+        for text, role in line:
+            if (width := self.look.width(text, role, sans=sans)) > room:
+                ends = range(1, len(text))
+                kept = bisect_right(
+                    ends, room + 0.5, key=lambda end: self.look.width(text[:end], role, sans=sans)
+                )
+                return [*fitted, (text[:kept].rstrip() + "…", role)]
+            fitted.append((text, role))
+            room -= width
+        return fitted
+
+    def paint(self, canvas: tk.Canvas) -> None:
+        canvas.tk.call("apply", _REDRAW, str(canvas), tuple(self.items))
+
+
+def _flat(line: Line, sans: bool) -> Line:
+    """Two spaces part things in a fixed font, and need to be wider to do so in another."""
+    gap = "\N{EN SPACE} " if sans else "  "
+    return [
+        (visible(text[:_MOST_LETTERS]).replace("\n", " ").replace("  ", gap), role)
+        for text, role in spaced(line)
+    ]
+
+
+class Drawing:
+    """A canvas that is drawn anew, once Tk is idle, whenever it is told to refresh."""
+
+    def __init__(self, parent: tk.Misc, look: Look, height: int = 1) -> None:
+        self.look = look
+        self.widget = tk.Canvas(parent, highlightthickness=0, width=1, height=height, takefocus=0)
+        self.width = self.height = 0
+        self._sketch = Sketch(look)
+        self._stale = False
+        self.widget.bind("<Configure>", lambda event: self.resize(event.width, event.height))
+        self.widget.bind("<<ThemeChanged>>", lambda _: self.restyle())
+        self.widget.bind("<Button-1>", self.clicked)
+        self.widget.configure(background=look.colours.window)
+
+    def draw(self, sketch: Sketch) -> None:
+        raise NotImplementedError
+
+    def resize(self, width: int, height: int) -> None:
+        if (width, height) != (self.width, self.height):
+            self.width, self.height = width, height
+            self.resized()
+            self.refresh()
+
+    def resized(self) -> None:
+        pass
+
+    def restyle(self) -> None:
+        self.widget.configure(background=self.look.colours.window)
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self._stale:
+            self._stale = True
+            self.look.root.after_idle(self._paint)
+
+    def _paint(self) -> None:
+        self._stale = False
+        if self.width > 1 and self.widget.winfo_exists():
+            self._sketch = Sketch(self.look)
+            self.draw(self._sketch)
+            self._sketch.paint(self.widget)
+
+    def clicked(self, event: tk.Event[tk.Canvas]) -> None:
+        for start, end, call in self._sketch.targets:
+            if start <= event.x < end:
+                call()

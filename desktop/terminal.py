@@ -1,0 +1,67 @@
+"""Opening a terminal for a program that needs one, since the window has none to lend."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+
+from ..store.errors import MemdeckError
+from ..views.actions import key
+
+_TERMINALS = {
+    "x-terminal-emulator": ("-e",),
+    "gnome-terminal": ("--wait", "--"),
+    "konsole": ("--separate", "-e"),
+    "xfce4-terminal": ("--disable-server", "-x"),
+    "kitty": (),
+    "alacritty": ("-e",),
+    "foot": (),
+    "xterm": ("-e",),
+}
+"""The options after which each takes a command, and stays until that has ended."""
+_WINDOWED = """bbedit code code-insiders codium cursor gedit gnome-text-editor gvim idea kate mate
+mousepad mvim open pluma subl xed zed""".split()
+
+
+def _opener() -> list[str]:
+    """Empty if there is no terminal. The one named by $TERMINAL goes first."""
+    for name in filter(None, (os.environ.get("TERMINAL"), *_TERMINALS)):
+        if path := shutil.which(name):
+            return [path, *_TERMINALS.get(os.path.basename(name), ("-e",))]
+    return []
+
+
+def is_available() -> bool:
+    return sys.platform == "win32" or bool(_opener())
+
+
+def start(command: Sequence[str], folder: str) -> None:
+    """It outlives the window."""
+    if sys.platform == "win32":
+        process = subprocess.Popen(command, cwd=folder, creationflags=subprocess.CREATE_NEW_CONSOLE)
+    else:
+        process = subprocess.Popen(
+            [*_opener(), *command], cwd=folder, stdin=subprocess.DEVNULL, start_new_session=True
+        )
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
+def editor() -> str | None:
+    """The command that opens the user's editor and waits. None leaves the choice to click."""
+    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ""
+    program = os.path.basename(next(iter(chosen.split()), ""))
+    if sys.platform == "win32" or program in _WINDOWED:
+        return None
+    if opener := _opener():
+        return f"{shlex.join(opener)} {chosen or shutil.which('nano') or 'vi'}"
+    if sys.platform == "darwin":
+        return "open -W -n -t"
+    raise MemdeckError(
+        "No terminal was found for your editor.",
+        f"Edit here with {key('edit')}, or set $TERMINAL, or $VISUAL to an editor with a window.",
+    )

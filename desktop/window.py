@@ -1,0 +1,356 @@
+"""The Tk front: it draws the shell's pages, and hands it the keys and the clicks."""
+
+from __future__ import annotations
+
+import threading
+import tkinter as tk
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
+from types import TracebackType
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from ..store import config
+from ..store.errors import MemdeckError
+from ..store.files import home
+from ..store.settings import Settings
+from ..views import chrome
+from ..views.actions import LIVE, spell
+from ..views.screens import outside, parts
+from ..views.screens.front import Job
+from ..views.screens.layout import Area, down
+from ..views.screens.live import LivePage
+from ..views.screens.marking import MarkingPage
+from ..views.screens.shell import Shell
+from ..views.screens.watcher import POLL, Follower
+from ..views.styled import Column
+from . import terminal
+from .boxes import Box, SearchLine
+from .dialogs import Dialog, FieldsDialog, PickerDialog, PreviewDialog
+from .documents import Caption, Card, DocumentPane
+from .frame import Frame
+from .keyboard import Keyboard
+from .look import PALETTES, Look
+from .loop import Loop, Result
+from .menus import Menus
+from .paged_list import PagedList
+from .panel import Panel
+from .sketch import Drawing
+
+if TYPE_CHECKING:
+    from ..views.screens.dialogs import Fields, Picker, Preview
+
+T = TypeVar("T")
+_THEME = "window.theme"
+_FULL, _SMALLEST_FULL = (1100, 700), (640, 480)
+_COMPACT, _SMALLEST_COMPACT = (520, 400), (360, 280)
+
+
+class Window:
+    is_web = False
+
+    def __init__(self, root: tk.Tk, directory: str, *, is_demo: bool = False) -> None:
+        self.root = root
+        root.withdraw()
+        self.system: str = root.tk.call("tk", "windowingsystem")
+        self.look = Look(root, _remembered_theme())
+        self.loop = Loop(root)
+        self.keyboard = Keyboard(self)
+        self.frame = Frame(self)
+        self.menus = Menus(self)
+        self.dialog: Dialog | None = None
+        self.focused_part: parts.Part | None = None
+        self.wants_demo = False
+        self.compact = False
+        self._held: list[Drawing] = []
+        self._placed: dict[Drawing, Area] = {}
+        self._size = self._scaled(_FULL)
+        self._full_geometry = "{}x{}".format(*self._size)
+        self.shell = Shell(self, directory, is_demo=is_demo)
+        self._follower = Follower(self.shell, lambda: self.loop.post(self._store_changed))
+        root.report_callback_exception = self._report
+        root.protocol("WM_DELETE_WINDOW", self.leave)
+        root.createcommand("tk::mac::Quit", self.leave)
+        self.frame.stage.bind("<Configure>", lambda _: self._resized())
+        self._fit_frame()
+        self.shell.soon(self._start)
+        self.later(POLL, self._poll)
+
+    async def _start(self) -> None:
+        await self.shell.hold_parts()
+        await self.shell.refresh_all()
+        self.root.deiconify()
+
+    def close(self) -> None:
+        for timer in self.root.tk.splitlist(self.root.tk.call("after", "info")):
+            self.root.tk.call("after", "cancel", timer)
+        self.root.destroy()
+        self._follower.stop()
+        self.shell.close()
+
+    def _scaled(self, size: tuple[int, int]) -> tuple[int, int]:
+        return (
+            min(self.look.px(size[0]), self.root.winfo_screenwidth()),
+            min(self.look.px(size[1]), self.root.winfo_screenheight()),
+        )
+
+    # What Tk reports.
+
+    def _poll(self) -> None:
+        self.later(POLL, self._poll)
+        self._follower.poll()
+
+    def _store_changed(self) -> None:
+        self.shell.soon(self.shell.catch_up)
+
+    def _resized(self) -> None:
+        self._size = self.root.winfo_width(), self.root.winfo_height()
+        self.shell.tick()
+
+    def _report(self, _: object, error: BaseException, __: TracebackType | None) -> None:
+        if not isinstance(error, Exception):
+            raise error
+        self.shell.tell(chrome.failure(error))
+
+    def click(self, action: str, *arguments: int) -> None:
+        self._unless_asking(lambda: self.shell.perform(action, *arguments))
+
+    def _unless_asking(self, job: Job) -> None:
+        """A click that comes after the one that opened a dialog is dropped."""
+
+        async def run() -> None:
+            if not self.dialog:
+                await job()
+
+        self.shell.soon(run)
+
+    def focus_clicked(self, part: parts.Part) -> None:
+        async def focus() -> None:
+            self.shell.page.focus_on(part)
+            self.shell.redraw()
+
+        self._unless_asking(focus)
+
+    def pick_row(self, listed: PagedList, at: int, *, toggle: bool, extend: bool) -> None:
+        key = listed.keys[at]
+
+        async def pick() -> None:
+            page = self.shell.page
+            if key not in listed.keys:  # a search or a change has taken the row away meanwhile
+                return
+            row = listed.keys.index(key)
+            if extend and listed is page.main and isinstance(page, MarkingPage):
+                page.mark_up_to(row)
+            listed.move_to(row)
+            if toggle and not self.dialog:
+                await self.shell.perform("mark")
+                listed.move_to(row)
+
+        self.shell.soon(pick)
+
+    def open_row(self) -> None:
+        self.dialog.press("enter") if self.dialog else self.click("open")
+
+    def offer_actions(self, x: int, y: int) -> None:
+        async def offer() -> None:
+            self.menus.offer([name for _, name in chrome.hints(self.shell.hints())], x, y)
+
+        self._unless_asking(offer)
+
+    def captioned(self, word: str, key: str) -> str:
+        """A button's text."""
+        shown = f"  [{key}]" if key in ("(", ")") else f"  ({spell(key)})" * bool(key)
+        return word[:1].upper() + word[1:] + shown
+
+    @property
+    def typing_in(self) -> Box | None:
+        focus = self.dialog.focus if self.dialog else self.focused_part
+        return focus if isinstance(focus, Box) else None
+
+    @property
+    def selection(self) -> str:
+        """What the mouse has selected in the focused pane."""
+        focus = self.dialog.focus if self.dialog else self.focused_part
+        return focus.prose.selection if isinstance(focus, DocumentPane) else ""
+
+    def copy_selection(self) -> None:
+        if self.selection:
+            self.shell.page.copy(self.selection)
+
+    def dialog_closed(self) -> None:
+        self.dialog = None
+        self.root.focus_force()
+        if isinstance(self.focused_part, Panel):
+            self.focused_part.take_keys()
+
+    # What the shell asks for: see `Front`.
+
+    def new_list(
+        self,
+        id: str,
+        columns: Sequence[Column],
+        fetch: parts.Fetch,
+        moved: Callable[[], None] | None,
+    ) -> PagedList:
+        return PagedList(self, self.frame.stage, columns, fetch, moved)
+
+    def new_document(self, id: str) -> DocumentPane:
+        return DocumentPane(self, self.frame.stage)
+
+    def new_card(self, action: str) -> Card:
+        return Card(self, self.frame.stage, action)
+
+    def new_caption(self) -> Caption:
+        return Caption(self.frame.stage, self.look)
+
+    def new_search_line(self, placeholder: str, complete: parts.Complete | None) -> SearchLine:
+        line = SearchLine(self, self.frame.toolbar, placeholder, complete)
+        line.on_click = lambda: self.click("search")
+        line.on_change = lambda: self.shell.search_while_typing()
+        return line
+
+    async def hold(self, parts: Sequence[parts.Part]) -> None:
+        held, self._held = self._held, [*cast("Sequence[Drawing]", parts)]
+        for part in held:
+            if part not in self._held:
+                self._placed.pop(part, None)
+                part.widget.destroy()
+
+    @property
+    def cells(self) -> tuple[int, int]:
+        return int(self._size[0] / self.look.column), self._size[1] // self.look.row
+
+    def focus_part(self, part: parts.Part) -> None:
+        was, self.focused_part = self.focused_part, part
+        if isinstance(was, Panel) and was is not part and was.widget.winfo_exists():
+            was.set_focused(False)
+        if isinstance(part, Panel):
+            part.set_focused(True)
+            if not self.dialog:
+                part.take_keys()
+
+    def show_header(self) -> None:
+        self.frame.show_header()
+
+    def show_page(self) -> None:
+        page, stage, gap = self.shell.page, self.frame.stage, self.look.px(4)
+        typing = page.box is not None and page.is_on(page.box)
+        if self.compact and (typing or not (isinstance(page, LivePage) and page.compact)):
+            self._set_compact(False)  # what was asked for needs the full window
+        split = down(page.zoomed) if page.zoomed else page.layout()
+        whole = (0, 0, stage.winfo_width(), stage.winfo_height())
+        cell = (round(self.look.column), self.look.row)
+        areas = cast("dict[Drawing, Area]", dict(split.place(whole, cell)))
+        for part in self._placed.keys() - areas.keys():
+            part.widget.place_forget()
+        for part, area in areas.items():
+            if area != self._placed.get(part):
+                inset = gap if isinstance(part, Panel) else 0
+                x, y, width, height = area
+                width, height = max(1, width - 2 * gap), max(1, height - 2 * inset)
+                part.widget.place(x=x + gap, y=y + inset, width=width, height=height)
+                part.resize(width, height)
+        self._placed = areas
+        self.frame.show_footer()
+
+    async def open_picker(self, picker: Picker) -> PickerDialog:
+        await (dialog := PickerDialog(self, picker)).show()
+        return dialog
+
+    async def open_preview(self, preview: Preview) -> PreviewDialog:
+        await (dialog := PreviewDialog(self, preview)).show()
+        return dialog
+
+    async def open_fields(self, fields: Fields) -> FieldsDialog:
+        await (dialog := FieldsDialog(self, fields)).show()
+        return dialog
+
+    def themes(self) -> tuple[list[str], str]:
+        return list(PALETTES), self.look.theme
+
+    def use_theme(self, name: str) -> None:
+        self.look.use(name)
+        self.root.update_idletasks()
+        self.shell.tick()
+        config.write(home(), _THEME, name)
+
+    async def toggle_compact(self) -> None:
+        if not self.compact:
+            await self.shell.show_page(LIVE)
+        self._set_compact(not self.compact)
+
+    def _set_compact(self, wanted: bool) -> None:
+        self.compact = wanted
+        self._fit_frame()
+        live = cast("LivePage", self.shell.pages[LIVE])
+        live.compact = wanted
+        live.tick()
+
+    def _fit_frame(self) -> None:
+        root, wanted = self.root, self.compact
+        if wanted:
+            self._full_geometry = root.geometry()
+        root["menu"] = "" if wanted else self.menus.bar
+        self.frame.show_all(not wanted)
+        root.minsize(*self._scaled(_SMALLEST_COMPACT if wanted else _SMALLEST_FULL))
+        root.geometry("{}x{}".format(*self._scaled(_COMPACT)) if wanted else self._full_geometry)
+        root.attributes("-topmost", wanted)
+
+    def result(self, future: Future[T]) -> Awaitable[T]:
+        return Result(future)
+
+    def between_keys(self, job: Job) -> None:
+        self.loop.in_turn(job)
+
+    def beside_keys(self, job: Job) -> Job:
+        return self.loop.start(job)
+
+    def later(self, seconds: float, call: Callable[[], None]) -> Callable[[], None]:
+        return self.loop.later(seconds, call)
+
+    @property
+    def has_terminal(self) -> bool:
+        return terminal.is_available()
+
+    async def run_in_terminal(self, command: Sequence[str], folder: str) -> int:
+        terminal.start(command, folder)
+        self.shell.say("It runs in a terminal of its own.")
+        return 0
+
+    async def edit_outside(self, text: str, then: Callable[[str | None], Awaitable[None]]) -> None:
+        """The window goes on meanwhile."""
+        editor, opened_on = terminal.editor(), (self.shell.deck, self.shell.deck.generation)
+        edited: Future[str | None] = Future()
+
+        def edit() -> None:
+            try:
+                edited.set_result(outside.edit(text, editor))
+            except Exception as error:
+                edited.set_exception(error)
+            self.loop.post(lambda: self.shell.soon(take))
+
+        async def take() -> None:
+            saved = edited.result()
+            if saved is not None and opened_on != (self.shell.deck, self.shell.deck.generation):
+                self.copy_to_clipboard(saved)
+                raise MemdeckError(
+                    "The edit was not saved: another store is open now.", "Its text is copied."
+                )
+            await then(saved)
+
+        threading.Thread(target=edit, daemon=True).start()
+        self.shell.say("Save and close your editor to keep the change.")
+
+    def copy_to_clipboard(self, text: str) -> None:
+        self.root.clipboard_clear()
+        self.root.clipboard_append(text)
+
+    def leave(self, *, for_demo: bool = False) -> None:
+        self.wants_demo = for_demo
+        self.root.quit()
+
+
+def _remembered_theme() -> str:
+    try:
+        return Settings(home())[_THEME]
+    except MemdeckError:  # the screens say what is wrong with the file
+        return next(iter(PALETTES))
