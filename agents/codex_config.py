@@ -12,7 +12,7 @@ from . import entries, texts
 from .codex import EVENTS
 from .description import ConfigFile, Description, Entry, Fault, Sample
 from .entries import SECONDS, array_in, object_in
-from .shell_lines import ON_PATH, POWERSHELL, hook_line, local_shell
+from .shell_lines import POWERSHELL, hook_line, local_shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _SERVERS = "mcp_servers"
 _LONGEST_END = 3  # seconds; Codex warns about more
+# Codex gives the server only the variables that are named, and resident hooks run in it.
+_VARIABLES = "MEMDECK_HOME XDG_DATA_HOME CODEX_HOME MEMDECK_OFF LC_ALL LC_MESSAGES".split()
 
 
 def describe(project: str | None) -> Description:
@@ -78,9 +80,7 @@ def _find_hooks(data: dict[str, Any]) -> list[Entry]:
 
 
 def _wanted_server(hook: list[str], server: list[str]) -> list[Entry]:
-    options: dict[str, Any] = {"default_tools_approval_mode": "approve"}
-    if server[0] == ON_PATH:  # Codex passes on only the variables that are named
-        options["env_vars"] = ["MEMDECK_HOME", "XDG_DATA_HOME", "CODEX_HOME"]
+    options = {"default_tools_approval_mode": "approve", "env_vars": _VARIABLES}
     return [entries.server(server, _SERVERS, **options)]
 
 

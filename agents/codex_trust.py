@@ -6,7 +6,7 @@ import os
 import shutil
 
 from .description import Fault
-from .entries import NAME, array_in, find_hooks, load, object_in
+from .entries import NAME, array_in, calls_server, find_hooks, load, object_in
 from .payload import field
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ def faults(folder: str, directory: str, *, ask: bool) -> Iterator[Fault]:
     ours = [
         hook
         for hook in array_in(listing, "hooks")
-        if _same(field(hook, "sourcePath"), path) and _is_ours(field(hook, "command"))
+        if _same(field(hook, "sourcePath"), path) and _is_ours(hook)
     ]
     untrusted = [hook for hook in ours if hook.get("trustStatus") in ("untrusted", "modified")]
     if not ours:
@@ -50,8 +50,9 @@ def faults(folder: str, directory: str, *, ask: bool) -> Iterator[Fault]:
         yield Fault(cause=cause, remedy="Switch them on in /hooks.")
 
 
-def _is_ours(command: str) -> bool:
-    return f"{NAME}.hooks.main" in command or f"{NAME} hook " in command
+def _is_ours(hook: object) -> bool:
+    command = field(hook, "command")
+    return f"{NAME}.hooks.main" in command or f"{NAME} hook " in command or calls_server(hook)
 
 
 def _positions(path: str) -> set[str]:
@@ -59,7 +60,7 @@ def _positions(path: str) -> set[str]:
     return {
         f"{entry.name.lower()}:{entry.place[2]}:{entry.place[-1]}"
         for entry in find_hooks(load(path))
-        if _is_ours(field(entry.value, "command"))
+        if _is_ours(entry.value)
     }
 
 

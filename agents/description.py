@@ -41,6 +41,8 @@ class Entry(Struct):
     """Its emptied group stays when it is taken out, so that later ones keep their positions."""
     stays: bool = False
     """The user's own entries need it too, so it is not taken out."""
+    resident: bool = False
+    """It is a hook that calls the running server, and so has no command."""
 
     @property
     def key(self) -> str:

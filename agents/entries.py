@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from . import resident
 from .description import END, HOOK, PERMISSION, SERVER, ConfigFile, Entry, Fault, Place, Sample
 from .payload import field
 from .shell_lines import command_of
@@ -56,6 +57,19 @@ def object_in(parent: object, name: str) -> dict[str, Any]:
 def grouped_hook(event: str, value: dict[str, Any]) -> Entry:
     """A hook in a group of its own, after the user's groups."""
     return Entry(role=HOOK, name=event, place=("hooks", event, END, "hooks", END), value=value)
+
+
+def as_resident(agent: str, entry: Entry) -> Entry:
+    """The resident hook that takes the place of a wanted entry, or else that entry."""
+    if entry.role != HOOK or entry.name not in resident.FIELDS.get(agent, ()):
+        return entry
+    call = {"server": NAME, "tool": resident.TOOL, "input": resident.template(agent, entry.name)}
+    value = {"type": resident.TYPE, **call, "timeout": SECONDS}
+    return Entry(**{**vars(entry), "value": value, "resident": True})
+
+
+def calls_server(hook: object) -> bool:
+    return (field(hook, "server"), field(hook, "tool")) == (NAME, resident.TOOL)
 
 
 def find_hooks(data: dict[str, Any], top: str = "hooks", per_second: int = 1) -> Iterator[Entry]:
@@ -156,12 +170,15 @@ def switched_off(path: str, what: str, effect: str = "no hook runs") -> Fault:
 def _hook(place: Place, value: object, per_second: int) -> Entry:
     limit = value.get("timeout") if isinstance(value, dict) else None
     has_words = isinstance(value, dict) and "args" in value
+    command = _words(value) if has_words else command_of(field(value, "command"))
+    is_resident = field(value, "type") == resident.TYPE and calls_server(value)
     return Entry(
         role=HOOK,
         name=str(place[1]),
         place=place,
         value=value,
-        command=_words(value) if has_words else command_of(field(value, "command")),
+        command=() if is_resident else command,
+        resident=is_resident,
         seconds=limit / per_second if isinstance(limit, int | float) else None,
     )
 

@@ -22,7 +22,14 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 @_agents_argument
 @_dry_run_option
 @click.option("--model", metavar="BACKEND", help="Also choose llm.backend, such as claude.")
-def install(call: Call, agents: tuple[str, ...], dry_run: bool, model: str | None) -> None:
+@click.option(
+    "--resident",
+    is_flag=True,
+    help="Send prompt and tool events to the running MCP server. For claude and codex.",
+)
+def install(
+    call: Call, agents: tuple[str, ...], dry_run: bool, model: str | None, resident: bool
+) -> None:
     """Wire agents to memdeck, for you, in every project.
 
     Adds hooks, the MCP server and permission for its tools, a skill and /memdeck, beside
@@ -39,7 +46,7 @@ def install(call: Call, agents: tuple[str, ...], dry_run: bool, model: str | Non
         if model
         else Settings(home())["llm.backend"]
     )
-    outcomes = install(agents, dry_run=dry_run)
+    outcomes = install(agents, dry_run=dry_run, resident=resident)
     if model and not dry_run:
         config.write(home(), "llm.backend", model)
     _show(call, outcomes, dry_run)

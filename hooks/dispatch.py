@@ -2,13 +2,22 @@
 
 import os
 
-from ..agents.dialects import dialect
+from ..agents.dialects import AGENTS, dialect
 from ..store.errors import MemdeckError
 from ..text import jsontext
 from .stdin import MOST_BYTES
 
 
-def dispatch(agent: str, data: bytes) -> str:
+def handle(agent: str, data: bytes | dict[str, object]) -> str:
+    """What every hook does. A resident one brings its payload already parsed."""
+    if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
+        return dispatch(agent, data)
+    if agent in AGENTS:
+        mark_unrecorded(agent, data)
+    return ""
+
+
+def dispatch(agent: str, data: bytes | dict[str, object]) -> str:
     speaker = dialect(agent)
     try:
         payload = _payload(data)
@@ -41,7 +50,7 @@ def dispatch(agent: str, data: bytes) -> str:
     return jsontext.dumps(output) if output else getattr(speaker, "SILENCE", "")
 
 
-def mark_unrecorded(agent: str, data: bytes) -> None:
+def mark_unrecorded(agent: str, data: bytes | dict[str, object]) -> None:
     """All that a hook does under MEMDECK_OFF."""
     from ..store import unrecorded
 
@@ -54,7 +63,9 @@ def mark_unrecorded(agent: str, data: bytes) -> None:
         unrecorded.mark(event.session)
 
 
-def _payload(data: bytes) -> dict[str, object]:
+def _payload(data: bytes | dict[str, object]) -> dict[str, object]:
+    if isinstance(data, dict):
+        return data
     if len(data) > MOST_BYTES:
         raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
     if not data or data.isspace():

@@ -53,13 +53,8 @@ def run(arguments: list[str]) -> None:
         if hook_stands_down(agent):
             os.write(1, getattr(dialect(agent), "SILENCE", "").encode())
             return
-    if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
-        from .dispatch import dispatch
+    from .dispatch import handle
 
-        if reply := dispatch(agent, data):
-            with open(1, "wb", closefd=False) as stdout:
-                stdout.write(reply.encode())
-    elif agent in AGENTS:
-        from .dispatch import mark_unrecorded
-
-        mark_unrecorded(agent, data)
+    if reply := handle(agent, data):
+        with open(1, "wb", closefd=False) as stdout:
+            stdout.write(reply.encode())

@@ -37,6 +37,13 @@ def respond(agent: str, event: Event) -> Reply:
             return Reply()
         log(error.cause)
         return Reply(lines=[announce.line(feed.ERROR, _UNREADABLE)])
+    try:
+        return _respond(store, agent, event)
+    finally:
+        store.close()  # a resident hook's process lives on
+
+
+def _respond(store: Store, agent: str, event: Event) -> Reply:
     if store.settings["capture"] == "off":
         from ..store import unrecorded
 

@@ -24,7 +24,7 @@ from ..store.errors import MemdeckError
 from ..store.journal import Author
 from ..store.memories import AGENT
 from ..text.escape import inert
-from . import whereabouts
+from . import resident, whereabouts
 from .caller import Caller
 from .draining import draining
 from .tools import ON_MEMORIES, READING, WRITING
@@ -138,7 +138,8 @@ def serve(agent: str, project: str | None, *, idle: bool = False) -> None:
     )
 
     async def run() -> None:
-        async with stdio_server() as streams, draining(*streams) as (reader, writer):
+        wire = resident.listen(agent)
+        async with stdio_server(wire, wire) as streams, draining(*streams) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)

@@ -17,7 +17,15 @@ from ..store.errors import MemdeckError
 from ..store.files import home
 from ..store.project import NoProjectError, find_project
 from . import changes, commands, configs
-from .survey import Wiring, examine, examine_project, is_found, plugin_program, run_install
+from .survey import (
+    Wiring,
+    examine,
+    examine_project,
+    is_found,
+    plugin_program,
+    resident_hooks,
+    run_install,
+)
 from .trial import Trial, TrialError
 
 OK = "ok"
@@ -66,7 +74,7 @@ def _diagnose_agent(agent: Description, directory: str, project: str | None) -> 
     findings = [*(_finding(agent, fault) for fault in faults), *_try_plugin(agent, wiring)]
     if wiring.running:
         remedy = f"{run_install(agent)} If that does not help: {commands.REINSTALL}"
-        findings += _try_out(agent, wiring.running, remedy)
+        findings += _try_out(agent, [*wiring.running, *resident_hooks(agent)], remedy)
     if here.running and (program := shutil.which(ON_PATH)):
         remedy = f"{run_install(local)} If that does not help, reinstall {program}."
         known = [entry for entry in here.running if commands.is_of_init(entry.command)]
@@ -149,7 +157,10 @@ def _try_plugin(agent: Description, wiring: Wiring) -> Iterator[Finding]:
 def _try_out(
     agent: Description, running: Sequence[Entry], remedy: str, programs: str = ""
 ) -> list[Finding]:
-    runnable = [entry for entry in running if shutil.which(entry.command[0])]  # others have a fault
+    """What cannot be run has a fault already."""
+    runnable = [entry for entry in running if entry.command and shutil.which(entry.command[0])]
+    if any(entry.role == SERVER for entry in runnable):
+        runnable += [entry for entry in running if entry.resident]
     hooks = [entry for entry in runnable if entry.role == HOOK and entry.name in agent.events]
     with tempfile.TemporaryDirectory(prefix="memdeck-", ignore_cleanup_errors=True) as folder:
         trial = Trial(agent, folder, programs)

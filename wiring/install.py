@@ -6,22 +6,38 @@ from collections.abc import Sequence
 
 from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
+from ..agents.resident import FIELDS
 from ..store.errors import MemdeckError
 from .job import Job
 from .outcomes import Outcome
 from .survey import is_found
 
 
-def install(names: Sequence[str], *, dry_run: bool = False) -> list[Outcome]:
-    """Wire the agents named, or with no name every one that is found."""
+def install(
+    names: Sequence[str], *, dry_run: bool = False, resident: bool = False
+) -> list[Outcome]:
+    """Wire the agents named, or with no name every one that is found.
+
+    Of those that are merely found, one that cannot be `resident` is wired as usual.
+    """
     agents = named(names) or _found()
     if not agents:
         raise MemdeckError(
             "No coding agent was found: none is on PATH or has a config folder.",
             f"Install one, or name it to wire it anyway: memdeck install {'|'.join(AGENTS)}",
         )
+    unable = [agent for agent in agents if resident and agent.name not in FIELDS]
+    if unable and (names or len(unable) == len(agents)):
+        raise MemdeckError(
+            _cannot_reside(unable[0]),
+            f"Leave out --resident, or name one that can: {', '.join(FIELDS)}.",
+        )
     job = Job(dry_run=dry_run)
-    outcomes = [job.wire(agent) for agent in agents]
+    outcomes = []
+    for agent in agents:
+        outcomes.append(job.wire(agent, resident=resident and agent not in unable))
+        if agent in unable:
+            outcomes[-1].steps.append(f"{_cannot_reside(agent)} Its hooks stay commands.")
     job.carry_out()
     return outcomes
 
@@ -36,6 +52,10 @@ def uninstall(names: Sequence[str], *, dry_run: bool = False) -> list[Outcome]:
 
 def named(names: Sequence[str], project: str | None = None) -> list[Description]:
     return [describe(name, project) for name in dict.fromkeys(name.lower() for name in names)]
+
+
+def _cannot_reside(agent: Description) -> str:
+    return f"{agent.title} has no hook that calls an MCP tool, which --resident needs."
 
 
 def _found() -> list[Description]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
+from ..agents.entries import as_resident
 from ..store.errors import MemdeckError
 from ..store.files import home
 from ..store.project import contains
@@ -15,7 +16,7 @@ from .changes import Change
 from .configs import Config
 from .outcomes import Outcome, summary
 from .receipts import Receipt
-from .survey import examine, obstacles, plugin_of
+from .survey import examine, obstacles, plugin_of, resident_hooks
 
 
 class Job:
@@ -25,11 +26,12 @@ class Job:
         self._emptied: list[str] = []
         """Folders that go if nothing is left in them."""
 
-    def wire(self, agent: Description) -> Outcome:
+    def wire(self, agent: Description, *, resident: bool = False) -> Outcome:
         outcome, run = self._outcome(agent), commands.for_agent(agent)
         homes = _homes(agent)
         for config in _configs(agent):
             wanted = config.file.wanted(run.hook, run.server)
+            wanted = [as_resident(agent.name, entry) if resident else entry for entry in wanted]
             earlier, paths = _earlier_receipt(agent, config, homes)
             self._change_config(
                 config, merge.wire(config, wanted, earlier), summary(wanted), outcome
@@ -44,6 +46,14 @@ class Job:
         outcome.steps.extend(agent.steps)
         if agent.project:
             return outcome
+        if resident:
+            outcome.steps.append(
+                "Prompt and tool events now go to the MCP server. In a session without it, they"
+                f" are lost and {agent.title} reports a failed hook at each one."
+                f" To go back: memdeck install {agent.name}"
+            )
+        elif resident_hooks(agent):
+            outcome.steps.append("Its hooks are no longer resident. Add --resident to keep that.")
         if plugin := plugin_of(agent):
             outcome.steps.append(
                 f"The plugin {plugin.name} now stands down, so nothing runs twice."

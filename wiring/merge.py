@@ -57,7 +57,7 @@ def presumed_receipt(config: Config, *, committed: bool) -> Receipt:
     A committed file has none where a teammate wired it, and goes if nothing else is in it.
     """
     ours = config.ours
-    wired = any(entry.command for entry in ours)
+    wired = any(entry.command or entry.resident for entry in ours)
     return Receipt(absent=committed, had=() if wired else tuple(entry.key for entry in ours))
 
 
@@ -95,17 +95,19 @@ def _insert(file: ConfigFile, text: str, entry: Entry) -> str:
 
 
 def _surplus(ours: Sequence[Entry], keys: Sequence[str]) -> Entry | None:
-    """A command that is no longer wanted, or that is there twice."""
+    """A hook or server that is no longer wanted, or that is there twice."""
     unseen = set(keys)
     for entry in ours:
-        if entry.command and entry.key not in unseen:
+        if (entry.command or entry.resident) and entry.key not in unseen:
             return entry
         unseen.discard(entry.key)
     return None
 
 
 def _update(file: ConfigFile, text: str, present: Entry, wanted: Entry) -> str:
-    """Keys that the user has added to the entry stay."""
+    """Keys that the user has added to the entry stay, unless it becomes another type of hook."""
+    if present.resident != wanted.resident:
+        return str(syntax(file).replace(text, present.place, wanted.value))
     for key, value in wanted.value.items() if isinstance(wanted.value, dict) else ():
         if key not in present.value:
             text = syntax(file).insert(text, (*present.place, key), value)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import shutil
 
+from ..agents import entries
 from ..agents.description import HOOK, Commands, Description, Entry, Fault, Plugin, describe
 from ..agents.dialects import AGENTS
+from ..agents.resident import FIELDS
 from ..agents.shell_lines import ON_PATH
 from ..store.errors import MemdeckError
 from ..store.struct import Struct
@@ -80,6 +82,9 @@ def examine(agent: Description) -> Wiring:
     running = [entry for copy in copies for entry in parts.entries(agent, copy)]
     if running or any(e.command for c in readable if not c.file.shared for e in c.ours):
         running += [entry for config in readable for entry in config.ours if entry.command]
+    elif resident_hooks(agent):
+        cause = f"{agent.hook_paths[0]} has resident hooks but no server, so each of them fails."
+        faults.append(Fault(cause=cause, remedy=run_install(agent)))
     plugin = plugin_of(agent)
     for config in readable if running or plugin else ():
         faults += obstacles(agent, config)
@@ -124,7 +129,15 @@ def obstacles(agent: Description, config: Config) -> Iterator[Fault]:
 
 
 def run_install(agent: Description) -> str:
-    return f"Run `memdeck {'init' if agent.project else 'install'} {agent.name}`."
+    flag = " --resident" * bool(resident_hooks(agent))
+    return f"Run `memdeck {'init' if agent.project else 'install'} {agent.name}{flag}`."
+
+
+def resident_hooks(agent: Description) -> list[Entry]:
+    """`init` writes none."""
+    if agent.project or agent.name not in FIELDS:
+        return []
+    return [e for e in entries.find_hooks(entries.load(agent.hook_paths[0])) if e.resident]
 
 
 def _state(agent: Description, project: str | None) -> AgentState:
@@ -132,6 +145,8 @@ def _state(agent: Description, project: str | None) -> AgentState:
     wired, route = bool(wiring.running or wiring.plugin), ""
     if wiring.plugin:
         route = ", from the plugin" if wiring.by_plugin else "; the plugin stands down"
+    if resident_hooks(agent):
+        route = f", with resident hooks{route}"
     if here.running:
         route += "; this project's hooks stand down" if wired else ", from this project's files"
         wired = True
@@ -165,6 +180,9 @@ def _gaps(agent: Description, config: Config) -> Iterator[Fault]:
 
 def _is_edited(agent: Description, config: Config, entry: Entry) -> bool:
     """`doctor` runs the command in a hook's line, so the rest of the line has to be memdeck's."""
+    if entry.resident:
+        value = entries.as_resident(agent.name, entry).value
+        return bool(entry.value.get("input") != value.get("input"))
     if entry.role != HOOK or "args" in entry.value:
         return False
     run = commands.for_agent(agent, entry.command)

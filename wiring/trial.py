@@ -7,19 +7,24 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import apsw
 
-from ..agents import event
+from ..agents import event, resident
 from ..agents.description import Description, Entry, Sample
+from ..agents.entries import object_in
 from ..text.escape import shorten
 from .commands import with_home
 
 _FACT = "The quillwort exporter needs its saffron ledger flushed before a release"
 _QUESTION = "does the quillwort exporter need the saffron ledger flushed before a release?"
 _PATIENCE = 30.0  # seconds, for a command whose entry sets no limit
+
+Calls = Sequence[tuple[str, dict[str, Any]]]
 
 
 class TrialError(Exception):
@@ -45,26 +50,23 @@ class Trial:
             "MEMDECK_JOB": "off",  # it would outlive the folder
         }
         self._saved = ""  # how the fact got into the store
+        self._server: list[str] = []
 
     def run_server(self, entry: Entry) -> str:
         """Save a fact through the server, and say what worked."""
-        import anyio
-
-        command = self._command(entry)
-        stderr = self.folder / "server.log"
-        try:
-            tools, answer = anyio.run(self._talk, command, stderr)
-        except Exception as error:  # the client raises what it meets, in nested groups
-            while isinstance(error, ExceptionGroup):
-                error = error.exceptions[0]
-            raise TrialError(_last_line(stderr.read_bytes()) or _reason(error)) from None
+        self._server = self._command(entry)
+        calls = ("remember", {"text": _FACT, "importance": 5}), ("search", {"query": _QUESTION})
+        tools, answer, _ = self._ask(calls, _PATIENCE)
         if _FACT not in answer:
             raise TrialError(f"it did not find the fact that it was to save: {_brief(answer)}")
         self._saved = "through MCP"
         return f"{tools} tools; saved a fact and found it again"
 
     def run_hook(self, entry: Entry) -> str:
-        """Send the hook its event, and say what worked."""
+        """Send the hook its event, and say what worked. A resident one comes after `run_server`."""
+        return "resident; " * entry.resident + self._send_event(entry)
+
+    def _send_event(self, entry: Entry) -> str:
         if not self._saved:
             add = [sys.executable, "-m", "memdeck.cli", "add", _FACT, "--importance", "5"]
             self._run(add, b"", _PATIENCE)
@@ -75,11 +77,12 @@ class Trial:
         sample = Sample(event=entry.name, session=session, directory=str(self.project), text=text)
         log = self.home / "errors.log"
         log.unlink(missing_ok=True)
-        reply = self._run(
-            self._command(entry),
-            json.dumps(self.agent.payload(sample)).encode(),
-            _PATIENCE if entry.seconds is None else min(entry.seconds, _PATIENCE),
-        )
+        payload = self.agent.payload(sample)
+        seconds = _PATIENCE if entry.seconds is None else min(entry.seconds, _PATIENCE)
+        if entry.resident:
+            reply = self._call_hook(entry, payload, seconds)
+        else:
+            reply = self._run(self._command(entry), json.dumps(payload).encode(), seconds)
         if log.exists():
             raise TrialError(_last_line(log.read_bytes()))
         try:
@@ -106,22 +109,44 @@ class Trial:
         program, *arguments = with_home(entry.command, str(self.home))
         return [os.path.abspath(shutil.which(program) or program), *arguments]
 
-    async def _talk(self, command: list[str], stderr: Path) -> tuple[int, str]:
+    def _call_hook(self, entry: Entry, payload: dict[str, Any], seconds: float) -> bytes:
+        arguments = resident.filled(self.agent.name, object_in(entry.value, "input"), payload)
+        _, answer, failed = self._ask([(resident.TOOL, arguments)], seconds)
+        if failed:
+            raise TrialError(f"the server refused it: {_brief(answer)}")
+        return answer.encode()
+
+    def _ask(self, calls: Calls, seconds: float) -> tuple[int, str, bool]:
+        """Start the server: the number of its tools, its last answer, and whether that failed."""
         import anyio
-        from mcp import ClientSession, StdioServerParameters, stdio_client
-        from mcp.types import TextContent
+
+        stderr = self.folder / "server.log"
+        try:
+            return anyio.run(self._talk, calls, seconds, stderr)
+        except Exception as error:  # the client raises what it meets, in nested groups
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            raise TrialError(_last_line(stderr.read_bytes()) or _reason(error)) from None
+
+    async def _talk(self, calls: Calls, seconds: float, stderr: Path) -> tuple[int, str, bool]:
+        import anyio
+        from mcp import ClientSession, StdioServerParameters, stdio_client, types
 
         server = StdioServerParameters(
-            command=command[0], args=command[1:], env=self.environment, cwd=self.project
+            command=self._server[0], args=self._server[1:], env=self.environment, cwd=self.project
         )
         with stderr.open("w") as log, anyio.fail_after(_PATIENCE):
             async with stdio_client(server, log) as streams, ClientSession(*streams) as client:
                 await client.initialize()
                 tools = (await client.list_tools()).tools
-                result = await client.call_tool("remember", {"text": _FACT, "importance": 5})
-                if not result.is_error:
-                    result = await client.call_tool("search", {"query": _QUESTION})
-        return len(tools), " ".join(c.text for c in result.content if isinstance(c, TextContent))
+                for name, arguments in calls:  # `call_tool` would warn of one that is not listed
+                    given = types.CallToolRequestParams(name=name, arguments=arguments)
+                    request = types.CallToolRequest(params=given)
+                    result = await client.send_request(request, types.CallToolResult, seconds)
+                    if result.is_error:
+                        break
+        text = " ".join(c.text for c in result.content if isinstance(c, types.TextContent))
+        return len(tools), text, result.is_error
 
     def _run(self, command: list[str], stdin: bytes, seconds: float) -> bytes:
         try:

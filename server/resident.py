@@ -1,0 +1,94 @@
+"""Answering resident hooks, whose calls are taken off the wire before the SDK sees them.
+
+The SDK's path costs as much as the hook's own work, shares its threads with the tools, and rejects
+the half emoji that JavaScript leaves behind when it cuts a string short.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import queue
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import anyio
+
+from ..agents import resident
+from ..agents.payload import inner
+from ..hooks.dispatch import handle
+from ..store.log import log_failure
+
+_AT_ONCE = 16  # hooks; on a locked store each waits before it spools
+_TURN = 0.0002  # seconds that a busy tool keeps the interpreter from a hook, at each of its queries
+_NAMED = f'"{resident.TOOL}"'.encode()
+
+
+class Wire(io.TextIOBase):
+    """Stdin and stdout as the SDK is to see them: without the hooks' calls and replies."""
+
+    def __init__(self, agent: str) -> None:
+        self._agent = agent
+        self._stdin, self._stdout = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+        self._writing = threading.Lock()
+        self._others: queue.SimpleQueue[str] = queue.SimpleQueue()
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        return self._others.get()
+
+    def write(self, text: str, /) -> int:
+        with self._writing:
+            self._stdout.write(text.encode())
+            self._stdout.flush()
+        return len(text)
+
+    def listen(self) -> None:
+        """The SDK hears of the end only when every hook has its reply."""
+        try:
+            with ThreadPoolExecutor(_AT_ONCE) as hooks:
+                for line in self._stdin:
+                    if call := self._hook_call(line):
+                        hooks.submit(self._answer, *call)
+                    else:
+                        self._others.put(line.decode(errors="replace"))
+        finally:
+            self._others.put("")
+
+    def _hook_call(self, line: bytes) -> tuple[int | str, dict[str, Any]] | None:
+        try:
+            request = json.loads(line.decode(errors="replace")) if _NAMED in line else None
+        except (ValueError, RecursionError):
+            return None
+        number, given = inner(request, "id"), inner(request, "params")
+        if (inner(request, "method"), inner(given, "name")) != ("tools/call", resident.TOOL):
+            return None
+        payload = resident.payload_of(self._agent, inner(given, "arguments"), inner(given, "_meta"))
+        return (number, payload) if payload and isinstance(number, int | str) else None
+
+    def _answer(self, number: int | str, payload: dict[str, Any]) -> None:
+        """Never an error, which the agent would show at every event."""
+        try:
+            text = handle(self._agent, payload)
+        except Exception as error:
+            log_failure(error)
+            text = ""
+        result = {"content": [{"type": "text", "text": text}], "resultType": "complete"}
+        with suppress(OSError):
+            self.write(json.dumps({"jsonrpc": "2.0", "id": number, "result": result}) + "\n")
+
+
+def listen(agent: str) -> anyio.AsyncFile[str] | None:
+    """The stream for the SDK to use both ways, or None if the agent has no resident hooks."""
+    if agent not in resident.FIELDS:
+        return None
+    wire: Any = Wire(agent)
+    with open(os.devnull, "rb") as nothing:  # as the SDK does, keep strays off the wire
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    sys.setswitchinterval(_TURN)
+    threading.Thread(target=wire.listen, daemon=True).start()
+    return anyio.wrap_file(wire)
