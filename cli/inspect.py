@@ -22,9 +22,10 @@ def recall(call: Call, prompt: tuple[str, ...]) -> None:
 
     It runs the prompt hook's own ranking for a fresh session, and records nothing.
     """
-    from ..recall.prompt import consider, searchable
+    from ..recall.prompt import consider, searchable, words_alone
 
-    candidates = consider(call.store, searchable(text_argument(" ".join(prompt))))
+    text = searchable(text_argument(" ".join(prompt)))
+    candidates = consider(call.store, text, by_meaning=True)
     lines = []
     for candidate in candidates:
         mark = click.style("✓", fg="green") if candidate.sent else "✗"
@@ -35,6 +36,8 @@ def recall(call: Call, prompt: tuple[str, ...]) -> None:
     call.show([candidate.as_json() for candidate in candidates], lines)
     if not (call.as_json or any(candidate.sent for candidate in candidates)):
         call.note("Nothing would be sent.")
+    if remark := words_alone(call.store, text, (), candidates):
+        call.note(remark)
 
 
 @command()

@@ -53,6 +53,7 @@ class Candidate(Struct):
             "reason": self.reason,
             "matched": self.match.words,
             "synonyms": self.match.synonyms,
+            "likeness": vars(self.match).get("likeness"),
             "gone": self.gone or None,
         }
 
@@ -62,9 +63,21 @@ def searchable(prompt: str) -> str:
     return excerpt(without_frames(prompt), LONGEST_PROMPT, both_ends=True).strip()
 
 
-def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Candidate]:
-    """Every match for a `searchable` text, best first, each with why it is sent or not."""
-    matches = [] if text.rstrip(".!。！").lower() in wording.RESUME_WORDS else rank(store, text)
+def consider(
+    store: Store, text: str, in_view: Container[int] = (), *, by_meaning: bool = False
+) -> list[Candidate]:
+    """Every match for a `searchable` text, best first, each with why it is sent or not.
+
+    `by_meaning` uses vectors too, if the setting `meaning` is on. That loads the model, so a
+    command hook never asks for it.
+    """
+    if text.rstrip(".!。！").lower() in wording.RESUME_WORDS:
+        return []
+    matches = rank(store, text)
+    if by_meaning and store.settings["meaning"] == "on":
+        from .by_meaning import combine
+
+        matches = combine(store, text, matches)
     least = max(THRESHOLD, matches[0].score * _SHARE_OF_BEST) if matches else THRESHOLD
     room = MOST_BYTES - len(wording.frame(wording.RECALL).encode())
     slots = MOST_MEMORIES
@@ -89,6 +102,17 @@ def consider(store: Store, text: str, in_view: Container[int] = ()) -> list[Cand
             Candidate(memory=memory, match=match, reason=reason, line=line, gone=gone)
         )
     return candidates
+
+
+def words_alone(store: Store, text: str, in_view: Container[int], both: list[Candidate]) -> str:
+    """For a person: what a command hook would send, if that is not what meaning adds up to."""
+    if store.settings["meaning"] != "on":
+        return ""
+    sent = [each.memory.id for each in consider(store, text, in_view) if each.sent]
+    if {*sent} == {each.memory.id for each in both if each.sent}:
+        return ""
+    shown = memories.labels(sent) or "nothing"
+    return f"Only resident hooks recall by meaning. By words alone, a hook sends {shown}."
 
 
 def deliver(candidates: list[Candidate]) -> Delivery | None:

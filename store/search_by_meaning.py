@@ -18,7 +18,7 @@ def likeness(store: Store, words: str, found: list[int]) -> dict[int, float]:
         return {}
     from .vectors import near
 
-    return near(store, encoder, words, _NOMINEES, found[:_NOMINEES])
+    return near(store, encoder, [words], _NOMINEES, found[:_NOMINEES])
 
 
 def widen(found: list[int], alike: dict[int, float], *, is_partial: bool) -> list[int]:

@@ -93,10 +93,10 @@ def table(store: Store) -> Table:
     return held
 
 
-def near(store: Store, encoder: Encoder, text: str, most: int, also: list[int]) -> dict[int, float]:
-    """The likeness to a text of the nearest memories that apply here, and of `also`; best first."""
-    asked = encoder.read(text)
-    if not asked.is_english:
+def near(store: Store, encoder: Encoder, texts: list[str], most: int, also: list[int]) -> dict[int, float]:
+    """The nearest memories that apply here, and `also`, each with its best likeness; best first."""
+    asked = [reading.whole for reading in map(encoder.read, texts) if reading.is_english]
+    if not asked:
         return {}
     owners, scores = [], []
     for own in store.layers:
@@ -108,7 +108,7 @@ def near(store: Store, encoder: Encoder, text: str, most: int, also: list[int]) 
             parts.append((np.array([memory.id for memory in unread], np.int64), fresh))
         for numbers, vectors in parts:
             applies = ~np.isin(numbers, unseen)
-            both = products(vectors, asked.whole) / STEPS
+            both = products(vectors, np.stack(asked, axis=1)).max(axis=1) / STEPS
             owners.append(numbers[applies])
             scores.append(np.maximum(both[::2], both[1::2])[applies])
     numbers, likeness = np.concatenate(owners), np.concatenate(scores)

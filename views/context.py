@@ -86,7 +86,8 @@ def trial(store: Store, typed: str, session: int | None) -> Document:
     """The prompt hook's own recall, as a fresh session or as a recorded one. Nothing is stored."""
     text = recall.searchable(_ASKED.sub("", typed))
     own = sessions.get(store, session)
-    candidates = recall.consider(store, text, sessions.in_view(store, own.agent, own.name))
+    in_view = sessions.in_view(store, own.agent, own.name)
+    candidates = recall.consider(store, text, in_view, by_meaning=True)
     sent = sum(candidate.sent for candidate in candidates)
     who = f"{own.agent} session {own.name[:8]}" if own.id else "a fresh session"
     document = Document(f"As {who}: {sent} of {recall.MOST_MEMORIES} slots")
@@ -95,6 +96,8 @@ def trial(store: Store, typed: str, session: int | None) -> Document:
     document.say(", ".join(words[:20]) or "none", label="terms")
     if ignored := list(dict.fromkeys(filter(is_stop_word, split(text)))):
         document.say(", ".join(ignored[:20]), "dim", label="ignored")
+    if remark := recall.words_alone(store, text, in_view, candidates):
+        document.say(remark, "warn", label="hooks")
     document.gap()
     for number in filter(None, map(memories.parse_id, _ASKED.findall(typed))):
         if number not in document.links:
