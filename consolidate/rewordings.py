@@ -15,7 +15,7 @@ from ..text.escape import count
 from ..text.vectors import STEPS, Packed, products
 
 REASON = "they seem to mean the same"
-_LEAST = 0.75
+_LEAST = 0.7
 _MOST_COMPARISONS = 50_000_000  # beyond which memories are first sorted into cells
 _CELLS_EACH = 4
 _AT_ONCE = 256

@@ -65,7 +65,9 @@ class Ranker:
         scores: dict[int, float] = {}
         for term, weight in self._weights.items():
             counts = self._counts(self._term(TEXT, term)) + self._in_titles(term)
-            rarity = self.rarity[term] = _rarity(len(counts), len(sizes))
+            rarity = self.rarity[term] = log(
+                1 + (len(sizes) - len(counts) + 0.5) / (len(counts) + 0.5)
+            )
             for top, count in counts.items():
                 damping = _K1 * (1 - _B + _B * sizes[top] / usual)
                 scores[top] = scores.get(top, 0) + weight * rarity * count / (count + damping)
@@ -120,9 +122,6 @@ class Ranker:
         some = tantivy.Query.boolean_query([(Occur.Should, group) for group in groups])
         found = self._within([(Occur.Must, some)], members, _BEST_MESSAGES)
         return [match for match in self._matches(found) if match.session in members]
-
-    def rarity_in_messages(self, term: str) -> float:
-        return _rarity(self._searcher.doc_freq(TEXT, term), self._searcher.num_docs)
 
     def nearness(self, session: Session) -> float:
         """1 for a session in a period that the query names, and less for a while after it."""
@@ -224,10 +223,6 @@ class Ranker:
                 yield tantivy.Query.phrase_query(self._schema, TEXT, [*terms])
             else:
                 yield from (self._term(TEXT, term) for term in terms)
-
-
-def _rarity(holders: int, size: int) -> float:
-    return log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
 
 
 def _is_letter(term: str) -> bool:

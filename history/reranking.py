@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
-from statistics import median
+from statistics import fmean, median
 from typing import TYPE_CHECKING
 
 from ..store import meaning
@@ -24,14 +24,13 @@ from .ranking import Match, Ranker
 from .sessions import Session
 
 if TYPE_CHECKING:
-    from ..text.vectors import Encoder, Reading
+    from ..text.vectors import Encoder, Vectors
 
-_MEANING = 16.0  # beside the weights in `ranking`
+_MEANING, _DATE = 32.0, 4.0  # added to the weights in `ranking`
 _FULL_QUERY = 4  # words; with fewer there is less meaning to go by
 _KIN = 20
 _PASSAGE = 400  # characters of one message
 _MOST_READ = 9_000  # characters, which bound the time
-_MARGIN = 0.05  # below the middle session that was read; those not read are taken to be there
 _ALONE = 0.5  # what a session that has none of the query's words must score
 
 
@@ -48,26 +47,34 @@ def rerank(
     if encoder is None or not (asked := encoder.read(query.text)).is_english:
         return {}
     telling = [word.lower() for word in dict.fromkeys(asked.words) if _is_telling(word)]
-    weights = _weights(asked, ranker)
     best: dict[int, Match] = {}
     nominees = ranker.akin(_kin(encoder, telling), members)
     for window in _windows(db, query, ranker, nominees):
-        closest = {
-            match: (asked.tokens @ tokens.T).max(axis=1)
-            for match, text in window
-            if len(tokens := encoder.read(text).tokens)
-        }
-        if closest:
-            score = float(sum(map(max, zip(*(c * weights for c in closest.values()), strict=True))))
-            match = max(closest, key=lambda each: closest[each] @ weights)._replace(score=score)
+        if match := _matched(encoder, asked.tokens, window):
             top = members[match.session].top
             best[top] = max(best.get(top, match), match)
+    # A session that was not read is taken to be as good as the middle one that was.
+    usual = median(match.score for match in best.values()) if best else 0
     best = {top: match for top, match in best.items() if top in scores or match.score >= _ALONE}
-    usual = median(match.score for match in best.values()) - _MARGIN if best else 0
     weight = _MEANING * min(len(telling) / _FULL_QUERY, 1)
     for top, match in best.items():
         scores[top] = scores.get(top, 0) + weight * max(match.score - usual, 0)
+    for top in scores:
+        scores[top] += _DATE * ranker.nearness(members[top])
     return best
+
+
+def _matched(encoder: Encoder, asked: Vectors, window: list[tuple[Match, str]]) -> Match | None:
+    """The window's better message, with the score of the whole window."""
+    closest = {
+        match: (asked @ tokens.T).max(axis=1)
+        for match, text in window
+        if len(tokens := encoder.read(text).tokens)
+    }
+    if not closest:
+        return None
+    better = max(closest, key=lambda match: closest[match].sum())
+    return better._replace(score=fmean(map(max, zip(*closest.values(), strict=True))))
 
 
 def _is_telling(word: str) -> bool:
@@ -81,18 +88,6 @@ def _kin(encoder: Encoder, telling: list[str]) -> dict[str, dict[str, float]]:
         }
         for word, near in encoder.kin(telling, _KIN).items()
     }
-
-
-def _weights(asked: Reading, ranker: Ranker) -> list[float]:
-    """Each token counts, and a word's rarity is shared among its tokens. They add up to 1."""
-    weights = [
-        1 + ranker.rarity_in_messages(words.stem(word.lower())) / asked.words.count(word)
-        if _is_telling(word)
-        else 1
-        for word in asked.words
-    ]
-    total = sum(weights)
-    return [weight / total for weight in weights]
 
 
 def _windows(

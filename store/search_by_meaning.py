@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..text.words import content_terms
 from . import meaning
 from .database import Store
 
@@ -14,7 +15,7 @@ _WORDS = 0.2  # what the best partial match of words is worth in likeness; the n
 
 def likeness(store: Store, words: str, found: list[int]) -> dict[int, float]:
     """Of the nearest memories, and the first of those found; the nearest first."""
-    if (encoder := meaning.encoder(store)) is None:
+    if not content_terms(words) or (encoder := meaning.encoder(store)) is None:
         return {}
     from .vectors import near
 

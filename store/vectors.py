@@ -93,7 +93,9 @@ def table(store: Store) -> Table:
     return held
 
 
-def near(store: Store, encoder: Encoder, texts: list[str], most: int, also: list[int]) -> dict[int, float]:
+def near(
+    store: Store, encoder: Encoder, texts: list[str], most: int, also: list[int]
+) -> dict[int, float]:
     """The nearest memories that apply here, and `also`, each with its best likeness; best first."""
     asked = [reading.whole for reading in map(encoder.read, texts) if reading.is_english]
     if not asked:
