@@ -8,7 +8,7 @@ from . import entries, event, texts
 from .antigravity import EVENTS
 from .description import END, HOOK, ConfigFile, Description, Entry, Fault, Sample
 from .entries import NAME, SECONDS, object_in
-from .shell_lines import CMD, hook_line, local_shell
+from .shell_lines import QUOTELESS, hook_line, local_shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _wanted(hook: list[str], server: list[str]) -> list[Entry]:
 
 def _hook(command: list[str], name: str) -> Entry:
     """Only a tool event takes a group."""
-    line = hook_line(command, local_shell(CMD))
+    line = hook_line(command, local_shell(QUOTELESS))
     value = {"type": "command", "command": line, "timeout": SECONDS}
     if EVENTS[name] != event.TOOLS:
         return Entry(role=HOOK, name=name, place=(NAME, name, END), value=value)

@@ -21,6 +21,8 @@ _WRITTEN = (
     "new_value",
     "content",
     "contents",
+    "Content",
+    "Replacement",
     "CodeContent",
     "ReplacementContent",
 )

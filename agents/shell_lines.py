@@ -15,10 +15,15 @@ if TYPE_CHECKING:
 POSIX = "sh"
 POWERSHELL = "powershell"
 CMD = "cmd"
+QUOTELESS = "quoteless"
+"""cmd, started by a program that puts a backslash before each double quote, as Go does."""
 ON_PATH = "memdeck"
 """The program of a command that is committed, and so has to suit every machine and shell."""
 
 _ENDINGS = {POSIX: " 2>/dev/null || true", POWERSHELL: " ; exit 0", CMD: " 2>nul || exit 0"}
+_ENDINGS[QUOTELESS] = _ENDINGS[CMD]
+_THROUGH_POWERSHELL = "powershell -NoProfile -Command "
+_SPACE = r"\x20"
 # Each shell takes the other's half for a comment.
 _SILENT = (
     "echo `# <#` >/dev/null; {0} 2>/dev/null; exit 0"
@@ -39,6 +44,8 @@ def join(command: Sequence[str], shell: str) -> str:
         return "& " + " ".join(map(_powershell_word, command))
     if shell == CMD:  # which would strip a quote at the start of the line
         return "@" + " ".join(f'"{word}"' for word in command)
+    if shell == QUOTELESS:
+        return _quoteless(command)
     # Gemini CLI expands $NAME in its settings, whatever the quotes.
     return shlex.join(command).replace("$", "$''")
 
@@ -58,6 +65,12 @@ def command_of(line: str) -> list[str]:
 
     if committed := re.search(_COMMITTED, line):
         return committed[0].split()
+    if line.startswith(_THROUGH_POWERSHELL):
+        line = re.sub(r"\^(.)", r"\1", line.removeprefix(_THROUGH_POWERSHELL))
+    elif line.endswith(_ENDINGS[QUOTELESS]) and not line.startswith('@"'):
+        bare = line.removesuffix(_ENDINGS[QUOTELESS]).split(" ")
+        codes = (re.fullmatch(r"exec\('(.*)'\)", word) or word for word in bare)
+        return [c if isinstance(c, str) else c[1].replace(_SPACE, " ") for c in codes]
     if line.startswith("& '"):
         words = re.findall(rf"'((?:[^{_APOSTROPHES}]|[{_APOSTROPHES}]{{2}})*+)'", line)
         return [re.sub(rf"([{_APOSTROPHES}])\1", r"\1", word) for word in words] or [line]
@@ -67,6 +80,17 @@ def command_of(line: str) -> list[str]:
         return shlex.split(line.removesuffix(_ENDINGS[POSIX])) or [line]
     except ValueError:
         return [line]
+
+
+def _quoteless(command: Sequence[str]) -> str:
+    """Python's code is spelled without spaces. A path with one costs the start of PowerShell."""
+    pairs = list(zip(["", *command], command, strict=False))
+    if all(c.isalnum() or c in "\\:._-~" for flag, word in pairs if flag != "-c" for c in word):
+        return " ".join(
+            f"exec('{word.replace(' ', _SPACE)}')" if flag == "-c" else word for flag, word in pairs
+        )
+    escaped = ("^" * (c in "^&|<>") + c for c in join(command, POWERSHELL))
+    return _THROUGH_POWERSHELL + "".join(escaped)
 
 
 def _powershell_word(word: str) -> str:

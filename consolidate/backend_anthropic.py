@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from typing import Any
 
 import anthropic
@@ -37,13 +38,19 @@ def complete(request: Request) -> Answer:
     )
     schema = without(request.schema, *LIMITS)  # which structured output does not support
     offer = _schema_as_a_tool(request) if address else {}
+    # Current models think unasked, out of `max_tokens`. Only Haiku can always be told not to.
+    model = request.route.model or _MODEL
+    config: Any = {"format": {"type": "json_schema", "schema": schema}}
+    if re.search(r"claude-(?!haiku)[a-z]+-[5-9]", model):
+        config["effort"] = "low"
     try:
         message = client.messages.create(
-            model=request.route.model or _MODEL,
+            model=model,
+            thinking={"type": "disabled"} if "claude-haiku" in model else anthropic.omit,
             max_tokens=request.most_output,
             system=request.system + f"\nGive it by calling the tool `{_TOOL}`." * bool(offer),
             messages=[{"role": "user", "content": request.prompt}],
-            output_config={"format": {"type": "json_schema", "schema": schema}},
+            output_config=config,
             **offer,
         )
         usage = message.usage
@@ -89,4 +96,5 @@ def _without_custom_headers(key: str | None) -> dict[str, Any]:
 def _schema_as_a_tool(request: Request) -> dict[str, Any]:
     """llama.cpp ignores `output_config`, but holds a model to the schema of a required tool."""
     tool = {"name": _TOOL, "description": "Give the answer.", "input_schema": request.schema}
-    return {"tools": [tool], "tool_choice": {"type": "any"}}
+    choice = "auto" if "claude" in request.route.model else "any"  # the newest refuse to be forced
+    return {"tools": [tool], "tool_choice": {"type": choice}}

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
     from typing import Any
 
-Entry = tuple[str, int, int, int, int]
-"""A source file's path, time and size, and the place and size of its code."""
+Entry = tuple[str, tuple[int, ...], int, int]
+"""A source file's path and stamp, and the place and size of its code."""
 
 
 class _Loader(SourceFileLoader):
@@ -32,8 +32,9 @@ class _Loader(SourceFileLoader):
 
 class Bundle:
     def __init__(self, name: str) -> None:
-        cache = os.path.join(os.path.dirname(__file__), "__pycache__")
-        self._path = os.path.join(cache, f"{name}.{sys.implementation.cache_tag}.bundle")
+        self._path = os.path.join(_folder(), f"{name}.{sys.implementation.cache_tag}.bundle")
+        self._maker = (sys.version, sys.path.copy(), __file__, _stamp(__file__))
+        """Nothing is taken from a bundle that another installation or interpreter has made."""
         self._missed: list[str] = []
         self._entries: dict[str, Entry] = {}
         self._file: FileIO | None = None
@@ -41,8 +42,8 @@ class Bundle:
             self._file = FileIO(self._path)
             self._file.seek(-4, os.SEEK_END)  # the code comes first, then the index, then its place
             self._file.seek(int.from_bytes(self._file.read()))
-            search_path, entries = marshal.loads(self._file.read())
-            if search_path == sys.path:
+            maker, entries = marshal.loads(self._file.read())
+            if maker == self._maker:
                 self._entries = entries
         except (OSError, ValueError, EOFError, TypeError):
             pass
@@ -52,7 +53,7 @@ class Bundle:
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         entry = self._entries.get(name)
-        if entry is None or _stamp(entry[0]) != entry[1:3]:
+        if entry is None or _stamp(entry[0]) != entry[1]:
             self._missed.append(name)
             return None
         loader = _Loader(name, entry[0])
@@ -118,18 +119,21 @@ class Bundle:
         """Add what was imported as usual, if there is any and the folder can be written."""
         loaders = (getattr(sys.modules.get(name), "__loader__", None) for name in self._missed)
         fresh = [loader for loader in loaders if type(loader) is SourceFileLoader]
-        if not (fresh and os.access(os.path.dirname(self._path), os.W_OK)):
+        if not fresh:
             return
         from ..store.files import replace_file
 
         try:
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            if not os.access(os.path.dirname(self._path), os.W_OK):
+                return
             modules = {
-                name: (*entry[:3], self._code(entry)) for name, entry in self._entries.items()
+                name: (*entry[:2], self._code(entry)) for name, entry in self._entries.items()
             }
             for loader in fresh:
                 stamp = _stamp(loader.path)  # first, so that an edit meanwhile shows as a change
                 code = marshal.dumps(loader.get_code(loader.name))
-                modules[loader.name] = (loader.path, *stamp, code)
+                modules[loader.name] = (loader.path, stamp, code)
             codes, index = bytearray(), {}
             for name, (*source, code) in modules.items():
                 index[name] = (*source, len(codes), len(code))
@@ -137,7 +141,7 @@ class Bundle:
             self._entries.clear()
             if self._file:
                 self._file.close()  # or Windows would not replace it
-            content = codes + marshal.dumps((sys.path, index)) + len(codes).to_bytes(4)
+            content = codes + marshal.dumps((self._maker, index)) + len(codes).to_bytes(4)
             replace_file(self._path, bytes(content), 0o644)
         except (OSError, ImportError, SyntaxError):
             pass
@@ -145,13 +149,26 @@ class Bundle:
     def _code(self, entry: Entry) -> bytes:
         """Read on demand, so that what a rare run has added costs the usual one nothing."""
         assert self._file
-        self._file.seek(entry[3])
-        return self._file.read(entry[4])
+        self._file.seek(entry[2])
+        return self._file.read(entry[3])
 
 
-def _stamp(path: str) -> tuple[int, int]:
+def _folder() -> str:
+    """Beside the source or, if that cannot be written, in the user's cache."""
+    package = os.path.dirname(__file__)
+    beside = os.path.join(package, "__pycache__")
+    if os.access(beside, os.W_OK) or (os.access(package, os.W_OK) and not os.path.lexists(beside)):
+        return beside
+    for cache in (os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")):
+        if os.path.isabs(cache):  # a relative one would take code from the work tree
+            return os.path.join(cache, "memdeck", package.replace(os.sep, "-")[-100:])
+    return beside
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    """Some installers give every file the same time, so the inode counts too."""
     try:
         status = os.stat(path)
     except OSError:
-        return -1, -1
-    return status.st_mtime_ns, status.st_size
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 PROGRESS = "PROGRESS.md"
 PLAN = "PLAN.md"
@@ -42,7 +43,17 @@ def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
-        os.replace(temporary, path)
+        _replace(temporary, path)
     finally:
         if os.path.exists(temporary):
             os.remove(temporary)
+
+
+def _replace(source: str, target: str) -> None:
+    """Windows refuses while a reader or a virus scanner has either file open."""
+    for pause in (0.005, 0.02, 0.05, 0.1) if sys.platform == "win32" else ():
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, target)

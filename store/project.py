@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from os.path import basename, dirname, exists, isdir, isfile, join, realpath
 
 from .errors import MemdeckError
@@ -128,13 +129,24 @@ def may_track(checkout: str, path: str) -> bool:
 
 def contains(folder: str, path: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both have their links resolved already."""
-    return os.path.normcase(join(path, "")).startswith(os.path.normcase(join(folder, "")))
+    return comparable(join(path, "")).startswith(comparable(join(folder, "")))
+
+
+def comparable(path: str) -> str:
+    """One of a file's many spellings. On macOS `realpath` leaves case and accents as typed."""
+    if sys.platform != "darwin":
+        return os.path.normcase(path)
+    if not path.isascii():
+        from unicodedata import normalize
+
+        path = normalize("NFC", path)
+    return path.lower()
 
 
 def _ancestors(start: str, user: str) -> list[str]:
     """`start` and the folders above it, short of the user's home and of the file system's top."""
     found = []
-    while os.path.normcase(start) != os.path.normcase(user) and start != dirname(start):
+    while comparable(start) != comparable(user) and start != dirname(start):
         found.append(start)
         start = dirname(start)
     return found

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from ..text import jsontext
 from .files import home, make_folder, replace_file
-from .project import Project, born, kinship, marks
+from .project import Project, born, comparable, kinship, marks
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -151,11 +151,11 @@ def _long_digest(text: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return f"{crc32(os.fsencode(os.path.normcase(text))):08x}"
+    return f"{crc32(os.fsencode(comparable(text))):08x}"
 
 
 def _same_path(one: str, other: str) -> bool:
-    return os.path.normcase(one) == os.path.normcase(other)
+    return comparable(one) == comparable(other)
 
 
 def _write_card(card: Card) -> None:

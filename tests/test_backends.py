@@ -239,6 +239,25 @@ def test_a_local_server_needs_no_key_and_may_answer_by_tool(model, store, monkey
     assert active(store) == [FACT]
 
 
+@pytest.mark.parametrize(
+    ("name", "thinking", "effort", "choice"),
+    [
+        ("", {"type": "disabled"}, None, "any"),
+        ("claude-sonnet-4-5", None, None, "auto"),
+        ("anthropic/claude-opus-5-5", None, "low", "auto"),
+        ("qwen3", None, None, "any"),
+    ],
+)
+def test_each_model_is_asked_in_a_way_that_it_accepts(model, name, thinking, effort, choice):
+    setting("llm.base_url", model.url)
+    setting("llm.model", name)
+    turn()
+    work()
+    (request,) = model.requests
+    assert (request.get("thinking"), request["output_config"].get("effort")) == (thinking, effort)
+    assert request["tool_choice"] == {"type": choice}
+
+
 def test_claude_runs_with_no_hook_tool_attachment_or_transcript(claude, user, store, tmp_path):
     fired, diary = tmp_path / "fired", tmp_path / "diary.txt"
     diary.write_text("Marmalade")

@@ -380,6 +380,16 @@ def test_antigravity_woken_with_the_old_prompt_or_stopping_early(project, store,
     assert agent.stop() and agent.replies[-1]["decision"] == "continue"
 
 
+def test_antigravitys_newer_file_tools_say_what_they_wrote(project, store):
+    agent = Antigravity(project)
+    agent.tool("write_file", {"Path": "cart.py", "Content": "total = 0", "Overwrite": True})
+    agent.tool("edit_file", {"Path": "cart.py", "Target": "0", "Replacement": "sum(prices)"})
+    assert [(text, output) for _, text, _, output in seen(store)] == [
+        ("cart.py", "total = 0"),
+        ("cart.py", "sum(prices)"),
+    ]
+
+
 def test_an_older_antigravity_names_no_event(project, store):
     agent = Antigravity(project)
     agent.common = lambda event, new=agent.common: {

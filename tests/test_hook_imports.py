@@ -175,3 +175,27 @@ def test_a_bundle_that_was_cut_short_is_made_again(installed):
         bundle.write_bytes(whole[:size])
         assert "To keep something" in run()[0]
         assert "memdeck.hooks.respond" not in run()[1]
+
+
+def test_an_upgrade_that_keeps_every_time_and_size_is_noticed(installed):
+    package, run = installed
+    run()
+    old = package.rename(package.with_name("old"))
+    shutil.copytree(old, package, ignore=shutil.ignore_patterns("*.pyc"))
+    wording = package / "recall" / "wording.py"
+    wording.write_bytes(wording.read_bytes().replace(b"To keep something", b"To hold something"))
+    shutil.copystat(old / "recall" / "wording.py", wording)
+    assert "To hold something" in run()[0]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_an_installation_that_cannot_be_written_has_its_bundle_in_the_users_cache(installed, user):
+    package, run = installed
+    for folder in package.iterdir():
+        (folder / "__pycache__").symlink_to("nowhere")  # which stops root too
+    run()
+    reply, imported = run()
+    assert "To keep something" in reply
+    assert "memdeck.hooks.respond" not in imported
+    assert len(list((user / ".cache" / "memdeck").rglob("*.bundle"))) == 1
+    assert not list(package.rglob("*.pyc"))

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from memdeck.agents.shell_lines import CMD, POSIX, POWERSHELL, command_of, hook_line
+from memdeck.agents.shell_lines import CMD, POSIX, POWERSHELL, QUOTELESS, command_of, hook_line
 
 COMMITTED = ["memdeck", "hook", "gemini", "--scope", "project"]
 SHELLS = {
@@ -45,13 +45,26 @@ def echoer(path):
     return path
 
 
-@pytest.mark.parametrize("kind", [POSIX, POWERSHELL, CMD])
+@pytest.mark.parametrize("kind", [POSIX, POWERSHELL, CMD, QUOTELESS])
 def test_a_command_is_found_again_in_its_line(kind):
     pick = random.Random(kind)
-    letters = "ab 记'’$`\\&;|#()@" + '"' * (kind != CMD)  # no Windows path has one
+    letters = "ab 记'’$`\\&;|#()@^" + '"' * (kind in (POSIX, POWERSHELL))  # no Windows path has one
     for _ in range(300):
         command = ["/" + "".join(pick.choices(letters, k=pick.randrange(8))) for _ in range(3)]
         assert command_of(hook_line(command, kind)) == command
+
+
+def test_a_line_for_a_program_in_go_has_no_double_quote():
+    command = [r"C:\Users\李\python.exe", "-I", "-c", "import sys; print(sys.argv[1])", "agy"]
+    line = hook_line(command, QUOTELESS)
+    words = line.removesuffix(" 2>nul || exit 0").split()
+    assert (words[0], command_of(line)) == (command[0], command)
+    assert subprocess.check_output([sys.executable, *words[1:]]).strip() == b"agy"
+    command[0] = r"C:\R & D\python.exe"
+    line = hook_line(command, QUOTELESS)
+    assert command_of(line) == command
+    assert line.startswith(r"powershell -NoProfile -Command ^& 'C:\R ^& D\python.exe' '-I' ")
+    assert '"' not in line
 
 
 @pytest.mark.parametrize("line", ["", "echo 'open", "& '", '@"'])

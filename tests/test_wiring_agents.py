@@ -256,7 +256,8 @@ def test_a_setting_that_stops_memdeck_is_a_step_and_a_problem(name, file, conten
 
 @pytest.mark.parametrize("name", SHELL_AGENTS)
 def test_on_windows_the_lines_are_found_again(name, monkeypatch):
-    start = "@" if name in ("antigravity", "command-code") else "&"
+    start = {"antigravity": "p", "command-code": "@"}.get(name, "&")
+    monkeypatch.setattr(sys, "executable", r"C:\Program Files\python.exe")
     monkeypatch.setattr(shell_lines, "sys", SimpleNamespace(platform="win32"))
     install([name])
     assert {line[0] for line in hook_lines(name).values()} == {start}

@@ -9,15 +9,14 @@ from __future__ import annotations
 import asyncio
 import os
 import secrets
-import shlex
 import socket
-import subprocess
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from aiohttp import web
 from textual_serve.server import Server
 
+from ..agents.shell_lines import CMD, join, local_shell
 from ..store.errors import MemdeckError
 from ..wiring.commands import cli_command
 
@@ -40,7 +39,7 @@ class Site:
             self._socket = socket.create_server((_ADDRESS, port))
         except OSError as error:
             raise MemdeckError(
-                f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.",
+                f"Port {port} cannot be used: {str(error.strerror).partition(' (while')[0]}.",
                 "Pass another with --port, or none for any that is free.",
             ) from None
         port = self._socket.getsockname()[1]
@@ -48,8 +47,7 @@ class Site:
         self._token = secrets.token_urlsafe(24)
         self._ticket = secrets.token_urlsafe(24)
         self._tabs: set[asyncio.Task[web.WebSocketResponse]] = set()
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        self._server = Server(join([*cli_command(), "tui", "--browser"]))
+        self._server = Server(join([*cli_command(), "tui", "--browser"], local_shell(CMD)))
         self.url = f"http://{self._hosts[0]}/{self._token}/"
         self.launch_url = f"http://{self._hosts[0]}/{self._ticket}/"
         """Leads to `url` once. Other users can read the command line that starts a browser."""

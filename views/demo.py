@@ -103,7 +103,7 @@ class Demo:
             span = {"started": time, "ended": time, "messages": len(said), "cwd": self.directory}
             records.append({"type": "session", **named, **span})
             records += [{"type": "message", "time": time, **message} for message in said]
-        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        path.write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
         transfer.import_(str(path))
 
 

@@ -36,7 +36,7 @@ def for_agent(agent: Description, wired: Sequence[str] = ()) -> Commands:
             server=[ON_PATH, "mcp", "--agent", agent.name, *_SCOPE],
             cli=[ON_PATH],
         )
-    python, home = (wired[0], home_of(wired)) if wired else (sys.executable, files.home())
+    python, home = (wired[0], home_of(wired)) if wired else (_python(), files.home())
     home = "" if home == files.default_home() else home  # an agent may not pass variables on
     cli, option = cli_command(python), ["--home", home] if home else []
     return Commands(
@@ -48,7 +48,13 @@ def for_agent(agent: Description, wired: Sequence[str] = ()) -> Commands:
 
 
 def cli_command(python: str = "") -> list[str]:
-    return [python or sys.executable, "-I", "-m", _CLI]
+    return [python or _python(), "-I", "-m", _CLI]
+
+
+def _python() -> str:
+    """Never pythonw, for which a shell would not wait."""
+    folder, name = os.path.split(sys.executable)
+    return os.path.join(folder, "python.exe") if name.lower() == "pythonw.exe" else sys.executable
 
 
 def hook_command(agent: str, home: str) -> list[str]:

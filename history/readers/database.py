@@ -63,7 +63,9 @@ def tables(path: Path) -> Iterator[Tables]:
     # Even a reader creates -wal and -shm beside a closed database, unless told it cannot change.
     path = path.resolve()
     is_closed = is_wal and not Path(f"{path}-wal").exists()
-    address = path.as_uri() + ("?immutable=1" if is_closed else "?readonly_shm=1")
+    share = "//" * path.drive.startswith("\\")  # SQLite takes a server as part of the path only
+    address = path.as_uri().replace("//", f"//{share}", 1)
+    address += "?immutable=1" if is_closed else "?readonly_shm=1"
     flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
     try:
         with closing(apsw.Connection(address, flags=flags)) as connection:

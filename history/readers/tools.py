@@ -28,12 +28,12 @@ _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()
 
 _COMMAND = ("command", "cmd", "CommandLine", "commands")
 _PATH = """file_path path filePath filepath target_file targetFile absolute_path AbsolutePath
-    TargetFile notebook_path relativeWorkspacePath""".split()
+    Path TargetFile notebook_path relativeWorkspacePath""".split()
 _PATHS = ("paths", "file_paths", "files", "operations", "replacements")
 _NEW = """new_string newString new_str newStr new_text newText replace new_source
-    ReplacementContent code_edit""".split()
+    Replacement ReplacementContent code_edit""".split()
 _EDITS = ("edits", "replacements", "ReplacementChunks")
-_WHOLE = ("content", "contents", "file_text", "CodeContent", "text")
+_WHOLE = ("content", "contents", "file_text", "Content", "CodeContent", "text")
 _PATCH = ("input", "patch", "patchText", "diff")
 _SERVER = ("server", "server_name", "serverName", "ServerName", "providerIdentifier")
 _OWN = re.compile(r"(?:mcp[_-]+)?(?:plugin_memdeck_)?memdeck[_./:-]")

@@ -1,0 +1,57 @@
+"""What Windows, macOS and other builds of Python do differently, played on this system."""
+
+import os
+import sys
+from types import SimpleNamespace
+from unicodedata import normalize
+
+import pytest
+
+from memdeck.store import files, project, registry
+from memdeck.store.settings import Settings
+from memdeck.wiring import commands
+
+
+@pytest.fixture
+def macos(monkeypatch):
+    monkeypatch.setattr(project, "sys", SimpleNamespace(platform="darwin"))
+
+
+@pytest.mark.parametrize("typed", ["Café", "café", normalize("NFD", "CAFÉ")])
+def test_macos_has_one_folder_under_every_spelling(macos, configure, user, home, typed):
+    configure(f'exclude = ["~/{typed}"]')
+    assert Settings(str(home)).exclusion(str(user / "Café" / "menu"))
+    assert not Settings(str(home)).exclusion(str(user / "Cafe" / "menu"))
+    (user / "Café").mkdir()
+    first, second = (
+        project.Project(root=str(user / name), checkout=str(user / name))
+        for name in ("Café", typed)
+    )
+    registry.register(first, folder := registry.locate(first)[0])
+    assert registry.locate(second) == (folder, True)
+
+
+@pytest.mark.parametrize(("refusals", "left"), [(2, b"new"), (99, b"old")])
+def test_windows_is_given_a_moment_to_let_go_of_a_file(monkeypatch, user, refusals, left):
+    path, replace, answers = user / "card", os.replace, iter(range(refusals))
+    path.write_bytes(b"old")
+
+    def busy(source, target):
+        if next(answers, None) is not None:
+            raise PermissionError
+        replace(source, target)
+
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(os, "replace", busy)
+    if left == b"old":
+        with pytest.raises(PermissionError):
+            files.replace_file(str(path), b"new")
+    else:
+        files.replace_file(str(path), b"new")
+    assert [each.read_bytes() for each in user.iterdir()] == [left]
+
+
+def test_pythonw_is_never_wired(monkeypatch, user):
+    monkeypatch.setattr(sys, "executable", str(user / "pythonw.exe"))
+    assert commands.hook_command("claude", "home")[0] == str(user / "python.exe")
+    assert commands.cli_command()[0] == str(user / "python.exe")
