@@ -11,6 +11,8 @@ from real_agents import ClaudeCode, Codex, Gemini
 FACT = "Deploys go through ship.sh"
 MEMDECK = os.path.dirname(sys.executable)
 
+CODEX, GEMINI = (pytest.param(name, marks=pytest.mark.agents) for name in ("codex", "gemini"))
+
 
 @pytest.fixture
 def agent(name, user, project):
@@ -31,7 +33,7 @@ def ask(name, agent, prompt):
     return json.dumps(agent.run(prompt, *steps).requests[-1])
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("name", ["claude", CODEX, GEMINI])
 def test_a_teammate_without_memdeck_gets_an_answer_and_the_command(name, agent):
     sent = ask(name, agent, "$memdeck wombat" if name == "codex" else "/memdeck wombat")
     assert "wombat" in sent
@@ -39,7 +41,7 @@ def test_a_teammate_without_memdeck_gets_an_answer_and_the_command(name, agent):
     assert FACT not in sent
 
 
-@pytest.mark.parametrize("name", ["claude", "codex"])
+@pytest.mark.parametrize("name", ["claude", CODEX])
 def test_a_teammate_with_memdeck_gets_memories_and_tools(name, agent):
     agent.variables["PATH"] += os.pathsep + MEMDECK
     sent = ask(name, agent, "Say hello")
@@ -47,7 +49,7 @@ def test_a_teammate_with_memdeck_gets_memories_and_tools(name, agent):
     assert "mcp__memdeck" in sent
 
 
-@pytest.mark.parametrize("name", ["codex", "gemini"])
+@pytest.mark.parametrize("name", [CODEX, GEMINI])
 def test_with_both_scopes_wired_a_prompt_counts_once(name, agent, store):
     agent.variables["PATH"] += os.pathsep + MEMDECK
     memdeck("install", name)

@@ -45,6 +45,7 @@ def step(name, project):
     return next(agent.step for agent in survey(str(project)) if agent.name == name)
 
 
+@pytest.mark.agents
 def test_the_real_codex_is_asked_whether_it_trusts_the_hooks(codex, user, project):
     hooks = user / ".codex" / "hooks.json"
     install(["codex"])
@@ -63,6 +64,7 @@ def test_the_real_codex_is_asked_whether_it_trusts_the_hooks(codex, user, projec
     assert "does not load the hooks" in codex("faults")[0]
 
 
+@pytest.mark.agents
 def test_the_users_own_hooks_stay_trusted_on_either_side_of_memdecks(codex, user):
     hooks, own = (
         user / ".codex" / "hooks.json",
