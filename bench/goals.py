@@ -18,6 +18,7 @@ USUAL_SIZE = 10_000  # memories, for which the speed goals are set
 TOOL_HOOK = Goal(2.8)
 PROMPT_HOOK = Goal(2.8)
 PROMPT_HOOK_WITH_HISTORY = Goal(3.5)
+RESIDENT_HOOK = Goal(0.5)
 START_HOOK = Goal(4)
 STOP_HOOK = Goal(4)
 COMMAND = Goal(6)  # search, list and add

@@ -51,7 +51,9 @@ class Client:
         return answer["result"]
 
     def _send(self, **message: Any) -> None:
-        self._stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self._stdin.write(
+            json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode() + b"\n"
+        )
         self._stdin.flush()
 
 

@@ -14,13 +14,26 @@ from functools import partial
 from pathlib import Path
 
 import machine
-from groups import busy, commands, dashboard, engine, history, hooks, mcp, peers, quality, redaction
+from groups import (
+    busy,
+    commands,
+    dashboard,
+    engine,
+    history,
+    hooks,
+    mcp,
+    peers,
+    quality,
+    redaction,
+    resident,
+)
 from report import Table
 from workbench import Workbench
 
 GROUPS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "hooks": hooks.measure,
     "busy": busy.measure,
+    "resident": resident.measure,
     "commands": commands.measure,
     "mcp": mcp.measure,
     "engine": engine.measure,
@@ -77,6 +90,7 @@ def main() -> int:
     options = {"megabytes": arguments.history_mb, "conversations": arguments.locomo}
     groups = GROUPS | {"history": partial(history.measure, **options)}
     groups["busy"] = partial(busy.measure, megabytes=arguments.history_mb)
+    groups["resident"] = partial(resident.measure, megabytes=arguments.history_mb)
     groups["peers"] = partial(
         peers.measure,
         megabytes=arguments.history_mb,

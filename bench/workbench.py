@@ -1,18 +1,22 @@
 """What the groups share: the options, the installed product, and stores to run it on."""
 
+import json
 import sys
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from corpus import cache, stores
 from corpus.prose import Prose
 from corpus.vocabulary import Vocabulary
 from install import Installation, install
+from mcp_client import Client
+from memdeck.agents import resident
 from memdeck.store import memories
 from memdeck.store.memories import Memory
-from process import NotDoneError
+from process import NotDoneError, Sample
 from sandbox import Sandbox
 
 
@@ -24,6 +28,15 @@ class Site(Sandbox):
         self.size = size
         self.installed = installed
         self.prose = prose
+        self.server: Client | None = None
+        """With one, hooks are resident."""
+
+    def hook(self, payload: dict[str, Any]) -> tuple[Sample, str]:
+        """Send an event as Claude Code does."""
+        if self.server is None:
+            return self.run(self.installed.hook, json.dumps(payload, ensure_ascii=False))
+        template = resident.template("claude", payload["hook_event_name"])
+        return self.server.call(resident.TOOL, **resident.filled("claude", template, payload))
 
     def floor_ms(self) -> float:
         return self.run(self.installed.floor)[0].cpu_ms

@@ -1,6 +1,5 @@
 """The hooks again, on a project that uses everything: history, a live plan and directives."""
 
-import json
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +15,8 @@ from timing import Case, time_cases
 from workbench import Site, Workbench
 
 
-def measure(bench: Workbench, megabytes: int = history.USUAL_MB) -> Iterator[Table]:
+def prepare(bench: Workbench, megabytes: int) -> tuple[Site, list[Case]]:
+    """The project, and the cases that only it has."""
     site = bench.site(goals.USUAL_SIZE)
     truth = history.generate(bench, site, megabytes)
     steps = "\n".join(f"{number}. {site.prose.sentence(6)}" for number in range(1, 9))
@@ -25,6 +25,11 @@ def measure(bench: Workbench, megabytes: int = history.USUAL_MB) -> Iterator[Tab
         demand = site.prose.sentence(12)
         site.run([site.installed.memdeck, "directive-add", f"wish-{number}", "--demand", demand])
     site.run([site.installed.memdeck, "history", "index"])
+    return site, _cases(site, truth)
+
+
+def measure(bench: Workbench, megabytes: int = history.USUAL_MB) -> Iterator[Table]:
+    site, own = prepare(bench, megabytes)
     usual = [
         replace(case, goal=goals.PROMPT_HOOK_WITH_HISTORY)
         if case.work.startswith("Prompt")
@@ -33,7 +38,7 @@ def measure(bench: Workbench, megabytes: int = history.USUAL_MB) -> Iterator[Tab
     ]
     yield Table(
         f"Hooks, {site.size:,} memories, a plan and {megabytes:,} MB of history",
-        time_cases([*usual, *_cases(site, truth)], [site], bench.runs)[site.size],
+        time_cases([*usual, *own], [site], bench.runs)[site.size],
     )
 
 
@@ -54,6 +59,6 @@ def _cases(site: Site, truth: dict[str, Any]) -> list[Case]:
 
 def _before(tool: str, given: dict[str, str], is_told: bool, site: Site) -> Sample:
     payload = payloads.event(site, "PreToolUse", tool_name=tool, tool_input=given)
-    sample, printed = site.run(site.installed.hook, json.dumps(payload))
+    sample, printed = site.hook(payload)
     require(("past sessions" in printed) == is_told, f"it printed {printed[:80]!r}")
     return sample

@@ -28,7 +28,7 @@ class Handled:
 
 def send(site: Site, name: str, **fields: object) -> Handled:
     payload = payloads.event(site, name, **fields)
-    sample, printed = site.run(site.installed.hook, json.dumps(payload, ensure_ascii=False))
+    sample, printed = site.hook(payload)
     reply = json.loads(printed or "{}").get("hookSpecificOutput", {})
     with site.store() as store:
         heard = [session.name for session in sessions.latest(store, 1)]
