@@ -118,8 +118,23 @@ class LineBox(Box):
         super().__init__(window, parent, placeholder, window.look.px(32))
         self._complete, self._longest = complete, longest
         self._adopt(tk.Entry(self.widget, exportselection=False))
+        self.field.bind("<BackSpace>", lambda _: self._take_in_emoji())
+        self.field.bind("<<PrevChar>>", lambda _: self._pass_emoji())
         self.inset(self.look.px(10), self.look.px(10))
         self._show_hint()
+
+    def _is_after_emoji(self) -> bool:
+        """Tk 8.6 counts one as two characters, and its own keys cannot get back past the second."""
+        at = self.field.index("insert")
+        return at > 1 and self.field.index(at - 1) != at - 1
+
+    def _take_in_emoji(self) -> None:
+        if self._is_after_emoji() and not self.field.selection_present():
+            self.field.selection_range(self.field.index("insert") - 2, "insert")
+
+    def _pass_emoji(self) -> None:
+        if self._is_after_emoji():
+            self.field.icursor(self.field.index("insert") - 2)
 
     def inset(self, left: int, right: int) -> None:
         self.field.place(x=left, rely=0.5, anchor="w", relwidth=1, width=-left - right)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import tkinter as tk
 from collections.abc import Sequence
-from concurrent.futures import Future
 from functools import partial
 from tkinter import ttk
 from typing import TYPE_CHECKING
@@ -15,7 +14,6 @@ from ..views.screens import dialogs
 from ..views.styled import Line, plain
 from .boxes import Box, LineBox, SearchLine, TextBox
 from .documents import DocumentPane
-from .loop import Result
 from .paged_list import PagedList
 from .panel import Panel
 
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
     from .window import Window
 
 _WIDTH = 720
-_PATIENCE = 1.0
 
 
 class Dialog:
@@ -84,19 +81,9 @@ class Dialog:
         x = max(root.winfo_vrootx(), min(x, root.winfo_vrootwidth() - width))
         top.geometry(f"{width}x{height}+{x}+{max(root.winfo_vrooty(), y)}")
         top.minsize(width * 2 // 3, min(height, self.px(360)))
-        shown: Future[None] = Future()
-
-        def arrived(*_: object) -> None:
-            if not shown.done():
-                shown.set_result(None)
-
-        top.bind("<Visibility>", arrived)
-        cancel = self.window.later(_PATIENCE, arrived)
         self.window.dialog = self
         top.deiconify()
-        await Result(shown)
-        cancel()
-        if top.winfo_viewable():
+        if await self.window.loop.until_viewable(top):
             top.grab_set()
         top.focus_force()
         self.focus.take_keys()
@@ -114,7 +101,7 @@ class PickerDialog(Dialog):
         self.line.widget.pack(fill="x", pady=(0, self.px(10)))
         self.list = PagedList(window, self.body, COLUMNS, picker.rows, titled=False)
         self.list.chosen_from = True
-        self.list.widget.configure(height=15 * window.look.row + self.px(12))
+        self.list.widget.configure(height=15 * window.look.row + self.px(16))
         self.list.widget.pack(fill="both", expand=True)
         self.focus_on(self.line)
 

@@ -75,9 +75,12 @@ class DocumentPane(Pane, parts.DocumentPane):
         text.configure(yscrollcommand=self._scrolled)
         text.bind("<Button-1>", lambda _: window.focus_clicked(self))
         self.follow_wheel(text)
-        top = self.head + (0 if titled else self.look.px(4))
-        text.place(x=self.margin, y=top, relwidth=1, relheight=1)
-        text.place(width=-2 * self.margin, height=-top - self.look.px(5))
+
+    def resized(self) -> None:
+        """To a whole number of lines, so that the last is not cut through."""
+        pitch = self.look.line + self.look.px(3)
+        height = max(1, self.lines_in_view) * pitch
+        self.prose.text.place(x=self.margin, y=self.head, width=self.room[0], height=height)
 
     def take_keys(self) -> None:
         self.prose.text.focus_set()

@@ -19,6 +19,7 @@ _TAG = "Keys"
 _SHIFT, _CONTROL, _MOD1, _WINDOWS_ALT = 0x1, 0x4, 0x8, 0x20000
 _NAMES = {
     "Return": "enter",
+    "Linefeed": "enter",
     "KP_Enter": "enter",
     "Prior": "pageup",
     "Next": "pagedown",
@@ -72,6 +73,7 @@ class Keyboard:
             box.notice_change()
         elif not await shell.press(key, typing=True):
             if not (key == "right" and box.complete()):
+                await self.window.loop.until_viewable(box.field)
                 self._hand_on(box, keysym, state)
             box.notice_change()
 

@@ -12,7 +12,8 @@ from typing import Any, Generic, TypeVar
 from ..views.screens.front import Job
 
 T = TypeVar("T")
-_BUSY_MS, _IDLE_MS = 3, 40
+_BUSY_MS, _IDLE_MS = 3, 50
+_MOST_LOOKS = 400
 
 
 class Result(Generic[T]):
@@ -32,7 +33,9 @@ class Loop:
         self._taking_turns = False
         self._posted: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._waiting = 0
-        self._timer = root.after(_IDLE_MS, self._pump)
+        self._command = root.register(self._pump)  # once: `after` would do it at every call
+        self._timer = ""
+        self._pump_soon()
 
     @property
     def idle(self) -> bool:
@@ -45,6 +48,16 @@ class Loop:
     def later(self, seconds: float, call: Callable[[], object]) -> Callable[[], None]:
         timer = self._root.after(round(seconds * 1000), call)
         return lambda: self._root.after_cancel(timer)
+
+    async def until_viewable(self, widget: tk.Misc) -> bool:
+        """Only then can it take the focus. A window that is minimised never gets there."""
+        for _ in range(_MOST_LOOKS):
+            if widget.winfo_viewable():
+                return True
+            pause: Future[None] = Future()
+            self._root.after(_BUSY_MS, pause.set_result, None)
+            await Result(pause)
+        return False
 
     def in_turn(self, job: Job) -> None:
         """Run it once every job before it has ended."""
@@ -92,5 +105,6 @@ class Loop:
             self._pump_soon()
 
     def _pump_soon(self) -> None:
-        self._root.after_cancel(self._timer)
-        self._timer = self._root.after(_BUSY_MS if self._waiting else _IDLE_MS, self._pump)
+        call, delay = self._root.tk.call, _BUSY_MS if self._waiting else _IDLE_MS
+        call("after", "cancel", self._timer)
+        self._timer = call("after", delay, self._command)

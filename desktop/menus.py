@@ -36,6 +36,8 @@ def menu_of(action: Action) -> str:
 class Menus:
     def __init__(self, window: Window) -> None:
         self.window = window
+        self._strut = tk.PhotoImage(master=window.root, width=4, height=window.look.row)
+        """Empty. X11's menus have no other way to space their entries."""
         self.bar = self._new(window.root)
         self.popup = self._new(window.root)
         self.menus: dict[str, tk.Menu] = {}
@@ -66,7 +68,7 @@ class Menus:
         self._fill(self.menus[title], listed)
 
     def offer(self, names: Iterable[str], x: int, y: int) -> None:
-        self._fill(self.popup, [ACTIONS[name] for name in names])
+        self._fill(self.popup, sorted((ACTIONS[name] for name in names), key=lambda a: a.group))
         self.popup.tk_popup(x, y)
 
     def _fill(self, menu: tk.Menu, actions: list[Action]) -> None:
@@ -82,3 +84,5 @@ class Menus:
                 state="disabled" if self.window.shell.unavailable(action.id) else "normal",
                 command=partial(self.window.click, action.id),
             )
+            if self.window.system == "x11":
+                menu.entryconfigure("end", image=self._strut, compound="left")

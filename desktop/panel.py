@@ -45,7 +45,7 @@ class Pane(Panel, parts.Pane):
     def __init__(self, window: Window, parent: tk.Misc, *, titled: bool = True) -> None:
         super().__init__(window, parent)
         self.margin = self.look.px(12)
-        self.head = self.look.px(31 if titled else 6)
+        self.head = self.look.px(31 if titled else 8)
         self._labels: tuple[Line, Line] = ([], [])
         self._dragging = False
         self.widget.bind("<B1-Motion>", self._drag)

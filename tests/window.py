@@ -111,9 +111,9 @@ class Driver:
         return " ".join(text.strip() for text, _, y in self.written(listed.widget) if y == middle)
 
     def find(self, text):
-        """The last widget that shows it, and where."""
+        """The last widget above the status bar that shows it, and where."""
         for widget in reversed(list(self._widgets())):
-            if widget.winfo_class() == "Canvas":
+            if widget.winfo_class() == "Canvas" and widget is not self.window.frame.status.widget:
                 for shown, x, y in self.written(widget):
                     if text in shown:
                         return widget, int(x) + 2, int(y)

@@ -8,6 +8,9 @@ from typing import Literal
 
 from .parts import Part
 
+_MOST_FIXED = 2 / 3
+"""Of a split's length. Beyond that the fixed slots shrink, to leave the others some room."""
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -31,11 +34,12 @@ class Split:
         """Each part's rectangle. `cell` is the size of a character in the area's unit."""
         x, y, width, height = area
         start, length, unit = (x, width, cell[0]) if self.horizontal else (y, height, cell[1])
-        free = max(0, length - unit * sum(slot.cells for slot in self.slots))
-        shares = sum(slot.share for slot in self.slots) or 1
+        cells, shares = (sum(slot.cells for slot in self.slots), sum(s.share for s in self.slots))
+        each = min(unit, length * _MOST_FIXED / cells) if cells and shares else unit
+        free = max(0, length - each * cells)
         edge = float(start)
         for slot in self.slots:
-            edge += slot.cells * unit + free * slot.share / shares
+            edge += slot.cells * each + free * slot.share / (shares or 1)
             size = int(round(edge, 6)) - start
             within = (start, y, size, height) if self.horizontal else (x, start, width, size)
             start += size
