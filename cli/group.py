@@ -34,7 +34,7 @@ SECTIONS = {
         "injection": "inject-show inject-usage",
         "database": "sql schema encoding-check",
     },
-    "Settings": {"settings": "mode announce config"},
+    "Settings": {"settings": "mode announce config", "completion": "completion"},
 }
 
 
@@ -44,7 +44,11 @@ SECTIONS = {
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.option("--project", metavar="PATH", help="Act on this project, not the one you are in.")
+@click.option(
+    "--project",
+    type=click.Path(readable=False),
+    help="Act on this project, not the one you are in.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.version_option(package_name="memdeck", message="memdeck %(version)s")
 @click.pass_context

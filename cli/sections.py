@@ -27,7 +27,12 @@ class Sections(click.Group):
         if cmd_name not in self._modules:
             return None
         members = vars(import_module(f".{self._modules[cmd_name]}", __package__)).values()
-        return next(c for c in members if isinstance(c, click.Command) and c.name == cmd_name)
+        found = next(c for c in members if isinstance(c, click.Command) and c.name == cmd_name)
+        if ctx.resilient_parsing:  # a shell is asking
+            from .completion import equip
+
+            equip(found)
+        return found
 
     def invoke(self, ctx: click.Context) -> object:
         try:

@@ -21,14 +21,14 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 @command()
 @_agents_argument
 @_dry_run_option
-@click.option("--model", metavar="BACKEND", help="Also choose llm.backend, such as claude.")
+@click.option("--backend", metavar="NAME", help="Also choose llm.backend, such as claude.")
 @click.option(
     "--resident",
     is_flag=True,
     help="Send prompt and tool events to the running MCP server. For claude and codex.",
 )
 def install(
-    call: Call, agents: tuple[str, ...], dry_run: bool, model: str | None, resident: bool
+    call: Call, agents: tuple[str, ...], dry_run: bool, backend: str | None, resident: bool
 ) -> None:
     """Wire agents to memdeck, for you, in every project.
 
@@ -42,13 +42,13 @@ def install(
     from ..wiring.install import install
 
     chosen = (
-        config.check("llm.backend", model, local=False)
-        if model
+        config.check("llm.backend", backend, local=False)
+        if backend
         else Settings(home())["llm.backend"]
     )
     outcomes = install(agents, dry_run=dry_run, resident=resident)
-    if model and not dry_run:
-        config.write(home(), "llm.backend", model)
+    if backend and not dry_run:
+        config.write(home(), "llm.backend", backend)
     _show(call, outcomes, dry_run)
     if not call.as_json:
         click.echo(

@@ -1,6 +1,7 @@
 """From an agent's payload to its reply, as text."""
 
 import os
+import sys
 
 from ..agents.dialects import AGENTS, dialect
 from ..store.errors import MemdeckError
@@ -47,6 +48,10 @@ def dispatch(agent: str, data: bytes | dict[str, object]) -> str:
         except Exception as error:
             name, reply = "", report_failure(agent, event.directory, error)
     output = speaker.render(name, reply)
+    if output and sys.platform == "win32":  # in ASCII, which no shell's code page can garble
+        import json
+
+        return json.dumps(output)
     return jsontext.dumps(output) if output else getattr(speaker, "SILENCE", "")
 
 
@@ -70,7 +75,7 @@ def _payload(data: bytes | dict[str, object]) -> dict[str, object]:
         raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
     if not data or data.isspace():
         raise ValueError("it is empty")
-    payload = jsontext.loads(data.removeprefix(b"\xef\xbb\xbf").decode(errors="replace"))
+    payload = jsontext.loads(data.decode(errors="replace").lstrip("\ufeff"))  # Cursor sends two
     if not isinstance(payload, dict):
         raise ValueError("it is not a JSON object")
     return payload

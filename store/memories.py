@@ -217,6 +217,16 @@ def by_name(store: Store, name: str) -> Memory | None:
     )
 
 
+def named_like(store: Store, start: str, limit: int, *, active: bool) -> list[Memory]:
+    """The newest memories here whose names begin so."""
+    found = []
+    for own in store.layers:
+        state = visible(own) if active else "NOT active"
+        clauses = f"WHERE {state} AND substr(name, 1, length(?1)) = ?1 ORDER BY id DESC LIMIT ?2"
+        found += select(own, clauses, (start.encode(errors="replace").decode(), limit))
+    return found
+
+
 def parse_number(text: str) -> int | None:
     is_number = text.isascii() and text.isdigit() and len(text) < 20
     return int(text) if is_number and int(text) <= _LARGEST_ID else None

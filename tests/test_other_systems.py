@@ -1,5 +1,6 @@
 """What Windows, macOS and other builds of Python do differently, played on this system."""
 
+import json
 import os
 import sys
 from types import SimpleNamespace
@@ -7,6 +8,8 @@ from unicodedata import normalize
 
 import pytest
 
+from memdeck.agents.description import Sample, describe
+from memdeck.hooks import dispatch
 from memdeck.store import files, project, registry
 from memdeck.store.settings import Settings
 from memdeck.wiring import commands
@@ -55,3 +58,13 @@ def test_pythonw_is_never_wired(monkeypatch, user):
     monkeypatch.setattr(sys, "executable", str(user / "pythonw.exe"))
     assert commands.hook_command("claude", "home")[0] == str(user / "python.exe")
     assert commands.cli_command()[0] == str(user / "python.exe")
+
+
+def test_cursor_on_windows_sends_two_byte_order_marks_and_gets_ascii(monkeypatch, add):
+    add("连接超时时间设置为三十秒", importance=5)
+    sample = Sample(event="sessionStart", session="s1", directory=os.getcwd(), text="")
+    sent = "\ufeff\ufeff" + json.dumps(describe("cursor").payload(sample)) + "\r\n"
+    monkeypatch.setattr(dispatch, "sys", SimpleNamespace(platform="win32"))
+    reply = dispatch.dispatch("cursor", sent.encode())
+    assert reply.isascii()
+    assert "连接超时" in json.loads(reply)["additional_context"]

@@ -14,15 +14,17 @@ _LONG = 50_000  # characters, from which loading json's scanner pays
 
 
 class _Options:
-    strict, object_hook, object_pairs_hook = True, None, None
-    parse_int, parse_float, parse_constant = int, float, float
+    strict, parse_int, parse_float, parse_constant = True, int, float, float
+
+    def __getattr__(self, hook: str) -> None:
+        """No hook is set, whichever ones this version of Python asks for."""
 
 
 def _scan(text: str) -> tuple[Any, int]:
     """json's own scanner, five times as fast as SQLite, without the package around it."""
     from _json import make_scanner
 
-    options: Any = _Options
+    options: Any = _Options()
     return make_scanner(options)(text, 0)
 
 

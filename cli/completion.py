@@ -1,0 +1,116 @@
+"""Shell completion. click knows the commands, flags and choices; this adds the other values."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+
+import click
+from click.shell_completion import CompletionItem, get_completion_class
+
+from ..agents.dialects import AGENTS
+from ..store import memories
+from ..store.database import UNUSABLE, Store
+from ..store.settings import KEYS
+from ..text.escape import shorten
+
+Offers = Callable[[click.Context, str], Iterable[CompletionItem]]
+_MOST_NAMES = 200
+_START_ZSH = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }\n"
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that completes memdeck in a shell.
+
+    Put `eval "$(memdeck completion bash)"` in ~/.bashrc, the same with zsh in ~/.zshrc, or
+    `memdeck completion fish | source` in config.fish.
+    """
+    writer = get_completion_class(shell)
+    assert writer
+    script = writer(context.find_root().command, {}, "memdeck", "_MEMDECK_COMPLETE").source()
+    click.echo(_START_ZSH * (shell == "zsh") + script)
+
+
+def equip(command: click.Command) -> None:
+    for parameter in command.params:
+        word = parameter.opts[0]
+        if "SESSION" in (parameter.metavar or ""):
+            continue
+        if offers := _OFFERS.get(f"{command.name} {word}") or _OFFERS.get(word):
+            _attach(parameter, offers)
+
+
+def _attach(parameter: click.Parameter, offers: Offers) -> None:
+    def complete(context: click.Context, typed: str) -> list[CompletionItem]:
+        return [item for item in offers(context, typed) if item.value.startswith(typed)]
+
+    vars(parameter)["shell_complete"] = complete
+
+
+def _words(words: Iterable[str]) -> Offers:
+    return lambda _context, _typed: map(CompletionItem, words)
+
+
+def _paths(kind: str) -> Offers:
+    return lambda _, typed: [CompletionItem(typed, type=kind)]
+
+
+def _names(context: click.Context, typed: str) -> Iterable[CompletionItem]:
+    given = context.params.get("project") or context.find_root().params.get("project")
+    active = context.command.name != "restore"
+    with (
+        suppress(*UNUSABLE),
+        closing(Store.for_memories(given or os.getcwd(), patience=1)) as store,
+    ):
+        found = memories.named_like(store, typed, _MOST_NAMES, active=active)
+        return [CompletionItem(memory.name, help=shorten(memory.text, 60)) for memory in found]
+    return []
+
+
+def _categories(context: click.Context, _: str) -> Iterable[CompletionItem]:
+    return map(CompletionItem, () if context.params.get("words") else memories.CATEGORIES)
+
+
+def _keys(*_: object) -> Iterable[CompletionItem]:
+    return (CompletionItem(name, help=key.summary) for name, key in KEYS.items())
+
+
+def _values(context: click.Context, typed: str) -> Iterable[CompletionItem]:
+    name = str(context.params.get("key")).lower()
+    offers = (
+        _paths("dir") if name == "exclude" else _words(KEYS[name].choices if name in KEYS else ())
+    )
+    return offers(context, typed)
+
+
+def _sources(*_: object) -> Iterable[CompletionItem]:
+    from ..history.agents import AGENTS
+
+    return map(CompletionItem, AGENTS)
+
+
+def _statuses(*_: object) -> Iterable[CompletionItem]:
+    from ..plan.plans import STATUSES
+
+    return map(CompletionItem, STATUSES)
+
+
+_OFFERS: dict[str, Offers] = {
+    **dict.fromkeys(("agent", "agents", "mcp --agent"), _words(AGENTS)),
+    **dict.fromkeys(("--agent", "--to"), _sources),
+    **dict.fromkeys("reference references --supersedes --accept --keep --prefer".split(), _names),
+    **dict.fromkeys(("--project", "--home"), _paths("dir")),
+    **dict.fromkeys(("path", "--file", "--raw-file"), _paths("file")),
+    "add words": _categories,
+    "config key": _keys,
+    "config values": _values,
+    "mode name": _words(KEYS["mode"].choices),
+    "announce level": _words(KEYS["announce"].choices),
+    "--backend": _words(KEYS["llm.backend"].choices),
+    "plan-step status": _statuses,
+}
+"""By an argument's name or a flag, which may follow the command's name."""
