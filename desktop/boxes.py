@@ -16,6 +16,8 @@ from .sketch import Sketch
 if TYPE_CHECKING:
     from .window import Window
 
+_ONE_CHARACTER = {"left": -1, "backspace": -1, "right": 1, "delete": 1}
+
 
 class Box(Panel):
     """A panel around a Tk text widget, with a grey hint after the text or in its place."""
@@ -60,6 +62,9 @@ class Box(Panel):
 
     def take(self, pasted: str) -> None:
         raise NotImplementedError
+
+    def prepare(self, key: str) -> None:
+        """Called before Tk handles a key."""
 
     def complete(self) -> bool:
         return False
@@ -118,23 +123,27 @@ class LineBox(Box):
         super().__init__(window, parent, placeholder, window.look.px(32))
         self._complete, self._longest = complete, longest
         self._adopt(tk.Entry(self.widget, exportselection=False))
-        self.field.bind("<BackSpace>", lambda _: self._take_in_emoji())
-        self.field.bind("<<PrevChar>>", lambda _: self._pass_emoji())
         self.inset(self.look.px(10), self.look.px(10))
         self._show_hint()
 
-    def _is_after_emoji(self) -> bool:
-        """Tk 8.6 counts one as two characters, and its own keys cannot get back past the second."""
-        at = self.field.index("insert")
-        return at > 1 and self.field.index(at - 1) != at - 1
+    def _splits(self, at: int) -> bool:
+        """Tk 8.6's entry counts an emoji as two characters, and garbles one that is cut."""
+        units = self.value.encode("utf-16-be", "surrogatepass")
+        in_units = len(units) == 2 * self.field.index("end")
+        return in_units and at > 0 and b"\xdc" <= units[2 * at : 2 * at + 1] <= b"\xdf"
 
-    def _take_in_emoji(self) -> None:
-        if self._is_after_emoji() and not self.field.selection_present():
-            self.field.selection_range(self.field.index("insert") - 2, "insert")
-
-    def _pass_emoji(self) -> None:
-        if self._is_after_emoji():
-            self.field.icursor(self.field.index("insert") - 2)
+    def prepare(self, key: str) -> None:
+        field = self.field
+        at = field.index("insert")
+        field.icursor(at := at + self._splits(at))
+        if field.selection_present():
+            first, last = field.index("sel.first"), field.index("sel.last")
+            field.selection_range(first - self._splits(first), last + self._splits(last))
+        elif (by := _ONE_CHARACTER.get(key, 0)) and self._splits(at + by):
+            if key in ("left", "right"):
+                field.icursor(at + by)
+            else:
+                field.selection_range(*sorted((at, at + 2 * by)))
 
     def inset(self, left: int, right: int) -> None:
         self.field.place(x=left, rely=0.5, anchor="w", relwidth=1, width=-left - right)
@@ -149,6 +158,7 @@ class LineBox(Box):
         self._show_hint()
 
     def type(self, text: str) -> None:
+        self.prepare("")
         if self.field.selection_present():
             self.field.delete("sel.first", "sel.last")
         room = None if self._longest is None else max(0, self._longest - len(self.value))

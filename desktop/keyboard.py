@@ -74,6 +74,7 @@ class Keyboard:
         elif not await shell.press(key, typing=True):
             if not (key == "right" and box.complete()):
                 await self.window.loop.until_viewable(box.field)
+                box.prepare(key)
                 self._hand_on(box, keysym, state)
             box.notice_change()
 

@@ -77,8 +77,8 @@ class Window:
 
     async def _start(self) -> None:
         await self.shell.hold_parts()
-        await self.shell.refresh_all()
         self.root.deiconify()
+        await self.shell.refresh_all()
 
     def close(self) -> None:
         for timer in self.root.tk.splitlist(self.root.tk.call("after", "info")):

@@ -1,6 +1,7 @@
 """Draw the screenshots from the demo's data: `uv run python screenshots/make.py [FOLDER]`.
 
 The font is Fira Code, which must be installed (Debian: fonts-firacode and fonts-noto-cjk).
+The desktop window also needs Inter, Xvfb and ImageMagick (fonts-inter, xvfb and imagemagick).
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ import asyncio
 import html
 import os
 import re
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -37,6 +39,11 @@ SHOTS = {
     "live-80x24": (SMALL, []),
     "memories-80x24": (SMALL, ["2", "j", "space", "space"]),
 }
+WINDOW_SHOTS = {
+    "window-live": ("dark", []),
+    "window-memories": ("light", ["2", "j", "j", "j"]),
+    "window-compact": ("dark", ["w"]),
+}
 
 
 def _in_cells(text: re.Match[str]) -> str:
@@ -58,6 +65,20 @@ async def draw(directory: str, size: tuple[int, int], keys: list[str]) -> bytes:
         return to_png(app.export_screenshot())
 
 
+def draw_windows(directory: str, folder: Path) -> None:
+    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+    from window import window, x_server
+
+    with x_server() as display:
+        for name, (theme, keys) in WINDOW_SHOTS.items():
+            with window(display, directory) as ui:
+                ui.window.use_theme(theme)
+                root = ui.press(*keys).rest().root
+                whole = f"{root.winfo_width()}x{root.winfo_rooty() + root.winfo_height()}+0+0"
+                options = ["-display", display, "-window", "root", "-crop", whole, "-strip"]
+                subprocess.run(["import", *options, folder / f"{name}.png"], check=True)
+
+
 def main(folder: Path) -> None:
     os.environ["TZ"] = "UTC"
     time.tzset()
@@ -73,6 +94,7 @@ def main(folder: Path) -> None:
         demo.play(lambda payload: dispatch("claude", payload), pause)
         for name, (size, keys) in SHOTS.items():
             (folder / f"{name}.png").write_bytes(asyncio.run(draw(demo.directory, size, keys)))
+        draw_windows(demo.directory, folder)
 
 
 if __name__ == "__main__":

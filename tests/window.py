@@ -13,7 +13,7 @@ _KEYSYMS = {
     "enter": "Return",
     "escape": "Escape",
     "backspace": "BackSpace",
-    **{name: name.title() for name in ("tab", "up", "down", "left", "right", "home", "end")},
+    **{name: name.title() for name in ("tab", "up", "down", "left", "right", "home", "delete")},
 }
 
 
@@ -55,6 +55,11 @@ class Driver:
         for _ in range(2):
             self.until(lambda: self.window.loop.idle)
         return self
+
+    def rest(self, seconds=0.3):
+        """For a picture: Tk measures long texts on timers of its own."""
+        end = time.monotonic() + seconds
+        return self.until(lambda: time.monotonic() > end)
 
     def shows(self, *texts):
         return self.until(lambda: all(text in self.screen for text in texts)).settle()
