@@ -20,7 +20,7 @@ from ..store.log import log
 from ..store.project import Project
 from ..store.tasks import Task
 from ..text.redact import excerpt
-from . import engine, lock, triggers
+from . import engine, lock, triggers, upkeep
 from .engine import Outcome, Progress, Result
 from .run import Run
 
@@ -37,6 +37,7 @@ def main() -> None:
         store = Store(Project(checkout=sys.argv[1], root=sys.argv[2]))
         if os.path.exists(store.path):
             work(store)
+        upkeep.look_after(store)
         embed(store)
         store.close()
     except Exception as error:
@@ -78,7 +79,9 @@ def consolidate_now(
     """What `consolidate` and `cleanup` do, in this process, once any running job has ended."""
     with _locked(store, progress):
         if stages == engine.ALL:
-            return _asked(store, deep=deep, use_model=use_model, progress=progress)
+            result = _asked(store, deep=deep, use_model=use_model, progress=progress)
+            upkeep.look_after(store)
+            return result
         run = Run(store, None, deep=False, seconds=math.inf)
         return engine.consolidate(run, stages, progress=progress)
 

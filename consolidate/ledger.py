@@ -11,11 +11,13 @@ from dataclasses import dataclass
 import apsw
 
 from ..store import clock
+from ..store.database import PATIENCE, migrate
 from ..store.errors import MemdeckError
 from ..store.files import home, make_folder
 
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS calls (
+_FIRST = """
+CREATE TABLE migrations (name TEXT PRIMARY KEY, applied REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE calls (
     id INTEGER PRIMARY KEY,
     time REAL NOT NULL,
     project TEXT NOT NULL,
@@ -28,11 +30,13 @@ CREATE TABLE IF NOT EXISTS calls (
     remedy TEXT,
     settled INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX IF NOT EXISTS calls_time ON calls (time);
+CREATE INDEX calls_time ON calls (time);
 """
+MIGRATIONS = (("first schema", _FIRST),)
 _FIRST_WAIT = clock.MINUTE
 _LONGEST_WAIT = 30 * clock.MINUTE
 _KEPT_FOR = 400 * clock.DAY
+_ALWAYS_KEPT = 10_000  # calls, so that a clock that leaps ahead does not erase today's
 
 
 @dataclass(frozen=True)
@@ -72,8 +76,8 @@ def _opened(*, writing: bool = False) -> Iterator[apsw.Connection]:
         make_folder(home())
     db = apsw.Connection(path() if writing or os.path.exists(path()) else ":memory:")
     try:
-        db.set_busy_timeout(10_000)
-        db.execute(_SCHEMA)
+        db.set_busy_timeout(int(PATIENCE * 1000))
+        migrate(db, MIGRATIONS, PATIENCE)
         db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
         yield db
         db.execute("COMMIT")
@@ -92,10 +96,13 @@ def reserve(project: str, purpose: str, route: str, most: Used, cap: int) -> int
     A call that is killed keeps its booking, so the cap errs on the side of spending less.
     """
     with _opened(writing=True) as db:
-        today = "SELECT total(input + output) FROM calls WHERE time >= ?"
-        if db.execute(today, (midnight(),)).get + most.input + most.output > cap:
+        today = "SELECT total(input + output) FROM calls WHERE time >= ? AND time < ?"
+        if db.execute(today, (midnight(), midnight(-1))).get + most.input + most.output > cap:
             return None
-        db.execute("DELETE FROM calls WHERE time < ?", (clock.now() - _KEPT_FOR,))
+        db.execute(
+            "DELETE FROM calls WHERE time < ? AND id <= (SELECT max(id) FROM calls) - ?",
+            (clock.now() - _KEPT_FOR, _ALWAYS_KEPT),
+        )
         db.execute(
             "INSERT INTO calls (time, project, purpose, route, input, output) VALUES (?,?,?,?,?,?)",
             (clock.now(), project, purpose, route, most.input, most.output),
@@ -121,15 +128,16 @@ def health(route: str) -> Health:
             " ORDER BY id DESC LIMIT 1",
             (route,),
         ).get or (0, None)
-        failures, latest, failure, remedy = db.execute(
-            "SELECT count(*), max(time), failure, remedy FROM calls"
+        failures, _, latest, failure, remedy = db.execute(
+            "SELECT count(*), max(id), time, failure, remedy FROM calls"
             " WHERE id > ? AND route = ? AND failure IS NOT NULL",
             (succeeded[0], route),
         ).get
     if not failures:
         return Health(last_success=succeeded[1])
     wait = min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** min(failures - 1, 10))
-    return Health(failures, failure, min(latest, clock.now()) + wait, succeeded[1], remedy)
+    retry_at = latest + wait if latest <= clock.now() else 0.0  # else the clock was set back
+    return Health(failures, failure, retry_at, succeeded[1], remedy)
 
 
 def spend(days: int) -> list[Spend]:

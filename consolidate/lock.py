@@ -1,7 +1,4 @@
-"""The lock that lets one job at a time work on a project, and starting that job.
-
-It is SQLite's lock on an empty file, so the system releases it when its holder dies.
-"""
+"""The lock that lets one job at a time work on a project, and starting that job."""
 
 from __future__ import annotations
 
@@ -10,6 +7,7 @@ import sys
 
 import apsw
 
+from ..store.database import take_lock
 from ..store.files import home
 
 TYPE_CHECKING = False
@@ -21,14 +19,7 @@ _JOB = "from memdeck.consolidate.job import main; main()"
 
 def acquire(store: Store, patience: float, name: str = "job.lock") -> apsw.Connection | None:
     """The lock, to be closed when done; or None if it is still held after so many seconds."""
-    lock = apsw.Connection(os.path.join(store.folder, name))
-    lock.set_busy_timeout(int(patience * 1000))
-    try:
-        lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
-    except apsw.BusyError:
-        lock.close()
-        return None
-    return lock
+    return take_lock(os.path.join(store.folder, name), patience)
 
 
 def is_held(store: Store) -> bool:

@@ -122,5 +122,7 @@ def age(run: Run) -> int:
         still = memories.by_ids(step.store, ageing.to_archive(step.store, ids))
         return sum(step.change(memory, active=False, reason=memories.AGED_OUT) for memory in still)
 
+    if not ageing.is_clock_steady(run.store):
+        return 0
     lowered = run.apply(_allowed(run, ageing.to_lower(run.store)), lower)
     return lowered + run.apply(_allowed(run, ageing.to_archive(run.store)), archive)

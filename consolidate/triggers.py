@@ -116,3 +116,9 @@ def killed_entry(task: tasks.Task, *, untold: bool) -> Entry:
     what = "save" if task.trigger in tasks.EXTRACTIONS else "background job"
     text = f"The last {what} was interrupted. Nothing is lost: it is done again."
     return feed.Entry(kind=feed.ANNOUNCE, label="save", text=text, untold=untold)
+
+
+def lacks_backup(store: Store) -> bool:
+    """For a project whose hooks queue no work, so that no job would come to take one."""
+    is_recent = abs(clock.now() - store.state("backed up")) < clock.DAY
+    return not is_recent and bool(store.value("SELECT 1 FROM memories LIMIT 1"))

@@ -13,7 +13,8 @@ import apsw
 
 from ..consolidate import lock
 from ..store import erasing, feed, forgotten, generated, memories, overview, recorder, scopes
-from ..store.database import Store
+from ..store.backups import DAMAGED
+from ..store.database import BACKUPS, DetachedStore, Store
 from ..store.erasing import Traces
 from ..store.errors import LockedError, MemdeckError
 from ..store.file_log import recover
@@ -21,7 +22,6 @@ from ..store.files import MEMORY, PLAN, PROGRESS, history_path, replace_file
 from ..store.journal import rows_like
 from ..store.log import log_path
 from ..store.memories import GLOBAL, Memory
-from ..store.project import Project
 from ..store.quotes import rewritten
 from ..store.sweeping import sweep_database
 from ..text.compare import fingerprint
@@ -74,18 +74,6 @@ class Forgot:
             "warnings": self.warnings,
             "note": UNTOUCHED,
         }
-
-
-class _Copy(Store):
-    """A store's file that is no longer any project's."""
-
-    def __init__(self, path: Path) -> None:
-        self._folder = str(path.parent)
-        super().__init__(Project(root=self._folder, checkout=self._folder), excluded_too=True)
-        self.path = str(path)
-
-    def _locate(self) -> tuple[str, bool]:
-        return self._folder, True
 
 
 def doom(store: Store, references: References) -> Doomed:
@@ -198,7 +186,7 @@ def _from_copies(store: Store, gone: list[Memory], traces: Traces) -> None:
         if not is_ours:
             sweep_database(str(path), traces.from_record)
             continue
-        with closing(_Copy(path)) as copy:
+        with closing(DetachedStore(str(path))) as copy:
             texts = {fingerprint(memory.text) for memory in gone}
             alike = [row for memory in gone for row in rows_like(copy, memory.text)]
             held = _versions(
@@ -209,9 +197,14 @@ def _from_copies(store: Store, gone: list[Memory], traces: Traces) -> None:
 
 
 def _files(store: Store) -> list[Path]:
-    """Opening a file that this process has a lock on would release the lock."""
+    """Opening a file that this process has a lock on would release the lock.
+
+    The backups are left to `scrub`, which replaces them.
+    """
     locked = ("-wal", "-shm", "job.lock")
-    found = (Path(top, name) for top, _, names in os.walk(store.folder) for name in names)
+    replaced = [os.path.join(store.folder, name) for name in (BACKUPS, DAMAGED)]
+    walked = (step for step in os.walk(store.folder) if step[0] not in replaced)
+    found = (Path(top, name) for top, _, names in walked for name in names)
     return [path for path in found if not (path.is_symlink() or path.name.endswith(locked))]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import apsw
 
 from ..store import clock
-from ..store.database import migrate
+from ..store.database import REPAIR, migrate, take_lock
 from ..store.errors import LockedError, MemdeckError
 from ..store.files import history_path, make_folder
 from .schema import MIGRATIONS
@@ -63,19 +63,25 @@ def reading() -> Iterator[Database]:
 
 
 @contextmanager
-def locked(patience: float = FOREVER) -> Iterator[Database]:
-    """The history, to be changed. The system releases the lock when its holder dies."""
+def holding_lock(patience: float = FOREVER) -> Iterator[None]:
     make_folder(folder())
-    with closing(apsw.Connection(os.path.join(folder(), "lock"))) as lock:
-        _take(lock, patience)
-        with closing(connect(history_path())) as db:
-            is_new = not db.value("PRAGMA user_version")
-            migrate(db, MIGRATIONS, _PATIENCE)
-            if is_new:
-                from ..store.forgotten import every_mark
+    lock = take_lock(os.path.join(folder(), "lock"), patience)
+    if lock is None:
+        raise LockedError("Another process is indexing the history.", "Try again when it is done.")
+    with closing(lock):
+        yield
 
-                db.executemany("INSERT OR IGNORE INTO erased VALUES (?, ?, ?, ?)", every_mark())
-            yield db
+
+@contextmanager
+def locked(patience: float = FOREVER) -> Iterator[Database]:
+    """The history, to be changed."""
+    with holding_lock(patience), closing(connect(history_path())) as db:
+        migrate(db, MIGRATIONS, _PATIENCE)
+        if not db.value("SELECT 1 FROM state LIMIT 1"):  # it is new, or its first run was killed
+            from ..store.forgotten import every_mark
+
+            db.executemany("INSERT OR IGNORE INTO erased VALUES (?, ?, ?, ?)", every_mark())
+        yield db
 
 
 def connect(path: str) -> Database:
@@ -85,21 +91,5 @@ def connect(path: str) -> Database:
         db.rows("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000")
     except (apsw.NotADBError, apsw.CorruptError) as error:
         db.close()
-        raise MemdeckError(
-            f"The history is damaged: {error}.",
-            f"Move {folder()} aside; `memdeck history index` then reads the transcripts again.",
-        ) from None
+        raise MemdeckError(f"The history is damaged: {error}.", REPAIR) from None
     return db
-
-
-def _take(lock: apsw.Connection, patience: float) -> None:
-    """Waits in short spells, between which Ctrl-C is heard."""
-    spell = 0.1
-    lock.set_busy_timeout(int(spell * 1000))
-    for _ in range(int(patience / spell) + 1):
-        try:
-            lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
-        except apsw.BusyError:
-            continue
-        return
-    raise LockedError("Another process is indexing the history.", "Try again when it is done.")

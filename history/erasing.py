@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..store import backups
 from ..store.errors import LockedError, MemdeckError
 from ..text.redact import clean
 from . import index, keeping, messages, sessions, tombstones
@@ -81,6 +82,7 @@ def scrub(db: Database) -> None:
     """
     index.build(db)
     db.rows("VACUUM")
+    backups.renew(db, db.filename)
     if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise LockedError(
             "The text is deleted, but another process keeps it in the history's log.",

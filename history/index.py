@@ -175,8 +175,7 @@ def feeding(db: Database) -> Iterator[Feeder]:
 
 def build(db: Database) -> None:
     """Make a new index beside the one in use, which answers until then, and delete all others."""
-    import shutil
-
+    _delete_unused(db)  # of builds that were killed
     name = _FORMAT + os.urandom(4).hex()
     os.mkdir(os.path.join(folder(), name), 0o700)
     index = tantivy.Index(_schema(), os.path.join(folder(), name))
@@ -186,8 +185,14 @@ def build(db: Database) -> None:
             pass
         last = feeder.last
     db.set_state(index=name, indexed=last)
+    _delete_unused(db)
+
+
+def _delete_unused(db: Database) -> None:
+    import shutil
+
     for other in os.listdir(folder()):
-        if other.startswith("index-") and other != name:
+        if other.startswith("index-") and other != db.state("index"):
             shutil.rmtree(os.path.join(folder(), other))
 
 

@@ -19,7 +19,7 @@ def follow_up(store: Store, event: Event, report: Report) -> list[Entry]:
     """Returns what there is to announce."""
     to_embed = event.kind in _MILESTONES and triggers.lacks_vectors(store)
     if store.settings["capture"] == "off":
-        if to_embed:
+        if to_embed or (event.kind == events.SESSION_START and triggers.lacks_backup(store)):
             lock.start_job(store)
         return []
     told = []

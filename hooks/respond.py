@@ -8,6 +8,7 @@ from ..agents import event as events
 from ..agents.event import Event, Reply
 from ..store import clock, feed, recorder
 from ..store.database import Store, explain
+from ..store.errors import OutdatedError
 from ..store.feed import Entry
 from ..store.project import NoProjectError
 from ..store.recorder import Report
@@ -152,6 +153,10 @@ def _failure(store: Store, error: Exception, *, always: bool) -> list[Entry]:
     """Log a failure and make its feed entry. An outage is reported once, not at each tool call."""
     from ..store.log import log
 
+    if isinstance(error, OutdatedError):
+        from ..consolidate.lock import start_job
+
+        start_job(store)
     if not always and recorder.spooled(store):
         return []
     problem = explain(error)

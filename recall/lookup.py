@@ -96,7 +96,9 @@ def get(store: Store, references: list[str]) -> str:
     return wording.frame(*rows, *(inert(error.cause) for error in missing))
 
 
-def saved(result: Saved) -> str:
+def saved(result: Saved | None) -> str:
+    if result is None:
+        return wording.SAVED_LATER
     rows = [f"{result.outcome} {result.memory.label} (name: {inert(result.memory.name)})"]
     rows += [f"It is {result.memory.scope}, in {inert(result.file)}"] if result.file else []
     rows += [f"Replaced {wording.preview(old, _ROW)[2:]}" for old in result.retired]

@@ -99,6 +99,7 @@ IDLE = (
 RESTATED = 'The user\'s directive {slug} still holds: "{demand}".'
 REFUSAL = "Before you stop:"
 REFUSALS_LEFT = "Refusals left for this: {left}."
+SAVED_LATER = "kept: the store is busy, so it is saved as soon as that ends. Do not repeat it."
 PAST = "From past sessions in this project, which may not apply here:"
 PAST_SOURCE = "{agent} {session}, {age} ago"
 PAST_SESSION = "- {source}: {subject} → {text}"

@@ -9,7 +9,7 @@ from ..curate import memories as curate
 from ..recall import lookup, past_lookup
 from ..store import memories
 from ..store.drafts import Draft
-from ..store.writer import save
+from ..store.late_saves import save_or_spool
 from .caller import Caller
 from .planning import directive, plan
 
@@ -66,7 +66,7 @@ def remember(
         supersedes=supersedes or None,
         scope=scope or None,
     )
-    return lookup.saved(save(caller.store, draft.leniently(), caller.author))
+    return lookup.saved(save_or_spool(caller.store, draft.leniently(), caller.author))
 
 
 def forget(caller: Caller, id: str) -> str:

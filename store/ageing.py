@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from . import clock
-from .database import Store
 from .memories import visible, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from .database import Store
 
 _LOWER_AFTER = 120 * clock.DAY
 _ARCHIVE_AFTER = 180 * clock.DAY
@@ -15,6 +18,28 @@ _MAY_AGE = "active AND scope = 'private' AND NOT pinned AND NOT rated AND origin
 _NEVER_SHOWN = (
     "importance <= 2 AND id NOT IN (SELECT memory FROM usage) AND max(created, renewed) < ?"
 )
+_LEAP = 30 * clock.DAY
+_BELIEVED_AFTER = 3 * clock.DAY
+
+
+def is_clock_steady(store: Store) -> bool:
+    """A clock that has leapt since the last ageing is believed once it has held for some days."""
+    now = clock.now()
+    with store:
+        has_leapt = not -clock.DAY < now - last_sure_time(store) < _LEAP
+        doubted = store.state("clock doubted", None)
+        if has_leapt and (doubted is None or now < doubted):
+            store.set_state("clock doubted", doubted := now)
+        if has_leapt and now - doubted < _BELIEVED_AFTER:
+            return False
+        store.rows("DELETE FROM state WHERE key = 'clock doubted'")
+        store.set_state("aged at", now)
+    return True
+
+
+def last_sure_time(store: Store) -> float:
+    """What is saved now is no older than this, whatever the clock says."""
+    return float(store.state("aged at") or store.value("SELECT min(applied) FROM migrations"))
 
 
 def to_lower(store: Store, among: Sequence[int] | None = None) -> list[int]:

@@ -8,7 +8,7 @@ import time
 import apsw
 
 from . import clock, registry
-from .errors import LockedError, MemdeckError
+from .errors import LockedError, MemdeckError, OutdatedError
 from .files import home, make_folder
 from .memories import GLOBAL_IDS
 from .project import NoProjectError, Project, contains, find_project
@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 PATIENCE = 10.0  # seconds that a command waits for the write lock
 UNUSABLE = (MemdeckError, OSError, apsw.Error)
 """What opening or reading a store raises if it is excluded, locked, damaged or out of reach."""
+BACKUPS = "backups"
+REPAIR = "Run `memdeck doctor --repair`, which saves what it can and keeps the damaged file."
+may_upgrade = True
+"""A hook's process turns this off: the backup before a migration would keep the agent waiting."""
 
 
 class Store:
@@ -277,6 +281,22 @@ class GlobalStore(Store):
         self._registered = True
 
 
+class DetachedStore(Store):
+    """A store's file that is no project's: a copy, or one that is being put together."""
+
+    def __init__(self, path: str) -> None:
+        self._folder = os.path.dirname(path)
+        super().__init__(Project(root=self._folder, checkout=self._folder), excluded_too=True)
+        self.path = path
+
+    def _locate(self) -> tuple[str, bool]:
+        return self._folder, True
+
+    @property
+    def layers(self) -> list[Store]:
+        return [self]
+
+
 def schema_version(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> int:
     """How many of the steps a database has had. Raises if a newer memdeck has added others."""
     version: int = db.execute("PRAGMA user_version").get
@@ -289,9 +309,27 @@ def schema_version(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -
 
 
 def migrate(db: apsw.Connection, migrations: Sequence[tuple[str, str]], patience: float) -> None:
-    """Take the missing steps, each committed with its ledger row. After a failure, close `db`."""
-    if schema_version(db, migrations) == len(migrations):
+    """Bring a database up to date, after a backup if it is not new. After a failure, close `db`."""
+    if (version := schema_version(db, migrations)) == len(migrations):
         return
+    path = db.filename
+    if version:
+        if not may_upgrade:
+            raise OutdatedError(
+                "The store is being upgraded for this version of memdeck.", "Nothing is lost."
+            )
+        from . import backups
+
+        with backups.locked(path):
+            if schema_version(db, migrations) < len(migrations):
+                backups.take(db, path, backups.UPGRADE)
+                take_steps(db, migrations)
+        return
+    if path and _has_backup(path) and not schema_version(db, migrations):
+        raise MemdeckError(  # a new one would take the place of those within days
+            f"{path} is missing or empty, but it has a backup.",
+            "Run `memdeck doctor --repair` to restore it, or delete its folder to start afresh.",
+        )
     deadline = time.monotonic() + patience
     while True:  # the switch to WAL ignores the busy timeout
         try:
@@ -301,6 +339,16 @@ def migrate(db: apsw.Connection, migrations: Sequence[tuple[str, str]], patience
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.005)
+    take_steps(db, migrations)
+
+
+def _has_backup(path: str) -> bool:
+    folder = os.path.join(os.path.dirname(path), BACKUPS)
+    return os.path.isdir(folder) and any(name.endswith(".db") for name in os.listdir(folder))
+
+
+def take_steps(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> None:
+    """Those that are missing, each committed with its ledger row."""
     for version, (name, script) in enumerate(migrations, 1):
         db.execute("BEGIN IMMEDIATE")
         if schema_version(db, migrations) < version:
@@ -308,6 +356,24 @@ def migrate(db: apsw.Connection, migrations: Sequence[tuple[str, str]], patience
             db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
             db.execute(f"PRAGMA user_version = {version}")
         db.execute("COMMIT")
+
+
+def take_lock(path: str, patience: float) -> apsw.Connection | None:
+    """A lock, to be closed when done; or None if another still holds it after so many seconds.
+
+    It is SQLite's lock on an empty file, so the system releases it when its holder dies.
+    """
+    lock = apsw.Connection(path)
+    spell = min(patience, 0.1)  # between which Ctrl-C is heard
+    lock.set_busy_timeout(int(spell * 1000))
+    for _ in range(round(patience / spell) if spell else 1):
+        try:
+            lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
+        except apsw.BusyError:
+            continue
+        return lock
+    lock.close()
+    return None
 
 
 def explain(error: BaseException) -> MemdeckError:
@@ -320,10 +386,7 @@ def explain(error: BaseException) -> MemdeckError:
             "Try again, or close the program that has it.",
         )
     if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-        return MemdeckError(
-            f"The store is damaged: {error}.",
-            "Move aside the database that `memdeck paths` names; a new one is then started.",
-        )
+        return MemdeckError(f"The store is damaged: {error}.", REPAIR)
     if isinstance(error, apsw.FullError | apsw.IOError | apsw.ReadOnlyError | apsw.CantOpenError):
         return MemdeckError(
             f"The store cannot be written: {error}.",

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from . import (
     archives,
+    backups,
     forgotten,
     index,
     journal,
@@ -35,6 +36,8 @@ _RECORDS = {
     "topics": ("summary",),
     "sessions": ("title",),
 }
+UNSCRUBBED = "unscrubbed"
+"""The state that is set from an erasure until the end of the `scrub` after it."""
 _NOT_SWEPT = ("memories", "postings", "vectors", "forgotten", "migrations", "files")
 
 
@@ -70,6 +73,7 @@ def erase_session(store: Store, agent: str, name: str, started: float) -> None:
     """
     recorder.catch_up(store)
     with store:
+        store.set_state(UNSCRUBBED, 1)
         session = sessions.number(store, agent, name)
         since = min(started, sessions.get(store, session).started) if session else started
         store.rows("DELETE FROM deliveries WHERE time >= ?", (since,))
@@ -97,6 +101,7 @@ def erase_memories(store: Store, ids: Iterable[int], traces: Traces) -> None:
     """Delete those that this store has, with their files, and the traces of all. Then `scrub`."""
     listed = id_list(ids)
     with store:
+        store.set_state(UNSCRUBBED, 1)
         for memory in memories.select(store, f"WHERE id IN ({listed})"):
             index.remove(store, memory)
             topics.withdraw_summary(store, memory.topic)
@@ -161,14 +166,22 @@ def _from_rows(store: Store, traces: Traces) -> None:
             notes.rewrite(store, note)  # for its terms
 
 
-def scrub(store: Store) -> None:
-    """Deleted text stays in the word index, the free pages and the log until each is rewritten."""
+def rebuild_terms(store: Store) -> None:
     with store:
         for table in ("note_terms", "memory_terms"):
             store.rows(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+
+
+def scrub(store: Store) -> None:
+    """Deleted text stays in the word index, the free pages, the backups and the log until each
+    is rewritten. If this is cut short, the next job does it.
+    """
+    rebuild_terms(store)
     store.rows("VACUUM")
+    backups.renew(store.db, store.path)
     if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise LockedError(
             "The text is deleted, but another program keeps an old copy of the store open.",
             "It goes when that program closes.",
         )
+    store.set_state(UNSCRUBBED, 0)

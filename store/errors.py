@@ -12,3 +12,7 @@ class MemdeckError(Exception):
 
 class LockedError(MemdeckError):
     """Another process holds the store's write lock. Trying again may work."""
+
+
+class OutdatedError(LockedError):
+    """A hook has met a database that needs a migration, which it leaves to the job."""

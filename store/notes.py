@@ -84,6 +84,11 @@ def rewrite(store: Store, note: Note) -> None:
     _index(store, note)
 
 
+def index_all(store: Store) -> None:
+    for note in select(store, "ORDER BY id"):
+        _index(store, note)
+
+
 def _index(store: Store, note: Note) -> None:
     words = terms(" ".join((note.title, note.body, note.files, note.next_steps)))
     store.rows("REPLACE INTO note_terms (rowid, text) VALUES (?, ?)", (note.id, " ".join(words)))

@@ -7,7 +7,7 @@ import os
 import apsw
 
 from ..text import jsontext
-from . import clock, deliveries, feed, sessions, signals
+from . import deliveries, feed, sessions, signals
 from .deliveries import Delivery
 from .errors import MemdeckError
 from .feed import Entry
@@ -19,13 +19,17 @@ from .struct import Struct
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from .database import Store
 
 _MOST_SPOOLED = 50_000
 _MOST_PER_DRAIN = 300  # so that no single hook pays for a long outage
 _TWINS_WITHIN = 10.0  # seconds
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, apsw.ConstraintError)
+_DAMAGE = (
+    *(OSError, ValueError, LookupError, TypeError, AttributeError),
+    *(apsw.ConstraintError, MemdeckError),
+)
 
 
 class Report(Struct):
@@ -59,6 +63,8 @@ class Report(Struct):
     ends: bool = False
     unrecorded: bool = False
     """Capture is off."""
+    saves: dict[str, Any] | None = None
+    """A memory that could not be saved at once."""
 
 
 def record(store: Store, report: Report | None) -> None:
@@ -98,7 +104,8 @@ def catch_up(store: Store) -> None:
 def spool(store: Store, report: Report) -> None:
     folder = os.path.join(store.make_folder(), "spool")
     make_folder(folder)
-    if len(os.listdir(folder)) >= _MOST_SPOOLED:
+    names = os.listdir(folder)
+    if len(names) >= _MOST_SPOOLED:
         raise MemdeckError(
             f"{_MOST_SPOOLED:,} events already wait in {folder}, so this one is dropped.",
             "Run `memdeck status` to see why the store cannot be written.",
@@ -109,7 +116,8 @@ def spool(store: Store, report: Report) -> None:
         "signals": [vars(signal) for signal in report.signals],
         "delivery": report.delivery and vars(report.delivery),
     }
-    name = f"{clock.now():.6f}-{os.urandom(4).hex()}.json"
+    last = max((name[:12] for name in names if name[:12].isdecimal()), default=0)
+    name = f"{int(last) + 1:012}-{os.urandom(8).hex()}.json"  # no clock can disturb this order
     replace_file(os.path.join(folder, name), jsontext.dumps(fields).encode())
 
 
@@ -178,6 +186,10 @@ def _apply(store: Store, report: Report) -> None:
     for signal in report.signals:
         signal.session, signal.time = session or 0, report.time
         signals.add(store, signal)
+    if report.saves:
+        from .late_saves import save_spooled
+
+        save_spooled(store, report.saves)
     if report.counts:
         store.set_state(report.counts, store.state(report.counts) + 1)
     if report.queues and session:

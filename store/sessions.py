@@ -44,7 +44,7 @@ class Session(Struct):
 
     @property
     def live(self) -> bool:
-        return not self.ended and clock.now() - self.seen < _LIVE_FOR
+        return not self.ended and abs(clock.now() - self.seen) < _LIVE_FOR
 
 
 def touch(
@@ -54,10 +54,11 @@ def touch(
     number: int = store.value(
         """INSERT INTO sessions (agent, name, started, seen, checkout, branch, transcript)
         VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6)
-        ON CONFLICT DO UPDATE SET seen = max(seen, ?3), ended = ended AND seen > ?3, branch = ?5,
+        ON CONFLICT DO UPDATE SET seen = iif(seen > ?7, ?3, max(seen, ?3)),  -- the clock went back
+            ended = ended AND seen > ?3 AND seen <= ?7, branch = ?5,
             transcript = iif(?6 = '' OR unrecorded, transcript, ?6)
         RETURNING id""",
-        (agent, name, time, checkout, branch, transcript),
+        (agent, name, time, checkout, branch, transcript, clock.now()),
     )
     return number
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..text.compare import RESTATED, SAME, UNSURE, UPDATED, compare
 from ..text.escape import shorten
 from ..text.words import content_terms
-from . import clock, flags, index, memories, scopes
+from . import ageing, clock, flags, index, memories, scopes
 from .drafts import LONGEST_NAME, MOST_CUES, MOST_TAGS, Draft, file_name, name_for, prepare, union
 from .errors import MemdeckError
 from .journal import YOU, Author, Step, twin
@@ -307,6 +307,7 @@ def _fields(
     old_cues = () if exact and draft.cues is not None else [old.cues for old in olds]
     old_topic = next((old.topic for old in olds if old.topic), "")
     now, scope = clock.now(), draft.scope or PRIVATE
+    sure = ageing.last_sure_time(store)
     chosen = draft.name or _inherited_name(olds, draft.text)
     return {
         "text": draft.text,
@@ -322,7 +323,7 @@ def _fields(
         "topic": draft.topic if exact and draft.topic is not None else draft.topic or old_topic,
         "created": min((old.created for old in olds if kept_age), default=now),
         "updated": now,
-        "renewed": _last_used(store, olds),
+        "renewed": max(_last_used(store, olds), sure if sure > now else 0),
         "source": draft.source,
     }
 

@@ -235,7 +235,7 @@ def test_a_damaged_store_fails_status_and_the_remedy_works(store, add, cli):
     add("Use uv")
     store.close()
     Path(store.path).write_bytes(b"garbage " * 1000)
-    assert "Move aside" in cli("list", status=1).err
+    assert "doctor --repair" in cli("list", status=1).err
     assert not cli("status", "--json", status=1).data["ok"]
     database = cli("paths", "--json").data["database"]
     assert database["state"] == "exists"

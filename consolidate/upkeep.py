@@ -1,0 +1,83 @@
+"""What the job does for the files: backups, and clearing up after killed processes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from ..history import database as history
+from ..history.schema import MIGRATIONS
+from ..store import backups, clock, erasing, feed, scopes
+from ..store.database import PATIENCE, UNUSABLE, Store, explain, migrate
+from ..store.errors import LockedError
+from ..store.files import history_path, home
+from ..store.log import log
+from ..text.redact import excerpt
+
+_HISTORY_EVERY = 7 * clock.DAY  # what is newer is still in the agents' transcripts
+_TEMPORARY = re.compile(r".+\.[0-9a-f]{8}\.tmp")
+_ABANDONED_AFTER = 10 * clock.MINUTE
+
+
+def look_after(store: Store) -> None:
+    """A project's store, the global one and the history. A failure is told once."""
+    layers = [own for own in store.layers if own.exists]
+    works: list[Callable[[], None]] = [partial(look_after_store, own) for own in layers]
+    troubles = []
+    for work in (*works, look_after_history):
+        try:
+            work()
+        except LockedError:
+            pass  # the next job does it
+        except UNUSABLE as error:
+            troubles.append(explain(error))
+    cause = troubles[0].cause if troubles else ""
+    if store.exists and cause != store.state("backup trouble", ""):
+        if troubles:
+            log(f"{store.project.root}: No backup was taken. {cause}")
+        with store:
+            store.set_state("backup trouble", cause)
+            if troubles:
+                text = excerpt(f"No backup was taken. {cause}", 500)
+                entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=text, failed=True)
+                entry.output, entry.untold = troubles[0].remedy, True
+                feed.append(store, entry)
+
+
+def look_after_store(store: Store) -> None:
+    _remove_abandoned([*Path(store.folder).rglob("*.tmp"), *Path(home()).glob("*.tmp")])
+    with suppress(OSError):
+        if not scopes.is_linked(store):
+            _remove_abandoned([*Path(scopes.folder(store)).glob("*.tmp")])
+    if store.state(erasing.UNSCRUBBED):  # a `forget` was cut off
+        erasing.scrub(store)
+    if backups.is_due(store.path) or backups.has_unfinished(store.path):
+        with backups.locked(store.path):
+            if backups.is_due(store.path):
+                backups.take(store.db, store.path)
+                store.set_state("backed up", clock.now())
+
+
+def look_after_history() -> None:
+    """Without the history's own lock, which an indexing may hold for minutes."""
+    path = history_path()
+    if not os.path.exists(path):
+        return
+    with closing(history.connect(path)) as db:
+        migrate(db, MIGRATIONS, PATIENCE)
+        if backups.is_due(path, _HISTORY_EVERY) or backups.has_unfinished(path):
+            with backups.locked(path):
+                if backups.is_due(path, _HISTORY_EVERY):
+                    backups.take(db, path)
+
+
+def _remove_abandoned(paths: list[Path]) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            age = clock.now() - path.lstat().st_mtime
+            if _TEMPORARY.fullmatch(path.name) and abs(age) > _ABANDONED_AFTER:
+                path.unlink()

@@ -1,0 +1,140 @@
+"""Checking every database in the home, repairing the damaged ones, and saying what came of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+
+from ..consolidate import ledger, upkeep
+from ..history import indexing, tombstones
+from ..history import repair as history
+from ..history.database import reading
+from ..store import clock, erasing, mending, overview, recorder, registry, scopes
+from ..store import repair as stores
+from ..store.database import UNUSABLE, GlobalStore, Store, explain
+from ..store.files import history_path
+from ..store.mending import Mended
+from ..store.project import Project
+from ..text.escape import count
+
+SOUND, REPAIRED, FAILED = "sound", "repaired", "failed"
+# The tables that a person would miss, by what they call a row.
+_NOUNS = {
+    "memories": "memory",
+    "journal": "undo step",
+    "feed": "feed entry",
+    "notes": "note",
+    "sessions": "session",
+    "plans": "plan",
+    "directives": "directive",
+    "handoffs": "handoff",
+    "blocks": "message block",
+    "calls": "model call",
+}
+
+
+@dataclass
+class Outcome:
+    subject: str
+    path: str
+    state: str = SOUND
+    lines: list[str] = field(default_factory=list)
+
+
+def repair() -> Iterator[Outcome]:
+    """The global store comes first, since the others read it. One failure stops no other."""
+    projects = [Project(root=card.root, checkout=card.root) for card in registry.cards()]
+    every = [GlobalStore(), *(Store(project, excluded_too=True) for project in projects)]
+    works: list[tuple[Outcome, Callable[[Outcome], None]]] = [
+        (Outcome(_name(store), store.path), partial(_store, store)) for store in every
+    ]
+    works.insert(1, (Outcome("history", history_path()), _history))
+    works.append((Outcome("model ledger", ledger.path()), _ledger))
+    for outcome, work in works:
+        if os.path.isdir(os.path.dirname(outcome.path)):
+            try:
+                work(outcome)
+            except UNUSABLE as error:
+                problem = explain(error)
+                outcome.state = FAILED
+                outcome.lines += [problem.cause, problem.remedy]
+            if outcome.lines or os.path.exists(outcome.path):
+                yield outcome
+
+
+def _name(store: Store) -> str:
+    return "global memories" if store.is_global else store.project.root
+
+
+def _store(store: Store, outcome: Outcome) -> None:
+    with closing(store):
+        if mended := stores.mend(store):
+            _tell(outcome, mended)
+            if mended.backup:
+                _erase_forgotten_sessions(store, mended)
+        if waiting := len(recorder.spooled(store)):
+            while recorder.spooled(store):
+                before = set(recorder.spooled(store))
+                recorder.record(store, None)
+                if before <= set(recorder.spooled(store)):
+                    break  # the files cannot be removed; they are known, and not read twice
+            outcome.lines.append(f"Took in {count(waiting, 'event')} from the spool.")
+        if mended:
+            scopes.refresh(store)
+            overview.write(store)
+        if store.exists:
+            with store:
+                pass  # a store that cannot be written is not sound
+            upkeep.look_after_store(store)
+
+
+def _erase_forgotten_sessions(store: Store, mended: Mended) -> None:
+    """If `history forget` met the damage, the backup still had them."""
+    if not (mended.drops_backups and os.path.exists(history_path())):
+        return
+    with reading() as db:
+        known = store.rows("SELECT agent, name, started FROM sessions")
+        gone = [row for row in known if tombstones.is_forgotten(db, *row[:2])]
+    for session in gone:
+        erasing.erase_session(store, *session)
+
+
+def _history(outcome: Outcome) -> None:
+    if mended := history.mend():
+        _tell(outcome, mended)
+    if history.mend_index():
+        outcome.state = REPAIRED
+        outcome.lines.append("Made the search index again.")
+    if mended and (read := indexing.refresh()):
+        outcome.lines.append(
+            f"Read {count(read, 'transcript')} again, which brings back whatever they hold."
+        )
+    upkeep.look_after_history()
+
+
+def _ledger(outcome: Outcome) -> None:
+    if mended := mending.mend(ledger.path(), mending.Kind(ledger.MIGRATIONS)):
+        _tell(outcome, mended)
+
+
+def _tell(outcome: Outcome, mended: Mended) -> None:
+    named = {noun: mended.tables[name] for name, noun in _NOUNS.items() if name in mended.tables}
+    saved = [count(table.saved, noun) for noun, table in named.items() if table.saved]
+    restored = [count(len(t.restored), noun) for noun, t in named.items() if t.restored]
+    holed = [noun for noun, table in named.items() if table.gaps]
+    taken = clock.local(mended.backup.time) if mended.backup else ""
+    lines = [f"It was damaged: {mended.fault}.", f"Saved: {', '.join(saved) or 'nothing'}."]
+    if restored:
+        lines.append(f"From the backup of {taken}: {', '.join(restored)}.")
+    if mended.lost:
+        lines.append(f"Lost: {'; '.join(mended.lost)}.")
+    if holed:
+        which = f"newer than the backup of {taken}" if taken else "(there was no backup)"
+        lines.append(f"Lost, if it was in the damaged part: any {', '.join(holed)} {which}.")
+    elif not mended.lost:
+        lines.append("Lost: nothing that you or an agent wrote.")
+    lines.append(f"The damaged file is kept, until the next `forget`, as {mended.kept}")
+    outcome.state, outcome.lines = REPAIRED, [*outcome.lines, *lines]

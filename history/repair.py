@@ -1,0 +1,99 @@
+"""Repairing the history's database, and making its search index again."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+
+from ..store import mending
+from ..store.errors import MemdeckError
+from ..store.files import history_path
+from ..store.mending import Kind, Mended
+from ..text.escape import count
+from . import index, keeping, messages, places, tombstones
+from .database import Database, connect, holding_lock, locked
+from .schema import MIGRATIONS
+
+_DERIVED = ("mentions", "touches", "passes", "failures", "dropped_blocks")
+
+
+def mend() -> Mended | None:
+    if not os.path.isdir(os.path.dirname(history_path())):
+        return None
+    with holding_lock():
+        return mending.mend(
+            history_path(), Kind(MIGRATIONS, {"blocks.data": messages.unpack}, _DERIVED, _settle)
+        )
+
+
+def mend_index() -> bool:
+    """Whether the search index had to be made again."""
+    if not os.path.exists(history_path()):
+        return False
+    with locked() as db:
+        if not db.value("SELECT 1 FROM blocks LIMIT 1") or _answers(db):
+            return False
+        db.set_state(index=None)
+        index.build(db)
+        with index.feeding(db):
+            return True
+
+
+def _answers(db: Database) -> bool:
+    try:
+        return index.is_usable(db) and index.open_index(db).searcher().num_docs >= 0
+    except (MemdeckError, ValueError):
+        return False
+
+
+def _settle(path: str, mended: Mended) -> None:
+    from ..store.forgotten import every_mark
+
+    with closing(connect(path)) as db, db.writing():
+        mended.drops_backups = bool(db.state("scrub"))
+        if mended.tables["erased"].gaps:
+            db.executemany("INSERT OR IGNORE INTO erased VALUES (?, ?, ?, ?)", every_mark())
+        if mended.tables["places"].gaps:
+            _place_the_homeless(db)
+        if lost := db.value(
+            "SELECT count(DISTINCT session) FROM blocks"
+            " WHERE session NOT IN (SELECT id FROM sessions)"
+        ):
+            mended.lost.append(count(lost, "session"))
+        missing = 0
+        for number, agent, name, had in db.rows("SELECT id, agent, name, messages FROM sessions"):
+            if tombstones.is_forgotten(db, agent, name):
+                db.rows("DELETE FROM sessions WHERE id = ?", (number,))
+            else:
+                missing += max(0, had - _rewrite(db, number))
+        if missing:
+            mended.lost.append(count(missing, "message"))
+        erased = tombstones.ErasedTexts(db)
+        for number, title in db.rows("SELECT id, title FROM sessions"):
+            if erased.found_in(title):
+                db.rows("UPDATE sessions SET title = '' WHERE id = ?", (number,))
+        db.rows(
+            """DELETE FROM blocks WHERE session NOT IN (SELECT id FROM sessions);
+            DELETE FROM dropped_blocks;
+            UPDATE sessions SET top = id WHERE top NOT IN (SELECT id FROM sessions);
+            UPDATE sessions SET source = NULL WHERE source NOT IN (SELECT id FROM sources);
+            UPDATE sources SET stamp = NULL, cursor = NULL, turn = turn + 1"""
+        )
+        db.set_state(index=None, indexed=0, scrub=None)
+
+
+def _place_the_homeless(db: Database) -> None:
+    """Before any new place can take the number of a lost one."""
+    homeless = db.rows("SELECT id FROM sessions WHERE place NOT IN (SELECT id FROM places)")
+    for (number,) in homeless:
+        nowhere = places.save(db, places.Place("", ""))
+        db.rows("UPDATE sessions SET place = ? WHERE id = ?", (nowhere, number))
+
+
+def _rewrite(db: Database, session: int) -> int:
+    """A block from the backup may overlap a later one, which wins. Returns the messages kept."""
+    blocks = db.rows("SELECT data FROM blocks WHERE session = ? ORDER BY id", (session,))
+    held = {message.position: message for (data,) in blocks for message in messages.unpack(data)}
+    keeping.empty(db, session)
+    keeping.append(db, session, [held[position] for position in sorted(held)])
+    return len(held)

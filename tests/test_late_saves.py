@@ -1,0 +1,39 @@
+"""What an agent remembers while the store is locked is saved afterwards, once."""
+
+import pytest
+from conftest import fire, stored_bytes
+
+from memdeck.curate import memories as curate
+from memdeck.server import tools
+from memdeck.server.caller import Caller
+from memdeck.store import recorder
+from memdeck.store.database import Store
+from memdeck.store.journal import Author
+
+
+def remember(text, **fields):
+    caller = Caller(Store.at(".", patience=0.01), Author(origin="agent", agent="claude"))
+    return tools.remember(caller, text, **fields)
+
+
+@pytest.mark.parametrize("scope", ["private", "global"])
+def test_it_waits_redacted_in_the_spool(store, lock, home, scope):
+    secret = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    assert remember(f"Deploy with {secret}", cues=["shipping"], scope=scope).startswith("kept")
+    assert secret.encode() not in stored_bytes(home)
+    lock.close()
+    for _ in range(2):
+        fire("Stop")
+    own = store.global_store if scope == "global" else store
+    assert own.rows("SELECT cues, agent FROM memories") == [("shipping", "claude")]
+    assert recorder.spooled(store) == []
+
+
+def test_it_is_saved_even_if_what_it_replaces_has_gone(store, add, request):
+    add("Use pip")
+    holder = request.getfixturevalue("lock")
+    remember("Install with uv", supersedes="1")
+    holder.close()
+    curate.archive(store, [1])
+    recorder.catch_up(store)
+    assert store.column("SELECT text FROM memories WHERE active") == ["Install with uv"]
