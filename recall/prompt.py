@@ -64,12 +64,17 @@ def searchable(prompt: str) -> str:
 
 
 def consider(
-    store: Store, text: str, in_view: Container[int] = (), *, by_meaning: bool = False
+    store: Store,
+    text: str,
+    in_view: Container[int] = (),
+    *,
+    by_meaning: bool = False,
+    weak_too: bool = True,
 ) -> list[Candidate]:
     """Every match for a `searchable` text, best first, each with why it is sent or not.
 
     `by_meaning` uses vectors too, if the setting `meaning` is on. That loads the model, so a
-    command hook never asks for it.
+    command hook never asks for it. Nor does a hook need the weak matches, which only explain.
     """
     if text.rstrip(".!。！").lower() in wording.RESUME_WORDS:
         return []
@@ -79,6 +84,9 @@ def consider(
 
         matches = combine(store, text, matches)
     least = max(THRESHOLD, matches[0].score * _SHARE_OF_BEST) if matches else THRESHOLD
+    matches = [match for match in matches if weak_too or match.score >= least]
+    if not matches:
+        return []
     room = MOST_BYTES - len(wording.frame(wording.RECALL).encode())
     slots = MOST_MEMORIES
     found = {memory.id: memory for memory in memories.by_ids(store, [m.id for m in matches])}

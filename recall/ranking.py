@@ -9,7 +9,7 @@ paste, each sentence is also scored alone.
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import chain, filterfalse, pairwise
 from math import fsum, log, pow
 
 from ..store import index
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 THRESHOLD = 0.6
 _NOMINEES = 12
-_MOST_TERMS = 64
+_MOST_TERMS = 48
 _ASSUMED_STORE = 100  # in a smaller store, a word's rarity says little
 _RARITY = 1.25  # the power of a word's rarity
 _COVERAGE = 0.6  # the power of the share of the prompt that is matched
@@ -67,12 +67,12 @@ def rank(store: Store, prompt: str) -> list[Match]:
     size = sum(each.size for each in postings.values()) + _ASSUMED_STORE
     scorer = _Scorer(request, counts, size)
     leads = {term: scorer.weights[term] * wanted[term] for term in counts}
-    matches = [
-        scorer.match(nominee)
-        for own, each in postings.items()
-        if each.counts
-        for nominee in index.read(own, each.nearest(_NOMINEES, leads))
-    ]
+    matches: list[Match] = []
+    least = 0.0  # a global memory has to hold as much as the project's last nominee
+    for own, each in postings.items():
+        if nominees := each.counts and each.weightiest(_NOMINEES, leads, least):
+            matches += map(scorer.match, index.read(own, list(nominees)))
+            least = min(nominees.values()) if len(nominees) == _NOMINEES else 0.0
     return sorted(matches, key=lambda match: (-match.score, match.id > GLOBAL_IDS, -match.id))
 
 
@@ -99,7 +99,7 @@ class _Scorer:
             term: worth * rarity(term) if term in counts else worth
             for term, worth in request.worth.items()
         }
-        self._meant = {term: term for term in request.words}
+        self._meant = {term: term for term in request.words if term in counts}
         """The prompt's term that a memory's term matches."""
         for own, (_, term) in request.synonyms.items():
             if own in counts:
@@ -126,16 +126,17 @@ class _Scorer:
 
     def match(self, nominee: Indexed) -> Match:
         phrases = (nominee.text, *nominee.cues, nominee.labels)
-        held = {term for phrase in phrases for term in phrase}
+        held = {*chain(*phrases)}
         found: dict[str, str] = {}  # the memory's term for each of the prompt's
         for own in sorted(self._meant.keys() & held, key=lambda own: (self.weights[own], own)):
             found[self._meant[own]] = own
         weights = {term: self.weights[own] for term, own in found.items()}
         evidence = {term: weights[term] * n for term, n in self._emphasis(phrases).items()}
+        matched = {*found}
         score = max(
             share * _sum(evidence, both) * (_sum(weights, both) / total) ** _COVERAGE
             for share, terms, total in self._passages
-            if (both := terms.intersection(found))
+            if len(both := matched & terms) > (share == _IN_MIDDLE)  # there, one is never enough
         )
         words, synonyms = self._request.words, self._request.synonyms
         weightiest = sorted(evidence, key=lambda term: (-evidence[term], term))
@@ -151,7 +152,7 @@ class _Scorer:
         meant, words = self._meant, self._request.words
         emphasis: dict[str, float] = {}
         together: set[str] = set()
-        for phrase in phrases:
+        for phrase in filterfalse(meant.keys().isdisjoint, phrases):
             hits = [(at, meant[own]) for at, own in enumerate(phrase) if own in meant]
             for term in {term for _, term in hits}:
                 emphasis[term] = 1 + _CENTRAL * (term in emphasis)

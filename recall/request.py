@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from ..text.common import EVERYDAY_WORDS, base_forms, is_stop_word
 from ..text.plain import PLAIN_WORDS
 from ..text.synonyms import synonyms
@@ -10,7 +12,7 @@ from ..text.words import analyse, identifier_parts, is_cjk, normalize, split, st
 _EVERYDAY = 0.4
 _PLAIN = 0.65  # also a pair of CJK letters, a part of an identifier, and a number
 _SENTENCE_ENDS = (". ", "? ", "! ", "。")
-_QUESTION_WORDS = ("what", "whats", "who", "where", "when", "why", "how", "which")
+_QUESTION_WORDS = {"what", "whats", "who", "where", "when", "why", "how", "which"}
 
 
 class Request:
@@ -21,21 +23,19 @@ class Request:
         """How much a term says, whatever the store: 1 for a name or a technical word."""
         self.synonyms: dict[str, tuple[str, str]] = {}
         """By its own term: a synonym, and the prompt's term that it stands for."""
-        self.sentences: list[list[str]] = []
-        """The terms of each sentence or line that has any, in order."""
         prompt = normalize(prompt)
         for end in _SENTENCE_ENDS:
             prompt = prompt.replace(end, end + "\n")
-        known: dict[str, list[str]] = {}
-        for sentence in dict.fromkeys(prompt.split("\n")):
-            terms: list[str] = []
-            for word in split(sentence):
-                terms += known[word] if word in known else known.setdefault(word, self._read(word))
-            if terms:
-                self.sentences.append(terms)
+        lines = [split(line) for line in dict.fromkeys(prompt.split("\n"))]
+        written = dict.fromkeys(chain(*lines))
+        known = {word: self._read(word) for word in written}
+        self.sentences = [
+            terms for line in lines if (terms := [*chain(*map(known.__getitem__, line))])
+        ]
+        """The terms of each sentence or line that has any, in order."""
         for term in self.words:
             self.synonyms.pop(term, None)
-        self._asks = "?" in prompt or any(word.lower() in _QUESTION_WORDS for word in known)
+        self._asks = "?" in prompt or not _QUESTION_WORDS.isdisjoint(map(str.lower, written))
 
     @property
     def has_subject(self) -> bool:

@@ -51,12 +51,18 @@ class Postings:
         self.counts: dict[str, int] = dict(_lookup(store, "count", [_EVERY_MEMORY, *wanted]))
         self.size = self.counts.pop(_EVERY_MEMORY, 0)
 
-    def nearest(self, limit: int, weights: Mapping[str, float] | None = None) -> list[int]:
-        """The memories that hold the most weight of these terms; by default, their rarity.
+    def nearest(self, limit: int) -> list[int]:
+        """The memories that hold the most of these terms, each counted by its rarity."""
+        rarity = {term: log(1 + self.size / count) for term, count in self.counts.items()}
+        return list(self.weightiest(limit, rarity))
+
+    def weightiest(
+        self, limit: int, weights: Mapping[str, float], least: float = 0
+    ) -> dict[int, float]:
+        """The memories that hold the most weight, and no less than `least`, with how much.
 
         The rarest terms bring in the candidates, and the common ones only add to those.
         """
-        weights = weights or {term: log(1 + self.size / n) for term, n in self.counts.items()}
         rarest = sorted(self.counts, key=lambda term: self.counts[term] / weights[term])
         totals = accumulate(min(self.counts[term], _MOST_POSTED) for term in rarest)
         read = {
@@ -71,13 +77,30 @@ class Postings:
             weight = weights[term]
             for number in ids if total <= _MOST_NOMINATED or not scores else scores.keys() & ids:
                 scores[number] = scores.get(number, 0.0) + weight
-        for number in hidden(self._store) if scores else ():
+        if not scores or max(scores.values()) < least:
+            return {}
+        for number in hidden(self._store):
             scores.pop(number, None)
-        return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:limit]
+        least = max([least, *sorted(scores.values())[-limit:][:1]])
+        best = sorted(((score, n) for n, score in scores.items() if score >= least), reverse=True)
+        return {number: score for score, number in best[:limit]}
 
 
 def nearest(store: Store, wanted: Iterable[str], limit: int) -> list[int]:
     return Postings(store, wanted).nearest(limit)
+
+
+def may_hold(store: Store, letters: str) -> bool:
+    """False only if no active memory's text has these lower-case ASCII letters in a row.
+
+    The terms are far fewer to read through than the texts.
+    """
+    from ..text.endings import kept_in_stem
+
+    kept = kept_in_stem(letters)
+    return any(kept in term for term in _UNPOSTED) or bool(
+        store.value("SELECT 1 FROM postings WHERE instr(term, ?) LIMIT 1", (kept,))
+    )
 
 
 def sources(memory: Memory) -> tuple[object, ...]:

@@ -11,8 +11,11 @@ from memdeck.recall.prompt import consider, searchable
 from memdeck.server.serve import call
 from memdeck.store import deliveries, feed, memories
 from memdeck.store.journal import Author
+from memdeck.text.synonyms import ROWS
+from memdeck.text.words import stem, terms
 
 DEV = json.loads((Path(__file__).parents[1] / "bench/recall-dev.json").read_text("utf-8"))
+SHAPED = json.loads((Path(__file__).parents[1] / "bench/recall-shapes.json").read_text("utf-8"))
 FACT = "The ledger is reconciled by the treasurer"
 ASK = "who reconciles the ledger?"
 
@@ -52,6 +55,84 @@ def test_dev_prompts_find_their_memory(store, kind, least):
 def test_unrelated_dev_prompts_rarely_fire(store, size, seed):
     load(store, Random(seed).sample(DEV["memories"], size))
     assert firing_rate(store) <= 0.1
+
+
+def unrelated(shape):
+    return [p["text"] for p in SHAPED["prompts"] if (p["shape"], p["kind"]) == (shape, "none")]
+
+
+def test_terse_and_long_prompts_and_pasted_errors_find_their_memory(store):
+    labels = load(store, DEV["memories"])
+    for shape in ("terse", "long", "error"):
+        found = [
+            any(labels[number] in prompt["relevant"] for number in sent(store, prompt["text"]))
+            for prompt in SHAPED["prompts"]
+            if prompt["shape"] == shape and prompt["relevant"]
+        ]
+        assert sum(found) / len(found) >= 0.9
+
+
+@pytest.mark.parametrize("shape", ["long", "error"])
+def test_a_long_unrelated_text_recalls_nothing_and_hides_no_request_beside_it(store, shape):
+    load(store, DEV["memories"])
+    (wanted,) = fill(store, [FACT])
+    paste = "\n\n".join(unrelated(shape)[:4])
+    assert sent(store, paste) == []
+    assert sent(store, f"{ASK}\n{paste}") == sent(store, f"{paste}\n{ASK}") == [wanted]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "recalls"),
+    [("what's biscuit", True), ("Biscuit?", True), ("biscuit", False), ("what name?", False)],
+)
+def test_one_word_is_enough_only_in_a_question_about_an_unusual_one(store, prompt, recalls):
+    fill(store, ["Biscuit is the name of the old PHP system"])
+    assert bool(sent(store, prompt)) == recalls
+
+
+def test_a_rare_word_counts_for_more_than_an_ordinary_one_that_the_store_has_as_seldom(store):
+    fill(store, ["Reminders are sent two hours ahead", "We rejected GraphQL in March"])
+    assert sent(store, "go ahead") == []
+    assert sent(store, "try graphql") == [2]
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt", "synonyms"),
+    [
+        ("The database is vacuumed on Sundays", "vacuum the db", {"db": "database"}),
+        ("Kubernetes secrets are sealed", "K8s creds", {"K8s": "kubernetes", "creds": "secret"}),
+        ("Deploys to production need a tag", "shipping to production", {"shipping": "deploy"}),
+        ("The redis cache is flushed hourly", "redis 缓存", {"缓存": "cache"}),
+    ],
+)
+def test_a_memory_without_cues_is_found_by_a_synonym_and_says_so(add, cli, text, prompt, synonyms):
+    add(text)
+    assert text in recalled(prompt)
+    assert cli("recall", prompt, "--json").data[0]["synonyms"] == synonyms
+    word, other = next(iter(synonyms.items()))
+    assert f"{word} (synonym of {other})" in cli("recall", prompt).out
+
+
+def test_the_word_itself_goes_before_its_synonym_and_the_two_count_once(store):
+    fill(store, ["Vacuum the database", "Vacuum the db", "Vacuum the db, our database"])
+    scores = {found.memory.id: found.match.score for found in consider(store, "db vacuum")}
+    assert scores[1] < scores[2] == scores[3]
+
+
+def test_a_synonym_is_in_one_row_and_is_one_term():
+    words = " ".join(ROWS).split()
+    assert len(words) == len(set(words))
+    assert all(terms(word) == [stem(word)] for word in words)
+
+
+def test_any_prompt_is_ranked_without_failing(store):
+    load(store, DEV["memories"][:30])
+    pieces = ["db", "_", "__x", "getHTTPName", "缓存", "短信模板", "é", "ǅ", "\u0301", "7", "redis"]
+    pieces += ["the", "?", ". ", "\n", " ", " ", "ship", "C++", "ing"]
+    random = Random(0)
+    for _ in range(500):
+        prompt = "".join(random.choices(pieces, k=random.randint(1, 12)))
+        assert all(found.match.score > 0 for found in consider(store, prompt))
 
 
 def test_a_memory_arrives_framed_with_its_id_and_without_its_cues(add):

@@ -1,18 +1,29 @@
-"""Prompt recall and reconciling, scored on `recall-dev.json`, whose labels a model wrote."""
+"""Prompt recall and reconciling, scored on sets whose labels a model wrote.
+
+`recall-shapes.json` has more prompts for the memories of `recall-dev.json`. Recall was tuned on
+both, and never on `recall-held-out.json`.
+"""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from report import Table
 from scoring import recall, reconciling
 from workbench import Workbench
 
-_DATA = Path(__file__).parent.parent / "recall-dev.json"
+
+def _load(name: str) -> Any:
+    return json.loads((Path(__file__).parents[1] / f"recall-{name}.json").read_text("utf-8"))
 
 
 def measure(bench: Workbench) -> Iterator[Table]:
-    data = json.loads(_DATA.read_text(encoding="utf-8"))
+    data, held_out, shaped = _load("dev"), _load("held-out"), _load("shapes")["prompts"]
+    prompts = [*data["prompts"], *shaped, *recall.buried(data["prompts"], shaped)]
     for cues in (True, False):
-        yield recall.score(bench, data["memories"], data["prompts"], cues=cues)
+        yield recall.score(bench, data["memories"], prompts, cues=cues, name="the tuning set")
+        yield recall.score(
+            bench, held_out["memories"], held_out["prompts"], cues=cues, name="the held-out set"
+        )
     yield reconciling.score(bench, data["memories"], data["pairs"])

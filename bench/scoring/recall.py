@@ -1,6 +1,8 @@
 """Whether a prompt recalls a memory that is labelled relevant, and nothing when none is."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
+from random import Random
 from typing import Any
 
 import goals
@@ -21,10 +23,31 @@ _KINDS = {
     "none": ("unrelated prompts that fire", goals.UNRELATED_FIRING),
 }
 _GENERATED = "generated"  # the label of every memory that has none
+_SHAPES = {
+    "terse": "terse",
+    "long": "long",
+    "error": "pasted error",
+    "buried": "beside a long unrelated text",
+}
+
+
+def buried(prompts: list[Labelled], shaped: list[Labelled]) -> list[Labelled]:
+    """Each prompt again, before or after three unrelated paragraphs or three unrelated errors."""
+    random = Random(3)
+    unrelated = [
+        [one["text"] for one in shaped if (one["shape"], one["kind"]) == (shape, "none")]
+        for shape in ("error", "long")
+    ]
+    made = []
+    for number, prompt in enumerate(prompts):
+        parts = random.sample(unrelated[number % 2], 3)
+        parts.insert(len(parts) if number % 4 < 2 else 0, prompt["text"])
+        made.append({**prompt, "shape": "buried", "text": "\n\n".join(parts)})
+    return made
 
 
 def score(
-    bench: Workbench, memories: list[Labelled], prompts: list[Labelled], *, cues: bool
+    bench: Workbench, memories: list[Labelled], prompts: list[Labelled], *, cues: bool, name: str
 ) -> Table:
     prose = bench.prose("recall")
     drafts = {
@@ -47,7 +70,7 @@ def score(
         f"{len(drafts)} among {goals.USUAL_SIZE:,}": _ask(bench, crowd, prompts),
     }
     rows = [row for store in sent for row in _rows(store, prompts, sent[store], has_goal=cues)]
-    return Table(f"Prompt recall, {'with' if cues else 'without'} cues", rows)
+    return Table(f"Prompt recall on {name}, {'with' if cues else 'without'} cues", rows)
 
 
 def _ask(
@@ -64,10 +87,12 @@ def _ask(
 def _rows(
     store: str, prompts: list[Labelled], sent: list[set[str]], *, has_goal: bool
 ) -> Iterator[Row]:
-    for kind, (wording, goal) in _KINDS.items():
+    shapes = dict.fromkeys(prompt.get("shape") for prompt in prompts)
+    for shape, (kind, (wording, goal)) in product(shapes, _KINDS.items()):
         outcomes = (
             labels if kind == "none" else labels.intersection(prompt["relevant"])
             for prompt, labels in zip(prompts, sent, strict=True)
-            if prompt["kind"] == kind
+            if prompt["kind"] == kind and prompt.get("shape") == shape
         )
-        yield share(f"{store}: {wording}", outcomes, goal if has_goal else None)
+        setting = f"{store}, {_SHAPES[shape]}" if shape else store
+        yield share(f"{setting}: {wording}", outcomes, goal if has_goal else None)
