@@ -52,6 +52,8 @@ class Call:
         store = (Store.for_memories if self.on_memories else Store.at)(self.directory)
         click.get_current_context().call_on_close(store.close)
         if store.settings["meaning"] == "on":
+            from ..consolidate.triggers import embed_later
+
             click.get_current_context().call_on_close(lambda: embed_later(store))
         recorder.catch_up(store)
         scopes.refresh(store)
@@ -73,14 +75,6 @@ class Call:
     def note(self, text: str) -> None:
         """Say something about the result, on stderr so that a pipe stays clean."""
         click.secho(one_line(text), err=True, dim=True)
-
-
-def embed_later(store: Store) -> None:
-    """Start the job if any memory lacks its vectors."""
-    from ..consolidate import lock, triggers
-
-    if triggers.lacks_vectors(store):
-        lock.start_job(store)
 
 
 def command(

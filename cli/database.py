@@ -12,7 +12,7 @@ from ..text.escape import count, one_line, shorten, visible, width
 from .common import Call, command, field_lines, text_argument
 
 if TYPE_CHECKING:
-    from ..store.console import Result, Value
+    from ..store.console import Result
 
 _CELL = 60
 
@@ -84,7 +84,9 @@ def encoding_check(call: Call, apply: bool) -> None:
 
 
 def _table(result: Result) -> Iterator[str]:
-    rows = [[shorten(_text(value), _CELL) for value in row] for row in result.rows]
+    from ..store.console import spell
+
+    rows = [[shorten(spell(value), _CELL) for value in row] for row in result.rows]
     rows.insert(0, [shorten(name, _CELL) for name in result.columns])
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -94,12 +96,10 @@ def _table(result: Result) -> Iterator[str]:
 
 
 def _blocks(result: Result) -> Iterator[str]:
+    from ..store.console import spell
+
     for number, row in enumerate(result.as_json()):
         if number:
             yield ""
         for name, value in row.items():
-            yield click.style(f"{one_line(name)}: ", dim=True) + visible(_text(value))
-
-
-def _text(value: Value) -> str:
-    return "NULL" if value is None else str(value)
+            yield click.style(f"{one_line(name)}: ", dim=True) + visible(spell(value))

@@ -93,7 +93,8 @@ def paths(call: Call) -> None:
 
 
 @command()
-def status(call: Call) -> int:
+@click.option("--dismiss", is_flag=True, help="Then stop warning of the failures so far.")
+def status(call: Call, dismiss: bool) -> int:
     """Check the settings, the store and the wiring.
 
     Exits 1 if a check fails.
@@ -108,6 +109,8 @@ def status(call: Call) -> int:
         lines.append(f"{state} {check.name:<13} {one_line(check.detail)}")
         lines += [" " * 21 + one_line(check.remedy)] if check.remedy else []
     call.show({"ok": healthy, "checks": [vars(check) for check in checks]}, lines)
+    if dismiss and feed.unseen_errors(call.store):
+        feed.mark_errors_seen(call.store)
     return 0 if healthy else 1
 
 

@@ -10,9 +10,9 @@ from ..store import config as files
 from ..store.database import Store
 from ..store.files import home
 from ..store.project import NoProjectError
-from ..store.settings import KEYS, ExcludedError, Settings, Value
-from ..text.escape import one_line, shorten
-from .common import Call, command, embed_later
+from ..store.settings import KEYS, ExcludedError, Settings
+from ..text.escape import shorten
+from .common import Call, command
 
 
 @command()
@@ -40,8 +40,15 @@ def config(
 ) -> None:
     """List, read or set settings.
 
-    For the lists exclude and sensitive, values are added.
+    For the lists exclude and sensitive, values are added. `keys` lists the dashboard's keys,
+    and `keys.ACTION KEY...` changes one.
     """
+    table, _, action = (key or "").partition(".")
+    if table.lower() == "keys":
+        if local or remove:
+            raise click.UsageError("Keys are the user's, and take neither --local nor --remove.")
+        _keys(call, action, values, unset)
+        return
     name = None if key is None else files.known_key(key)
     if name and (values or unset):
         if local and values:
@@ -54,8 +61,9 @@ def config(
         elif len(values) > 1 or remove:
             raise click.UsageError(f"{name} takes one value.")
         else:
-            if name in ("meaning", "meaning_folder"):
-                _prepare_meaning(call, {name: files.check(name, values[0], local=local)})
+            checked = files.check(name, values[0], local=local)
+            if files.needs_model(name, checked):
+                files.prepare_model(_in_force(call), name, checked, call.note)
             files.write(folder, name, values[0])
     elif unset or remove:
         raise click.UsageError("Name the key, and for --remove the values.")
@@ -66,31 +74,34 @@ def config(
 
         call.note(WHAT_IS_SENT)
     if name == "meaning" and values and settings["meaning"] == "on":
+        from ..consolidate.triggers import embed_later
+
         with suppress(ExcludedError):
             embed_later(Store.for_memories(call.directory))
     if name:
-        call.show({name: in_force[name]}, [_spell(in_force[name])])
+        call.show({name: in_force[name]}, [files.spell(in_force[name])])
     else:
         lines = (
-            f"{name:<16} {shorten(_spell(value), 24):<10} "
+            f"{name:<16} {shorten(files.spell(value), 24):<10} "
             + click.style(KEYS[name].summary, dim=True)
             for name, value in in_force.items()
         )
         call.show(in_force, lines)
 
 
-def _prepare_meaning(call: Call, change: dict[str, Value]) -> None:
-    """The setting is changed only once the model has been seen to work with it."""
-    if change.get("meaning") == "off" or change.get("meaning_folder") == "":
-        return
-    from ..store import meaning
+def _keys(call: Call, action: str, values: tuple[str, ...], unset: bool) -> None:
+    from ..views import keymap
 
-    settings = _in_force(call)
-    settings.values |= change
-    if wanted := meaning.missing(settings):
-        call.note(f"Downloading {meaning.MODEL} (24 MB) to {meaning.folder(settings)}")
-        meaning.download(wanted)
-    meaning.load(settings)
+    if action and (values or unset):
+        keymap.change(action, None if unset else " ".join(values))
+        if unset:
+            return
+    elif values or unset:
+        raise click.UsageError("Name the action, as in keys.archive.")
+    bound = keymap.chosen()
+    names = [keymap.action_named(action)] if action else list(bound)
+    shown: dict[str, list[str]] = {f"keys.{name}": list(bound[name]) for name in names}
+    call.show(shown, (f"{name:<22} {' '.join(keys) or '(none)'}" for name, keys in shown.items()))
 
 
 def _project_setting(call: Call, name: str, value: str | None) -> None:
@@ -107,7 +118,3 @@ def _in_force(call: Call) -> Settings:
         return Store.at(call.directory).settings
     except (NoProjectError, ExcludedError):
         return Settings(home())
-
-
-def _spell(value: Value) -> str:
-    return one_line(", ".join(value) if isinstance(value, list) else str(value)) or "(none)"

@@ -122,3 +122,9 @@ def lacks_backup(store: Store) -> bool:
     """For a project whose hooks queue no work, so that no job would come to take one."""
     is_recent = abs(clock.now() - store.state("backed up")) < clock.DAY
     return not is_recent and bool(store.value("SELECT 1 FROM memories LIMIT 1"))
+
+
+def embed_later(store: Store) -> None:
+    """Start the job if any memory lacks its vectors."""
+    if lacks_vectors(store):
+        lock.start_job(store)

@@ -122,6 +122,7 @@ class LineBox(Box):
     ) -> None:
         super().__init__(window, parent, placeholder, window.look.px(32))
         self._complete, self._longest = complete, longest
+        self.as_one_line: Callable[[str], str] = one_line
         self._adopt(tk.Entry(self.widget, exportselection=False))
         self.inset(self.look.px(10), self.look.px(10))
         self._show_hint()
@@ -165,7 +166,7 @@ class LineBox(Box):
         self.field.tk.call("tk::EntryInsert", self.field, text[:room])
 
     def take(self, pasted: str) -> None:
-        self.type(one_line(pasted))
+        self.type(self.as_one_line(pasted))
 
     def select_all(self) -> None:
         self.field.selection_range(0, "end")

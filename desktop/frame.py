@@ -32,7 +32,8 @@ class Tabs(Drawing):
         px, colours, middle = self.look.px, self.look.colours, self.height / 2 - 1
         sketch.fill((0, self.height - 1, self.width, self.height), colours.border)
         x, gap = float(px(12)), px(12 if self.width > px(800) else 7)
-        for name, title in SCREENS.items():
+        for name in self.window.shell.deck.screens:
+            title = SCREENS[name]
             current, badge = name == self.window.shell.page.id, self.badges.get(name, "")
             line: Line = [
                 (title, "strong" if current else "dim"),
@@ -114,7 +115,7 @@ class Frame:
         self.buttons = ttk.Frame(root, height=px(40))
         self.status = Status(window, root)
         self.expand = self._button(root, "compact", "Full window")
-        self._hints: tuple[list[str], int] = ([], 0)
+        self._hints: tuple[list[chrome.Part], int] = ([], 0)
         self._row: list[ttk.Button] = []
         self._box: SearchLine | None = None
         self._fill_toolbar()
@@ -163,10 +164,11 @@ class Frame:
         deck, name = shell.deck, chrome.project_name(shell.deck.name) + " (demo)" * shell.is_demo
         window.root.title(f"memdeck: {name}")
         self.project.configure(text=f"{name}  ▾")
-        self._warn(deck.warning())
+        self._warn(shell.warning())
         self.tabs.badges, self.tabs.vitals = deck.badges(), deck.vitals(brief=False)
-        self.status.gauges = [] if deck.problem else cards.in_a_line(deck.store)
-        self.status.announced = [] if deck.problem else cards.last_announced(deck.store)
+        store = deck.own_project
+        self.status.gauges = cards.in_a_line(store) if store else []
+        self.status.announced = cards.last_announced(store) if store else []
         self.tabs.refresh()
         self.status.refresh()
 
@@ -190,7 +192,7 @@ class Frame:
                 status.show_notice() if shell.message else status.notice.place_forget()
         if not shell.message or shell.message[0][1] != "bad":  # or a failure would report itself
             with shell.reporting():
-                self._show_buttons(shell.hints())
+                self._show_buttons(chrome.hints(shell.hints()))
 
     def _show_box(self) -> None:
         shell = self.window.shell
@@ -205,7 +207,7 @@ class Frame:
             self._box = box
             box.widget.pack(side="left", fill="both", expand=True)
 
-    def _show_buttons(self, hints: list[str]) -> None:
+    def _show_buttons(self, hints: list[chrome.Part]) -> None:
         """Those that do not fit are left out whole."""
         px, room = self.window.look.px, self.window.root.winfo_width()
         if (hints, room) == self._hints:
@@ -215,7 +217,7 @@ class Frame:
             button.destroy()
         self._row.clear()
         room -= px(18)
-        for (_, (word, _)), name in chrome.hints(hints):
+        for (_, (word, _)), name in hints:
             if name in _WITHOUT_A_BUTTON:
                 continue
             text = self.window.captioned(word.strip(), ACTIONS[name].key)

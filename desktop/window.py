@@ -9,11 +9,8 @@ from concurrent.futures import Future
 from types import TracebackType
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from ..store import config
 from ..store.errors import MemdeckError
-from ..store.files import home
-from ..store.settings import Settings
-from ..views import chrome
+from ..views import chrome, themes
 from ..views.actions import LIVE, spell
 from ..views.screens import outside, parts
 from ..views.screens.front import Job
@@ -40,7 +37,6 @@ if TYPE_CHECKING:
     from ..views.screens.dialogs import Fields, Picker, Preview
 
 T = TypeVar("T")
-_THEME = "window.theme"
 _FULL, _SMALLEST_FULL = (1100, 700), (640, 580)
 _COMPACT, _SMALLEST_COMPACT = (520, 400), (360, 280)
 
@@ -52,7 +48,7 @@ class Window:
         self.root = root
         root.withdraw()
         self.system: str = root.tk.call("tk", "windowingsystem")
-        self.look = Look(root, _remembered_theme())
+        self.look = Look(root, themes.chosen(PALETTES))
         self.loop = Loop(root)
         self.keyboard = Keyboard(self)
         self.frame = Frame(self)
@@ -205,6 +201,7 @@ class Window:
     def new_search_line(self, placeholder: str, complete: parts.Complete | None) -> SearchLine:
         line = SearchLine(self, self.frame.toolbar, placeholder, complete)
         line.on_click = lambda: self.click("search")
+        line.as_one_line = lambda text: self.shell.page.pasted(text)
         line.on_change = lambda: self.shell.search_while_typing()
         return line
 
@@ -271,7 +268,6 @@ class Window:
         self.look.use(name)
         self.root.update_idletasks()
         self.shell.tick()
-        config.write(home(), _THEME, name)
 
     async def toggle_compact(self) -> None:
         if not self.compact:
@@ -347,10 +343,3 @@ class Window:
     def leave(self, *, for_demo: bool = False) -> None:
         self.wants_demo = for_demo
         self.root.quit()
-
-
-def _remembered_theme() -> str:
-    try:
-        return Settings(home())[_THEME]
-    except MemdeckError:  # the screens say what is wrong with the file
-        return next(iter(PALETTES))

@@ -66,7 +66,8 @@ def render() -> str:
     ]
     keys = [
         [
-            code(map(spell, action.keys)) or "palette",
+            code(map(spell, action.usual)) or "palette",
+            f"`{action.id}`",
             action.help,
             ""
             if len(action.screens) == len(SCREENS)
@@ -80,7 +81,7 @@ def render() -> str:
             *commands(memdeck),
             table("Settings", ["Key", "Values, default first", "Meaning"], settings),
             table("MCP tools", ["Tool", "Parameters", "Does"], tools),
-            table("Keys", ["Key", "Does", "Only in"], keys),
+            table("Keys", ["Key", "Action", "Does", "Only in"], keys),
         ]
     )
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from typing import Any
 
+from ..text.escape import one_line
 from .database import Store
 from .errors import MemdeckError
 from .files import home, make_folder, replace_file
@@ -52,6 +53,8 @@ def parse(path: str) -> dict[str, Value]:
     values: dict[str, Value] = {}
     try:
         for written, value in _flatten(tomllib.loads(_text(path))):
+            if not local and _is_binding(written):
+                continue  # the dashboard checks these, as a slip in one must not stop the hooks
             name = known_key(written)
             if name in values:
                 raise MemdeckError(f"{name} is set twice.", "Keep one line for it.")
@@ -65,10 +68,39 @@ def parse(path: str) -> dict[str, Value]:
 
 def write(folder: str, name: str, value: object | None) -> None:
     """Set a key, or with None remove it. Comments and order in the file survive."""
+    name = known_key(name)
+    _put(folder, name, None if value is None else check(name, value, local=folder != home()))
+
+
+def read_keys() -> dict[str, object]:
+    """The user's table `[keys]` as it is written, by action."""
+    import tomllib
+
+    path = os.path.join(home(), FILE)
+    try:
+        written = _flatten(tomllib.loads(_text(path)))
+        return {name.partition(".")[2]: value for name, value in written if _is_binding(name)}
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, RecursionError) as error:
+        raise unreadable(path, error) from None
+
+
+def write_key(action: str, keys: list[str] | None) -> None:
+    _put(home(), f"keys.{action}", keys[0] if keys and len(keys) == 1 else keys)
+
+
+def spell(value: Value) -> str:
+    return one_line(", ".join(value) if isinstance(value, list) else str(value)) or "(none)"
+
+
+def _is_binding(written: str) -> bool:
+    return written.lower().startswith("keys.")
+
+
+def _put(folder: str, name: str, checked: Value | None) -> None:
     import tomlkit
 
-    name = known_key(name)
-    checked = None if value is None else check(name, value, local=folder != home())
     path = os.path.realpath(os.path.join(folder, FILE))
     try:
         document = tomlkit.parse(_text(path) if os.path.exists(path) else "")
@@ -85,6 +117,21 @@ def write(folder: str, name: str, value: object | None) -> None:
     make_folder(folder)
     replace_file(path, tomlkit.dumps(document).encode())
     read(folder)
+
+
+def needs_model(name: str, value: Value | None) -> bool:
+    return (name, value) == ("meaning", "on") or (name == "meaning_folder" and bool(value))
+
+
+def prepare_model(settings: Settings, name: str, value: Value, tell: Callable[[str], None]) -> None:
+    """Such a setting is changed only once the model has been seen to work with it."""
+    from . import meaning
+
+    settings.values[name] = value
+    if wanted := meaning.missing(settings):
+        tell(f"Downloading {meaning.MODEL} (24 MB) to {meaning.folder(settings)}")
+        meaning.download(wanted)
+    meaning.load(settings)
 
 
 def choose_backend(store: Store, name: str) -> None:

@@ -14,7 +14,7 @@ import apsw.ext
 
 from ..text.escape import count
 from . import clock
-from .database import Store
+from .database import GlobalStore, Store
 from .errors import MemdeckError
 
 MOST_ROWS = 10_000
@@ -98,10 +98,23 @@ def schema(store: Store) -> dict[str, list[dict[str, Any]]]:
     return found
 
 
+def tables(store: Store) -> dict[str, list[str]]:
+    """The tables and views, each with its columns. Memories come first."""
+    listed = store.column(
+        """SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'view')
+        AND name NOT LIKE 'sqlite%' ORDER BY name != 'memories', name"""
+    )
+    return {name: store.column("SELECT name FROM pragma_table_info(?)", (name,)) for name in listed}
+
+
+def spell(value: Value) -> str:
+    return "NULL" if value is None else str(value)
+
+
 @contextmanager
 def _reader(store: Store) -> Iterator[apsw.Connection]:
     # The ordinary connection checks the version, and clears away the WAL files by closing last.
-    with closing(Store(store.project)) as own:
+    with closing(GlobalStore() if store.is_global else Store(store.project)) as own:
         if own.db.filename:
             db = apsw.Connection(own.path, flags=apsw.SQLITE_OPEN_READONLY)
         else:

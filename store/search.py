@@ -11,7 +11,7 @@ from .struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
     from .database import Store
@@ -28,6 +28,13 @@ ORDERS = {
     "importance": "pinned DESC, importance DESC, id DESC",
     "most used": "(SELECT starts + recalls FROM usage WHERE memory = id) DESC, id DESC",
 }
+_RANKS = {
+    "newest": "-created",
+    "oldest": "created",
+    "importance": "-10 * pinned - importance",
+    "most used": "-coalesce((SELECT starts + recalls FROM usage WHERE memory = memories.id), 0)",
+}
+LOOSEST = 2
 
 
 class Query(Struct):
@@ -53,18 +60,7 @@ def search(store: Store, query: Query, limit: int = -1) -> list[int]:
 
     The project's come first, then the global ones. With `meaning` on, the nearest follow.
     """
-    if len(query.words) > LONGEST_QUERY:
-        raise MemdeckError(
-            f"The query has {len(query.words):,} characters; the limit is {LONGEST_QUERY:,}.",
-            "Search for the words that matter.",
-        )
-    words = _bindable(query.words)
-    strategies = [
-        _every_word,
-        *((_substring, _partial) if query.typing else (_partial, _substring)),
-    ]
-    if query.archived or not words.strip():  # only active memories are indexed
-        strategies = [_substring]
+    strategies, words = _strategies(query), _bindable(query.words)
     for strategy in strategies:
         if found := [n for own in store.layers for n in strategy(own, query, words, limit)]:
             break
@@ -73,6 +69,34 @@ def search(store: Store, query: Query, limit: int = -1) -> list[int]:
     if store.settings["meaning"] == "on" and len(strategies) > 1 and has_room:
         found = _with_meaning(store, query, found, is_partial)
     return found if limit < 0 else found[:limit]
+
+
+def search_own(store: Store, query: Query, loosest: int = LOOSEST) -> tuple[list[int], int]:
+    """One store's own matches by words, and how loose they are: 0 if they hold every word."""
+    for looseness, strategy in enumerate(_strategies(query)[: loosest + 1]):
+        if found := strategy(store, query, _bindable(query.words), -1):
+            return found, looseness
+    return [], loosest
+
+
+def ranks(store: Store, query: Query, ids: list[int]) -> Sequence[float]:
+    """For what a search found, numbers that put several stores' matches in one rising order."""
+    if query.words.strip() and not query.order:
+        return range(len(ids))
+    rank = _RANKS[query.order or "newest"]
+    listed = "json_each(?) AS listed CROSS JOIN memories ON memories.id = listed.value"
+    return store.column(f"SELECT {rank} FROM {listed}", (f"[{id_list(ids)}]",))
+
+
+def _strategies(query: Query) -> list[Callable[[Store, Query, str, int], list[int]]]:
+    if len(query.words) > LONGEST_QUERY:
+        raise MemdeckError(
+            f"The query has {len(query.words):,} characters; the limit is {LONGEST_QUERY:,}.",
+            "Search for the words that matter.",
+        )
+    if query.archived or not query.words.strip():  # only active memories are indexed
+        return [_substring]
+    return [_every_word, *((_substring, _partial) if query.typing else (_partial, _substring))]
 
 
 def _with_meaning(store: Store, query: Query, found: list[int], is_partial: bool) -> list[int]:

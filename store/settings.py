@@ -17,6 +17,10 @@ AGENT_BACKENDS = ("claude", "codex", "gemini", "pi", "opencode")
 _CACHE = "config.cache"
 _SENSITIVE = """git push,rm -rf,drop table,drop database,npm publish,cargo publish,twine upload,\
 kubectl apply,terraform apply,ansible-playbook""".split(",")
+_THEMES = tuple(
+    """dark light nord gruvbox dracula monokai tokyo-night catppuccin-mocha catppuccin-latte
+    rose-pine rose-pine-dawn solarized-dark solarized-light atom-one-dark atom-one-light""".split()
+)
 
 
 class Key(Struct):
@@ -60,11 +64,8 @@ KEYS = {
     "llm.base_url": Key(summary="For anthropic: any Messages-API endpoint", default=""),
     "llm.daily_tokens": Key(summary="The cap, over all projects", default=200_000, user_only=True),
     "llm.timeout": Key(summary="Seconds to wait for an answer", default=120),
-    "window.theme": Key(
-        summary="The desktop window's theme",
-        default="dark",
-        choices=("dark", "light"),
-        user_only=True,
+    "theme": Key(
+        summary="The dashboard's colours", default="dark", choices=_THEMES, user_only=True
     ),
 }
 

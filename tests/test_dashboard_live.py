@@ -225,7 +225,7 @@ def test_help_filters_and_runs_the_chosen_row(deck):
 def test_the_palette_finds_memories_and_changes_settings(deck, add, project):
     add("Deploys go through ship.sh")
     assert "/ #1" in deck.press(":", *"ship.sh", "enter").screen
-    deck.press(":", *"setting", "enter", *"research", "enter")
+    deck.press(":", *"setting", "enter", *"mode", "enter", *"research", "enter")
     assert Store.at(str(project)).settings["mode"] == "research"
     assert deck.press(":", *"theme", "enter", *"nord", "enter").app.theme == "nord"
 

@@ -15,6 +15,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
 
+from ..store.settings import KEYS
 from ..views.deck import Deck
 from ..views.screens import outside, parts
 from ..views.screens.front import FieldsWindow, Job, PickerWindow, PreviewWindow
@@ -28,7 +29,7 @@ from .card import Card
 from .frame import Frame
 from .outside import run_outside
 from .paged_list import PagedList
-from .paint import THEME
+from .paint import THEMES
 from .pane import DocumentPane, Pane
 from .stage import Stage
 
@@ -48,11 +49,12 @@ class Dashboard(App[str], inherit_bindings=False):
 
     def __init__(self, directory: str, *, is_demo: bool = False) -> None:
         super().__init__()
-        self.register_theme(THEME)
-        self.theme = THEME.name
+        for theme in THEMES:
+            self.register_theme(theme)
         self.title = "memdeck"
         self.animation_level = "none"
         self.shell = Shell(self, directory, is_demo=is_demo)
+        self.shell.apply_theme()
         self.frame = Frame(self)
         self.stage = Stage(self.page.parts)
         self._follower = Follower(self.shell, lambda: self.post_message(self.StoreChanged()))
@@ -195,7 +197,7 @@ class Dashboard(App[str], inherit_bindings=False):
         return dialog
 
     def themes(self) -> tuple[list[str], str]:
-        return sorted(self.available_themes), self.theme
+        return list(KEYS["theme"].choices), self.theme
 
     def use_theme(self, name: str) -> None:
         self.theme = name

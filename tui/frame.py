@@ -29,15 +29,17 @@ class Frame:
 
     def show_header(self) -> None:
         app = self.app
-        warning = chrome.too_small(*app.size) or app.deck.warning()
+        warning = chrome.too_small(*app.size) or app.shell.warning()
         self.warning.show([([(warning, "")], "")])
         self.warning.display = bool(warning)
         name = chrome.project_name(app.deck.name) + " (demo)" * app.shell.is_demo
         screen, badges = app.page.id, app.deck.badges()
         vitals = app.deck.vitals(brief=app.size.width < 70)
-        tabs = chrome.tabs(name, screen, badges, narrow=app.shell.narrow)
+        tabs = chrome.tabs(name, app.deck.screens, screen, badges, narrow=app.shell.narrow)
+        if chrome.width([*tabs, *vitals]) > app.size.width and not app.shell.narrow:
+            vitals = app.deck.vitals(brief=True)
         if chrome.width([*tabs, *vitals]) > app.size.width:
-            tabs = chrome.tabs(name, screen, badges, narrow=True)
+            tabs = chrome.tabs(name, app.deck.screens, screen, badges, narrow=True)
         if chrome.width([*tabs, *vitals]) > app.size.width:
             vitals = vitals[:1]
         self.header.show(tabs, vitals)
@@ -51,8 +53,7 @@ class Frame:
         if app.shell.message:
             self.footer.show([(app.shell.message, "")], chrome.hints(["help"]))
         elif is_text_box(app.home.focused):
-            completes = bool(app.page.box and app.page.box.completes)
-            self.footer.show(chrome.typing_hints(completes=completes), chrome.TYPING_HELP)
+            self.footer.show(app.page.typing_hints(), chrome.typing_help())
         else:
             with app.shell.reporting():
                 always = ["help"] if app.shell.narrow else ["help", "palette"]

@@ -62,7 +62,8 @@ async def paste(app: Dashboard, text: str) -> None:
         start, end = sorted(box.selection)
         room = box.max_length - len(box.value) + end - start if box.max_length else None
         with _searching(app):
-            box.replace(one_line(text)[:room], start, end)
+            line = one_line(text) if app.shell.dialog else app.page.pasted(text)
+            box.replace(line[:room], start, end)
     else:
         lines = text.replace("\r\n", "\n").replace("\r", "\n")
         await box._on_paste(events.Paste(editable(lines)))

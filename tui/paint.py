@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from textual.content import Content
 from textual.theme import Theme
@@ -10,31 +11,38 @@ from textual.theme import Theme
 from ..text.escape import visible
 from ..views.styled import Document, Line, Role
 
-THEME = Theme(
-    name="memdeck",
-    primary="#7aa2f7",
-    secondary="#7dcfff",
-    accent="#bb9af7",
-    success="#9ece6a",
-    warning="#e0af68",
-    error="#f7768e",
-    foreground="#c8d0e8",
-    background="#15161e",
-    surface="#1c1e2a",
-    panel="#272b3d",
-    variables={
-        "text-primary": "#8fb1f9",
-        "text-secondary": "#7dcfff",
-        "text-accent": "#bb9af7",
-        "text-success": "#9ece6a",
-        "text-warning": "#e0af68",
-        "text-error": "#f7768e",
-    },
+
+def _theme(name: str, ground: str, colours: str) -> Theme:
+    """Text has each colour as it is given, which Textual would otherwise tint."""
+    roles = ("primary", "secondary", "accent", "success", "warning", "error")
+    given: dict[str, Any] = dict(zip(roles, colours.split(), strict=True))
+    foreground, background, surface, panel = ground.split()
+    return Theme(
+        name=name,
+        dark=name == "dark",
+        foreground=foreground,
+        background=background,
+        surface=surface,
+        panel=panel,
+        variables={f"text-{role}": colour for role, colour in given.items()},
+        **given,
+    )
+
+
+THEMES = (
+    _theme(
+        "dark", "#c8d0e8 #15161e #1c1e2a #272b3d", "#86aaf8 #7dcfff #bb9af7 #9ece6a #e0af68 #f7768e"
+    ),
+    _theme(
+        "light",
+        "#10131c #fbfbfd #eceef5 #dfe3ee",
+        "#2253c2 #006b8f #7239c4 #2b6e14 #8a5700 #c01f40",
+    ),
 )
 
 STYLES: dict[Role, str] = {
     "": "",
-    "dim": "$foreground 55%",
+    "dim": "$foreground 62%",
     "strong": "bold",
     "key": "bold $text-primary",
     "accent": "$text-accent",

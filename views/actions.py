@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 LIVE = "live"
@@ -10,19 +11,26 @@ REVIEW = "review"
 PLAN = "plan"
 HISTORY = "history"
 CONTEXT = "context"
-SCREENS = {screen: screen.title() for screen in (LIVE, MEMORIES, REVIEW, PLAN, HISTORY, CONTEXT)}
+INSIGHTS = "insights"
+SCREENS = {
+    screen: screen.title() for screen in (LIVE, MEMORIES, REVIEW, PLAN, HISTORY, CONTEXT, INSIGHTS)
+}
 
 
 @dataclass(frozen=True)
 class Action:
     id: str
     group: str
-    keys: tuple[str, ...]
-    """A character, or a key's name such as `enter` or `ctrl+r`."""
+    usual: tuple[str, ...]
+    """Unless the user chose others. A character, or a key's name such as `enter` or `ctrl+r`."""
     label: str
     """Its word in the footer."""
     help: str
     screens: tuple[str, ...]
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return _bound.get(self.id, self.usual)
 
     @property
     def key(self) -> str:
@@ -34,15 +42,16 @@ class Action:
 
 
 def spell(key: str) -> str:
-    return {"escape": "esc", "down": "↓", "up": "↑", "pageup": "pgup", "pagedown": "pgdn"}.get(
-        key, key
-    )
+    arrows = {"down": "↓", "up": "↑", "left": "←", "right": "→"}
+    return {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", **arrows}.get(key, key)
 
 
+_bound: dict[str, tuple[str, ...]] = {}
 _ALL = tuple(SCREENS)
 _LISTS = (MEMORIES, REVIEW)
 _CURATING = (LIVE, *_LISTS)
 _READING = ("open", "origin", "sort", "archived", "follow", "errors", "as_session", "model")
+_FREE_IN_A_BOX = [f"ctrl+{letter}" for letter in "bglnoprt"]
 ON_A_ROW = ("mark", "mark_range", "mark_all", "copy", "next_hit", "previous_hit", "open")
 """The actions that an empty screen refuses."""
 _STARTING = ("edit_outside", "consolidate", "consolidate_deep", "wire", "model", "demo")
@@ -97,7 +106,13 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("undo_log", "", "", "Undo log: pick any step", _ALL),
     ],
     "Find": [
-        ("search", "/", "search", "Search or filter the list", (LIVE, MEMORIES, HISTORY, CONTEXT)),
+        (
+            "search",
+            "/",
+            "search",
+            "Search the list; on Insights, type SQL",
+            (LIVE, MEMORIES, HISTORY, CONTEXT, INSIGHTS),
+        ),
         ("next_hit", ")", "next hit", "Next hit in the session", (HISTORY,)),
         ("previous_hit", "(", "previous", "Previous hit in the session", (HISTORY,)),
         (
@@ -113,6 +128,8 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("errors", "!", "errors", "Open the failures that hooks reported", _ALL),
         ("down", "j down", "", "Move down", _ALL),
         ("up", "k up", "", "Move up", _ALL),
+        ("left", "h left", "left", "Scroll a result of SQL left", (INSIGHTS,)),
+        ("right", "l right", "right", "Scroll a result of SQL right", (INSIGHTS,)),
         ("page_down", "pagedown ctrl+d", "", "Move a page down", _ALL),
         ("page_up", "pageup ctrl+u", "", "Move a page up", _ALL),
         ("top", "g home", "", "Go to the top", _ALL),
@@ -128,20 +145,21 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("open", "enter", "open", "Open the selected row", _ALL),
         ("origin", "o", "origin", "Show where the memory came from", _LISTS),
         ("back", "escape", "back", "Go back, or clear the marks or the filter", _ALL),
-        ("next_tab", "]", "tabs", "Next tab", (*_LISTS, PLAN)),
-        ("previous_tab", "[", "", "Previous tab", (*_LISTS, PLAN)),
+        ("next_tab", "]", "tabs", "Next tab", (*_LISTS, PLAN, INSIGHTS)),
+        ("previous_tab", "[", "", "Previous tab", (*_LISTS, PLAN, INSIGHTS)),
         ("next_pane", "tab", "pane", "Next pane", _ALL),
         ("previous_pane", "shift+tab", "", "Previous pane", _ALL),
         ("zoom", "z", "zoom", "Zoom the pane, or back", _ALL),
-        ("project", "P", "project", "Switch project", _ALL),
+        ("project", "P", "project", "Switch project, or to Global or All projects", _ALL),
         ("quit", "q ctrl+q", "quit", "Quit", _ALL),
     ],
     "Set up": [
         ("wire", "W", "wire", "Wire your agents, after a preview", _ALL),
         ("model", "M", "model", "Choose the model that extracts and consolidates", _ALL),
         ("demo", "D", "demo", "Watch the demo, on a temporary store", _ALL),
-        ("settings", "", "", "Change a setting", _ALL),
-        ("theme", "", "", "Change the theme", _ALL),
+        ("settings", ",", "settings", "Change a setting", _ALL),
+        ("keys", "", "", "Change a key", _ALL),
+        ("theme", "T", "theme", "Change the theme", _ALL),
     ],
 }
 
@@ -153,8 +171,28 @@ ACTIONS = {
 BY_KEY = {key: action for action in ACTIONS.values() for key in action.keys}
 
 
+def bind(keymap: Mapping[str, tuple[str, ...]]) -> None:
+    """From now on these are the keys. An action that is not named has its usual ones."""
+    _bound.clear()
+    _bound.update(keymap)
+    BY_KEY.clear()
+    BY_KEY.update({key: action for action in ACTIONS.values() for key in action.keys})
+
+
 def key(name: str) -> str:
-    return ACTIONS[name].key
+    """What to press; for an action without a key, how the palette finds it."""
+    return ACTIONS[name].key or f"{ACTIONS['palette'].key}{name}"
+
+
+def key_while_typing(name: str) -> str:
+    """An action's first key that a text box has no use for, if it has one."""
+    free = (k for k in ACTIONS[name].keys if k[1:].isdigit() or k in _FREE_IN_A_BOX)
+    return next(free, "")
+
+
+def phrase(text: str) -> str:
+    """A text that names keys by their actions: `Mark them with {mark}.`"""
+    return text.format_map({name: key(name) for name in ACTIONS})
 
 
 def for_browser(names: list[str]) -> list[str]:

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ..consolidate.backends import DESCRIPTIONS
 from ..store import clock, journal, memories, sessions
 from ..store.database import Store
 from ..store.search import search
-from ..store.settings import KEYS
-from ..text.escape import shorten
-from .actions import ACTIONS, spell, unavailable
-from .projects import Known
+from ..text.escape import shorten, width
+from .actions import ACTIONS, spell
+from .projects import ALL, GLOBAL, Known
 from .query import parse
-from .styled import Column, Line, Role, Row, plain
+from .styled import Column, Line, Row, plain
+from .themes import shade
 
 COLUMNS = (Column("lead", 12), Column("text"))
+_WIDEST_LEAD = 20
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,23 @@ class Choice:
     def row(self) -> Row:
         return [self.lead, self.text]
 
+    @property
+    def searched(self) -> str:
+        """What it is best known by comes first."""
+        lead, text = plain(self.lead), plain(self.text)
+        return (
+            f"{text} {lead} {self.value}" if self.kind in ("action", "keys") else f"{lead} {text}"
+        )
+
+
+def columns(choices: Iterable[Choice]) -> tuple[Column, ...]:
+    widest = max((width(plain(choice.lead)) for choice in choices), default=0)
+    return Column("lead", max(COLUMNS[0].width, min(widest, _WIDEST_LEAD))), COLUMNS[1]
+
 
 def matching(choices: Iterable[Choice], typed: str) -> list[Choice]:
     """Those that hold every word; failing that, those that hold its letters in order."""
-    listed = [(choice, f"{plain(choice.text)} {plain(choice.lead)}".lower()) for choice in choices]
+    listed = [(choice, choice.searched.lower()) for choice in choices]
     words = typed.lower().split()
     found = [pair for pair in listed if all(word in pair[1] for word in words)]
     if words:
@@ -48,12 +62,12 @@ def _in_order(letters: str, text: str) -> bool:
     return all(letter in rest for letter in letters)
 
 
-def actions(screen: str, first: Iterable[str] = (), *, in_browser: bool = False) -> list[Choice]:
+def actions(unavailable: Callable[[str], str], first: Iterable[str] = ()) -> list[Choice]:
     """Every action, those of the focused pane first."""
     listed = []
     for name in dict.fromkeys((*(hint.partition("=")[0] for hint in first), *ACTIONS)):
         action = ACTIONS[name]
-        why = unavailable(action, screen, in_browser=in_browser)
+        why = unavailable(name)
         lead: Line = [(" ".join(map(spell, action.keys)), "dim" if why else "key")]
         text: Line = [
             (f"{shorten(action.help, 54 - len(why))} ({why})", "dim") if why else (action.help, "")
@@ -89,12 +103,15 @@ def projects(known: list[Known]) -> list[Choice]:
     listed = []
     for project in known:
         parent = os.path.dirname(project.root).replace(os.path.expanduser("~"), "~", 1)
-        ambiguous = names.count(project.name) > 1 or len(project.name) > COLUMNS[0].width
+        ambiguous = names.count(project.name) > 1 or width(project.name) > _WIDEST_LEAD
         place: Line = [(f"{os.path.join(parent, project.name)}  ", "")] if ambiguous else []
         listed.append(
             Choice("project", project.root, [(project.name, "strong")], place + project.state)
         )
-    return listed
+    views = {GLOBAL: "the memories that apply everywhere", ALL: "search and curate across them"}
+    return listed + [
+        Choice("project", name, [(name, "accent")], [(text, "dim")]) for name, text in views.items()
+    ]
 
 
 def steps(store: Store) -> list[Choice]:
@@ -109,14 +126,16 @@ def steps(store: Store) -> list[Choice]:
     ]
 
 
-def settings(store: Store) -> list[Choice]:
-    listed = []
-    for name, key in KEYS.items():
-        for value in () if name == "llm.backend" else key.choices:
-            role: Role = "good" if store.settings[name] == value else ""
-            text: Line = [(f"{'●' if role else '○'} {value:<9}", role), (key.summary, "dim")]
-            listed.append(Choice("setting", f"{name} {value}", [(name, "key")], text))
-    return listed
+def bindings() -> list[Choice]:
+    return [
+        Choice(
+            "keys",
+            name,
+            [(" ".join(map(spell, action.keys)), "key" if action.keys == action.usual else "good")],
+            [(f"{name:<17}", ""), (action.help, "dim")],
+        )
+        for name, action in ACTIONS.items()
+    ]
 
 
 def backends(store: Store) -> list[Choice]:
@@ -131,5 +150,11 @@ def backends(store: Store) -> list[Choice]:
 
 def themes(names: Iterable[str], current: str) -> list[Choice]:
     return [
-        Choice("theme", name, [("●" * (name == current), "good")], [(name, "")]) for name in names
+        Choice(
+            "theme",
+            name,
+            [(name, "strong")],
+            [(f"{shade(name):<7}", "dim"), ("● in use" * (name == current), "good")],
+        )
+        for name in names
     ]

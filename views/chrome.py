@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from ..store.database import explain
 from ..text import escape
-from .actions import ACTIONS, SCREENS
+from .actions import ACTIONS, SCREENS, key_while_typing
 from .styled import Line, plain
 
 WIDE = 100
@@ -22,7 +22,9 @@ def hint(key: str, label: str, action: str = "") -> Part:
     return [(key, "key"), (f" {label}", "dim")], action
 
 
-TYPING_HELP = [hint("F1", "help", "help")]
+def typing_help() -> list[Part]:
+    key = key_while_typing("help")
+    return [hint(key if "+" in key else key.upper(), "help", "help")] if key else []
 
 
 def typing_hints(*, completes: bool) -> list[Part]:
@@ -46,15 +48,18 @@ def project_name(name: str) -> str:
 def hints(names: Iterable[str]) -> list[Part]:
     """A name may bring the word that suits its screen: `archive=forget`."""
     parts = (name.partition("=") for name in names)
-    return [hint(ACTIONS[name].key, word or ACTIONS[name].label, name) for name, _, word in parts]
+    bound = ((ACTIONS[name], word) for name, _, word in parts if ACTIONS[name].keys)
+    return [hint(action.key, word or action.label, action.id) for action, word in bound]
 
 
-def tabs(project: str, current: str, badges: Mapping[str, str], *, narrow: bool) -> list[Part]:
+def tabs(
+    project: str, screens: Iterable[str], current: str, badges: Mapping[str, str], *, narrow: bool
+) -> list[Part]:
     """In a narrow terminal, the other screens shrink to their digit and badge."""
     parts: list[Part] = [([(project, "strong"), (" ▾", "dim")], "project")]
-    for number, (name, title) in enumerate(SCREENS.items(), 1):
-        badge = badges.get(name, "")
-        label = str(number) if narrow and name != current else f"{number} {title}"
+    for name in screens:
+        badge, key = badges.get(name, ""), ACTIONS[f"show_{name}"].key
+        label = key if key and narrow and name != current else f"{key} {SCREENS[name]}".strip()
         other: Line = [(label, "dim"), (badge, "warn")]
         parts.append(([(f"[{label}{badge}]", "key")] if name == current else other, f"show_{name}"))
     return parts

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import TypeVar
 
 from ..plan import signals
@@ -15,18 +16,22 @@ from ..store.errors import MemdeckError
 from ..store.journal import Logged
 from ..store.project import NoProjectError
 from ..text.escape import count, one_line
-from .actions import PLAN, REVIEW
+from .actions import PLAN, REVIEW, SCREENS
 from .plan import needs_attention
 from .projects import known_projects
 from .review import count_waiting
 from .styled import Line
 
 T = TypeVar("T")
-_PATIENCE = 2.0
+PATIENCE = 2.0
 
 
 class Deck:
     """Reads for painting use `store`. Searches and changes go to one worker with its own."""
+
+    screens: tuple[str, ...] = tuple(SCREENS)
+    refused: tuple[str, ...] = ()
+    """The actions that it has no use for."""
 
     def __init__(self, directory: str) -> None:
         self.directory = directory
@@ -38,7 +43,8 @@ class Deck:
         self._worker_store: Store | None = None
         self._worker = ThreadPoolExecutor(1, "deck")
         self._searching = False
-        self._stamp: object = None
+        self.stamp: object = None
+        """Differs after any change."""
         self._file: int | None = None
         self._loading: Future[None] | None = None
         self._done: list[int] = []
@@ -56,8 +62,29 @@ class Deck:
     @property
     def store(self) -> Store:
         if self._store is None:
-            self._store = Store.at(self.directory, patience=_PATIENCE)
+            self._store = self._open()
         return self._store
+
+    def _open(self) -> Store:
+        return Store.at(self.directory, patience=PATIENCE)
+
+    @property
+    def own_project(self) -> Store | None:
+        """The store of the project that is open, if one is and can be used."""
+        return None if self.problem or self.store.is_global else self.store
+
+    @property
+    def revision(self) -> object:
+        """Differs after any change to a memory."""
+        return journal.revision(self.store)
+
+    @property
+    def health_stamp(self) -> object:
+        """Differs after a change that is likely to alter a health check."""
+        if self.problem:
+            return str(self.problem)
+        errors = len(feed.unseen_errors(self.store))
+        return self.generation, self.spooled, errors, self.store.settings.values
 
     @property
     def name(self) -> str:
@@ -86,7 +113,7 @@ class Deck:
         except Exception as error:
             self.fail(error)
             stamp = (str(self.problem), self.spooled)
-        changed, self._stamp = stamp != self._stamp, stamp
+        changed, self.stamp = stamp != self.stamp, stamp
         if self.spooled and not self.problem:
             self.work(recorder.catch_up)
             self.work(signals.catch_up)
@@ -102,7 +129,7 @@ class Deck:
     def work(self, job: Callable[[Store], T]) -> Future[T]:
         def run() -> T:
             if self._worker_store is None:
-                self._worker_store = Store.at(self.directory, patience=_PATIENCE)
+                self._worker_store = self._open()
             self._worker_store.load_settings()
             return job(self._worker_store)
 
@@ -120,6 +147,27 @@ class Deck:
 
         return self.work(run)
 
+    def aside(self, job: Callable[[], T]) -> Future[T]:
+        """A long read, in a thread of its own. Neither the worker nor quitting waits for it."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+
+        future.set_running_or_notify_cancel()
+        threading.Thread(target=run, daemon=True).start()
+        return future
+
+    def read_aside(self, job: Callable[[Store], T]) -> Future[T]:
+        def run() -> T:
+            with closing(self._open()) as store:
+                return job(store)
+
+        return self.aside(run)
+
     def interrupt_search(self) -> None:
         if self._searching and self._worker_store is not None:
             self._worker_store.interrupt()
@@ -133,6 +181,9 @@ class Deck:
         standing = {step.id for step in journal.steps(store, 1000) if not step.undone}
         own = next((step for step in reversed(self._done) if step in standing), None)
         return journal.undo(store, own)
+
+    def redo(self, store: Store) -> Logged:
+        return journal.redo(store)
 
     def subject_of(self, step: Logged) -> int | None:
         """The memory to put the cursor on after a step was undone or redone, if it left one."""

@@ -12,9 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from ..consolidate import keywords
 from ..history import transfer
 from ..plan import directives
-from ..store import clock
+from ..store import clock, topics
 from ..store.database import Store
 from ..store.drafts import Draft
 from ..store.journal import YOU, Author, Step
@@ -89,6 +90,9 @@ class Demo:
                     with Step(store, label=None) as step:
                         step.change(memory, pinned=pinned, reviewed=days > 7)
                         step.summary = f"Reviewed #{memory.id}"
+            texts = [fields["text"] for fields in _SCRIPT["memories"]]
+            texts += [said["text"] for past in _SCRIPT["history"] for said in past["messages"]]
+            topics.add_keywords(store, keywords.in_session(texts * 2))
             for fields in map(dict, _SCRIPT["directives"]):
                 with _days_ago(1):
                     directives.add(store, fields.pop("slug"), fields, times=fields.pop("times"))

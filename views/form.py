@@ -72,6 +72,7 @@ class Form:
     def submit(self, store: Store) -> Saved:
         draft = self._draft()
         if not self.targets:
+            draft.scope = memories.GLOBAL if store.is_global else draft.scope
             return self.save(store, draft)
         if len(self.targets) > 1:
             return curate.merge(store, [memory.id for memory in self.targets], draft)

@@ -11,6 +11,8 @@ from .styled import Line, bar
 if TYPE_CHECKING:
     from ..history.indexing import Progress
 
+_LAST_MOMENT = 0.3
+
 
 class _StoppedError(Exception):
     pass
@@ -35,13 +37,13 @@ class Indexer:
             self._thread.start()
 
     def stop(self) -> None:
-        """What is left is indexed the next time."""
+        """It need not end cleanly: what is left is indexed the next time."""
         self._stopping = True
-        self.wait()
+        self.wait(_LAST_MOMENT)
 
-    def wait(self) -> None:
+    def wait(self, seconds: float = 10) -> None:
         if self._thread:
-            self._thread.join(10)
+            self._thread.join(seconds)
 
     def _run(self, checkout: str) -> None:
         from ..history.indexing import refresh

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..consolidate.backlog import backlog
-from ..store import clock, flags, memories, registry, sessions
+from ..store import clock, memories, registry, sessions
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.project import Project
 from ..text.escape import count
+from .review import count_waiting
 from .styled import Line
+
+GLOBAL = "Global"
+ALL = "All projects"
+"""The switcher has these two views beside the projects' folders."""
 
 
 @dataclass(frozen=True)
@@ -23,15 +29,18 @@ class Known:
 
 
 def known_projects() -> list[Known]:
-    """Those that are still there and not excluded, the most recently active first."""
-    found = []
+    """The most recently active first."""
+    return sorted(map(_describe, project_stores()), key=lambda known: -known.active)
+
+
+def project_stores() -> Iterator[Store]:
+    """Of the projects that are still there and not excluded."""
     for card in registry.cards():
         try:
             if os.path.isdir(card.root):
-                found.append(_describe(Store(Project(root=card.root, checkout=card.root))))
+                yield Store(Project(root=card.root, checkout=card.root))
         except MemdeckError:
             continue
-    return sorted(found, key=lambda known: -known.active)
 
 
 def _describe(store: Store) -> Known:
@@ -40,7 +49,7 @@ def _describe(store: Store) -> Known:
         latest = sessions.latest(store, 8)
         total = memories.count_active(store)
         active = max([s.seen for s in latest] + [memories.last_saved(store) if total else 0])
-        counts = ((backlog(store).memories, "backlog"), (flags.count_open(store), "to review"))
+        counts = ((backlog(store).memories, "backlog"), (count_waiting(store), "to review"))
         notes = [count(total, "memory"), *(f"{n:,} {word}" for n, word in counts if n)]
         live = sum(session.live for session in latest)
         when: Line = (

@@ -13,7 +13,9 @@ from ..store.database import Store
 from ..store.memories import CATEGORIES, GLOBAL, PRIVATE, SHARED, parse_id
 from ..store.search import Query
 
-_FILTER = re.compile(r'(?<!\S)(cat|topic|tag|imp|agent|since|is):("[^"]*"?|\S*)', re.IGNORECASE)
+VALUE = r'"(?:[^"]|"")*"?|\S*'
+_FILTER = re.compile(rf"(?<!\S)(cat|topic|tag|imp|agent|since|is):({VALUE})", re.IGNORECASE)
+_NEEDS_QUOTES = r'[\s"]'
 _ID = re.compile(r"#(g?\d+)")
 _STATES = ("pinned", "archived", "flagged", SHARED, GLOBAL, PRIVATE)
 _UNITS = {"m": clock.MINUTE, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
@@ -47,7 +49,7 @@ class Typed:
 def parse(text: str) -> Typed:
     typed = Typed(words=_FILTER.sub("", text).lstrip())
     for match in _FILTER.finditer(text):
-        name, value = match[1].lower(), match[2].strip('"')
+        name, value = match[1].lower(), unquoted(match[2])
         if fields := value and _fields(name, value):
             typed.filters[match[0]] = fields
         elif name in _EXPECTED:
@@ -56,6 +58,16 @@ def parse(text: str) -> Typed:
         numbers = map(parse_id, _ID.findall(typed.words))
         typed.ids = list(dict.fromkeys(number or 0 for number in numbers))
     return typed
+
+
+def spell(name: str, value: str) -> str:
+    """A filter as it is typed."""
+    quoted = '"' + value.replace('"', '""') + '"'
+    return f"{name}:{quoted if re.search(_NEEDS_QUOTES, value) else value}"
+
+
+def unquoted(value: str) -> str:
+    return value[1:].removesuffix('"').replace('""', '"') if value.startswith('"') else value
 
 
 def _fields(name: str, value: str) -> dict[str, Any]:
@@ -104,7 +116,7 @@ def complete(store: Store, text: str) -> str | None:
         return found and text + found[len(name) :]
     if name not in values:
         return None
-    quoted = (f'"{option}"' if " " in option else option for option in values[name]())
+    quoted = (spell(name, option).partition(":")[2] for option in values[name]())
     found = _completing(value, quoted)
     return found and text + found[len(value) :]
 

@@ -151,7 +151,7 @@ def _database(store: Store) -> Iterator[Check]:
             name="errors",
             state=WARN,
             detail=f"{detail}: {errors[0].text}",
-            remedy=f"See {log_path()}. Opening it in the dashboard clears this.",
+            remedy=f"See {log_path()}. `memdeck status --dismiss` clears this.",
         )
 
 

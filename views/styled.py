@@ -52,7 +52,7 @@ class Document:
         return self.add()
 
     def offer(self, key: str, text: str) -> Document:
-        return self.add((f"{key:<7}", "key"), (text, ""))
+        return self.add((f"{key:<6} ", "key"), (text, ""))
 
     @property
     def plain(self) -> str:

@@ -9,11 +9,12 @@ from ...store import config, feed, journal
 from ...store.database import Store
 from ...store.journal import Logged
 from .. import choices, consolidation, moving, welcome
-from ..actions import HISTORY, MEMORIES
+from ..actions import HISTORY, LIVE, MEMORIES
 from ..choices import Choice, matching
 from ..documents import failures
-from ..projects import known_projects
+from ..projects import GLOBAL, known_projects
 from .dialogs import Picker, Preview
+from .preferences import Preferences
 
 if TYPE_CHECKING:
     from .shell import Shell
@@ -27,7 +28,7 @@ class Commands:
         await self._replay(self.shell.deck.undo)
 
     async def do_redo(self) -> None:
-        await self._replay(journal.redo)
+        await self._replay(self.shell.deck.redo)
 
     async def _replay(self, job: Callable[[Store], Logged]) -> None:
         step = await self.shell.work(job)
@@ -82,6 +83,7 @@ class Commands:
 
         def listed(typed: str) -> list[Choice]:
             found = [] if deck.problem else choices.found_in(deck.store, typed)
+            found = [row for row in found if row.kind != "session" or LIVE in deck.screens]
             return matching(actions, typed) + found
 
         await self.shell.open(Picker("Commands, memories and sessions", listed, self._chosen))
@@ -90,15 +92,18 @@ class Commands:
         await self._pick("Projects", choices.projects(known_projects()))
 
     async def do_undo_log(self) -> None:
-        await self._pick("Undo or redo a step", choices.steps(self.shell.deck.store))
+        store = self.shell.deck.store
+        name = GLOBAL if store.is_global else store.project.name
+        await self._pick(f"Undo or redo a step of {name}", choices.steps(store))
 
     async def do_settings(self) -> None:
-        await self._pick(
-            f"Settings of {self.shell.deck.name}", choices.settings(self.shell.deck.store)
-        )
+        await Preferences(self.shell).list_settings()
+
+    async def do_keys(self) -> None:
+        await Preferences(self.shell).list_keys()
 
     async def do_theme(self) -> None:
-        await self._pick("Themes", choices.themes(*self.shell.front.themes()))
+        await Preferences(self.shell).list_themes()
 
     async def do_errors(self) -> None:
         await self.shell.open(Preview(failures(self.shell.deck.store)))
@@ -115,6 +120,7 @@ class Commands:
             from ...wiring.install import install
 
             done = welcome.wiring_report("Wired", install(names))
+            self.shell.page.entered()
             await self.shell.refresh_all()
             await self.shell.open(Preview(done))
 
@@ -148,9 +154,7 @@ class Commands:
         await self.do_consolidate(deep=True)
 
     def _actions(self) -> list[Choice]:
-        return choices.actions(
-            self.shell.page.id, self.shell.hints(), in_browser=self.shell.front.is_web
-        )
+        return choices.actions(self.shell.unavailable, self.shell.hints())
 
     async def _pick(self, title: str, listed: list[Choice]) -> None:
         await self.shell.open(Picker.among(title, listed, self._chosen))
@@ -169,12 +173,6 @@ class Commands:
             await self._choose_backend(value)
         elif choice.kind == "import":
             await self._preview_import(value)
-        elif choice.kind == "theme":
-            shell.front.use_theme(value)
-        elif choice.kind == "setting":
-            name, word = value.split()
-            await shell.work(lambda store: config.write(store.make_folder(), name, word))
-            shell.say(f"{name} is now {word} in this project.")
         else:
             replay = journal.undo if choice.kind == "undo" else journal.redo
             await self._replay(lambda store: replay(store, int(value)))

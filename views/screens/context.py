@@ -9,7 +9,7 @@ from ...store.deliveries import Delivery
 from ...store.errors import MemdeckError
 from .. import context as view
 from .. import welcome
-from ..actions import CONTEXT
+from ..actions import CONTEXT, phrase
 from ..styled import Document
 from .layout import Split, across, down, fixed
 from .page import Page
@@ -90,11 +90,11 @@ class ContextPage(Page):
         return self.trying or super().has_rows
 
     def targets(self) -> list[int]:
-        raise MemdeckError("No memory is selected.", "Open a pane's memories with enter.")
+        raise MemdeckError("No memory is selected.", phrase("Open a pane's memories with {open}."))
 
     def do_as_session(self) -> None:
         if not self.trying:
-            raise MemdeckError("No prompt is being tried.", "Type one after /.")
+            raise MemdeckError("No prompt is being tried.", phrase("Type one after {search}."))
         if self.current is None:
             raise MemdeckError("No session has been sent anything yet.", "")
         self.as_selected = not self.as_selected

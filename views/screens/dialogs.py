@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 from ...store.database import Store
 from ...store.memories import CATEGORIES
-from ..actions import BY_KEY
-from ..choices import Choice, matching
+from ..actions import ACTIONS, BY_KEY
+from ..choices import Choice, columns, matching
 from ..chrome import failure
 from ..form import FIELDS, Form
 from ..styled import Document, Row, editable
 from .front import FieldsWindow, Job, PickerWindow, PreviewWindow, Window
+from .parts import MOVES
 
 if TYPE_CHECKING:
     from .shell import Shell
 
 Chosen = Callable[[Choice], Awaitable[None]]
-_MOVES = {"down": "down", "up": "up", "pagedown": "page_down", "pageup": "page_up"}
 
 
 class Dialog:
@@ -52,6 +52,8 @@ class Picker(Dialog):
         self._choose_from = choices
         self._chosen = chosen
         self._typed: str | None = None
+        self.try_out: Callable[[Choice | None], None] | None = None
+        """Shows the effect of the row that has the cursor, and with None takes that back."""
 
     @classmethod
     def among(cls, title: str, listed: list[Choice], chosen: Chosen) -> Picker:
@@ -70,19 +72,29 @@ class Picker(Dialog):
             self._typed = self.window.line.value
             with self.shell.reporting():
                 self.choices = self._choose_from(self._typed)
+            if not self._typed:
+                self.window.list.columns = columns(self.choices)
             self.window.list.show(range(len(self.choices)), at=0)
+            self._try()
+
+    def _try(self) -> None:
+        if self.try_out and self.shell.dialog is self and (at := self.window.list.key) is not None:
+            self.try_out(self.choices[at])
 
     async def press(self, key: str) -> bool:
         self.filter()
         listed = self.window.list
-        if key in _MOVES:
-            getattr(listed, f"do_{_MOVES[key]}")()
+        if key in MOVES:
+            getattr(listed, f"do_{MOVES[key]}")()
+            self._try()
         elif key == "escape":
             self.close()
+            if self.try_out:
+                self.try_out(None)
         elif key == "enter" and listed.key is not None:
             self.close()
             await self._chosen(self.choices[listed.key])
-        return key in (*_MOVES, "escape", "enter", "tab", "shift+tab")
+        return key in (*MOVES, "escape", "enter", "tab", "shift+tab")
 
 
 class Preview(Dialog):
@@ -101,7 +113,7 @@ class Preview(Dialog):
         self.window = await self.shell.front.open_preview(self)
 
     async def press(self, key: str) -> bool:
-        if key in ("escape", "enter", "q"):
+        if key in ("escape", "enter", *ACTIONS["quit"].keys):
             self.close()
             if key == "enter" and self._confirm:
                 await self._confirm[1]()

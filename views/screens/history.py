@@ -14,7 +14,7 @@ from ...history.search import Hit
 from ...store.errors import MemdeckError
 from .. import history as view
 from .. import welcome
-from ..actions import HISTORY
+from ..actions import HISTORY, phrase
 from ..choices import Choice
 from ..form import Form
 from ..history import Found, Reader
@@ -72,6 +72,7 @@ class HistoryPage(Page):
 
     async def reload(self) -> None:
         typed, indexer = self.line.value, self.shell.indexer
+        typed = typed if self.deck.own_project else f"project:all {typed}"
         wanted, was = (typed, indexer.revision), self.hit
         if self.deck.problem:
             self.found, self._loaded = Found(nothing=welcome.problem(self.deck.problem)), None
@@ -164,7 +165,9 @@ class HistoryPage(Page):
     async def do_next_hit(self, by: int = 1) -> None:
         _, reader = await self._selected()
         if not reader.hits:
-            raise MemdeckError("There are no hits to step through.", "Search with /.")
+            raise MemdeckError(
+                "There are no hits to step through.", phrase("Search with {search}.")
+            )
         self.messages.move_to(reader.next_hit(self.messages.cursor, by))
 
     async def do_previous_hit(self) -> None:
@@ -172,7 +175,7 @@ class HistoryPage(Page):
 
     def do_mark(self) -> None:
         if self.is_on(self.main):
-            raise MemdeckError("Only messages are marked.", "Open the session with enter.")
+            raise MemdeckError("Only messages are marked.", phrase("Open the session with {open}."))
         self.marks ^= {self.messages.cursor}
         self.messages.repaint()
         self.messages.step(1)
@@ -187,6 +190,10 @@ class HistoryPage(Page):
 
     async def do_new(self) -> None:
         _, reader = await self._selected()
+        if self.deck.own_project is None:
+            raise MemdeckError(
+                "A memory belongs to a project.", phrase("{project} switches to it.")
+            )
         form = Form(text=reader.text(self._chosen)[:4_000])
         form.save = lambda store, draft: promote(store, reader.conversation, draft)
         await self.shell.open_form(form)

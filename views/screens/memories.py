@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...curate import review
-from ...store import flags, journal, memories
+from ...store import flags, memories
+from ...store.database import Store
 from ...store.errors import MemdeckError
 from ...store.memories import Memory
 from .. import memories as view
 from .. import query, welcome
 from ..actions import MEMORIES
 from ..memories import Found
-from ..styled import Document, Row
+from ..styled import Document, Line, Row
 from .layout import Split, across, down, fixed, share
 from .marking import MarkingPage
 
@@ -22,16 +23,16 @@ if TYPE_CHECKING:
 
 
 class MemoriesPage(MarkingPage):
+    placeholder = "words, #id, or cat: topic: tag: imp: agent: since: is:"
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, MEMORIES)
         self.found = Found()
         self.tab = 0
         self.order: str | None = None
-        self._loaded: tuple[str, str | None, int, int] | None = None
+        self._loaded: tuple[str, str | None, int, object] | None = None
         self._before_opening: tuple[str, int | None] = ("", None)
-        self.line = self.add_search_line(
-            "words, #id, or cat: topic: tag: imp: agent: since: is:", self._complete
-        )
+        self.line = self.add_search_line(self.placeholder, self._complete)
         self.main = self.add_list("list", self.found.columns, self._rows, self.moved)
         self.detail = self.add_document("detail")
 
@@ -48,13 +49,38 @@ class MemoriesPage(MarkingPage):
         return None
 
     def _rows(self, ids: Sequence[int]) -> list[Row]:
-        words = "" if self.found.typed.ids else self.found.typed.words
-        return view.rows(self.store, ids, words, self.marks)
+        return view.rows(self.store, ids, self.words, self.marks)
+
+    def _find(self, store: Store, text: str, order: str | None) -> Found:
+        return view.find(store, text, order)
+
+    def _locate(self, key: int) -> tuple[Store, int]:
+        """A row's store, and its id there."""
+        return self.store, key
+
+    def _key_of(self, memory: int) -> int:
+        return memory
+
+    def _whose(self, key: int) -> Line:
+        return []
+
+    def _asking_for(self, ids: Sequence[int]) -> str:
+        return memories.labels(ids)
+
+    @property
+    def words(self) -> str:
+        return "" if self.found.typed.ids else self.found.typed.words
 
     @property
     def current(self) -> Memory | None:
-        key = self.main.key
-        return None if key is None else next(iter(memories.by_ids(self.store, [key])), None)
+        if self.main.key is None:
+            return None
+        store, number = self._locate(self.main.key)
+        return next(iter(memories.by_ids(store, [number])), None)
+
+    def entered(self) -> None:
+        if not self.main.keys:
+            self._loaded = None
 
     async def reload(self, on: int | None = None) -> None:
         self.drop_stale_marks()
@@ -66,9 +92,9 @@ class MemoriesPage(MarkingPage):
             self.describe()
             return
         text, order = self.line.value, self.order
-        wanted = (text, order, self.deck.generation, journal.revision(self.store))
+        wanted = (text, order, self.deck.generation, self.deck.revision)
         if wanted != self._loaded:
-            found = await self.shell.search(lambda store: view.find(store, text, order))
+            found = await self.shell.search(lambda store: self._find(store, text, order))
             if found is None:
                 return
             asked_anew = self._loaded is None or wanted[:3] != self._loaded[:3]
@@ -87,14 +113,14 @@ class MemoriesPage(MarkingPage):
         self.marks.clear()
         if focus is not None and self.found.typed.ids and focus not in self.found.typed.ids:
             self.line.set(f"{memories.label(focus)} {self.line.value}")
-        await self.reload(on=focus)
+        await self.reload(on=focus and self._key_of(focus))
         self.main.repaint()
         await super().changed()
 
     async def open_ids(self, ids: Sequence[int]) -> None:
         if not self.found.typed.ids:
             self._before_opening = (self.line.value, self.main.key)
-        await self.look_for(memories.labels(ids))
+        await self.look_for(self._asking_for(ids))
 
     async def look_for(self, text: str, on: int | None = None) -> None:
         self.line.set(text)
@@ -102,15 +128,15 @@ class MemoriesPage(MarkingPage):
         await self.reload(on)
 
     def describe(self, *, from_top: bool = False) -> None:
-        memory = self.current
-        if memory is None:
+        memory, key = self.current, self.main.key
+        if memory is None or key is None:
             self.detail.show(Document())
             self.detail.label([("Detail", "dim")])
         else:
-            words = "" if self.found.typed.ids else self.found.typed.words
-            document = view.tab_document(self.store, memory, self.tab, words)
+            store, _ = self._locate(key)
+            document = view.tab_document(store, memory, self.tab, self.words)
             self.detail.show(document, from_top=from_top)
-            self.detail.label(view.tab_title(self.store, memory, self.tab))
+            self.detail.label([*self._whose(key), *view.tab_title(store, memory, self.tab)])
         self.main.label([("Memories", "")], self.position)
         self.shell.redraw()
 
@@ -142,22 +168,26 @@ class MemoriesPage(MarkingPage):
         await self.reload()
 
     async def do_merge(self) -> None:
-        await self.merge(self.pair() if len(self.chosen) == 1 and self.is_flagged else self.chosen)
+        await self.merge(
+            self.pair() if len(self.chosen) == 1 and self.is_flagged else self._mergeable()
+        )
+
+    def _mergeable(self) -> list[int]:
+        return self.targets() if self.chosen else []
 
     async def do_accept(self) -> None:
         if len(self.chosen) == 1 and self.is_flagged:
             pair = self.pair()
             await self.curate(lambda store: review.keep_both(store, [pair]))
         else:
-            ids = self.targets()
-            await self.curate(lambda store: review.accept(store, ids))
+            await self.curate_targets(review.accept)
 
     @property
     def is_flagged(self) -> bool:
         return bool(flags.among(self.store, self.chosen[:1]))
 
     def do_next_tab(self, by: int = 1) -> None:
-        self.targets()
+        self.selection(1)
         self.tab = (self.tab + by) % len(view.TABS)
         self.describe(from_top=True)
 

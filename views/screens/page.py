@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ...curate import memories as curate
 from ...curate import review
+from ...curate.memories import Changed
 from ...store import flags, memories, timeline
 from ...store.database import Store
 from ...store.errors import MemdeckError
 from ...store.memories import Memory
 from ...store.writer import require_active
+from ...text.escape import one_line
+from .. import chrome
+from ..actions import phrase
 from ..deck import Deck
 from ..form import Form
 from ..moving import forget_document
@@ -67,6 +71,22 @@ class Page:
     def targets(self) -> list[int]:
         """The memories that a curation key acts on. Raises if there is none."""
         raise NotImplementedError
+
+    def selection(self, most: int | None = None) -> list[Memory]:
+        return memories.by_ids(self.store, self.targets()[:most])
+
+    def aim(self) -> None:
+        """Called before each action."""
+
+    def close(self) -> None:
+        """End what it has running."""
+
+    def typing_hints(self) -> list[chrome.Part]:
+        return chrome.typing_hints(completes=bool(self.box and self.box.completes))
+
+    def pasted(self, text: str) -> str:
+        """A paste as the search box takes it."""
+        return one_line(text)
 
     async def changed(self, focus: int | None = None) -> None:
         """Called after an action of this page, with the memory that it made, if any."""
@@ -212,26 +232,22 @@ class Page:
         await self.shell.front.edit_outside(form.values["text"] + "\n", save)
 
     async def do_pin(self) -> None:
-        ids = self.targets()
-        pinned = not all(memory.pinned for memory in memories.by_ids(self.store, ids[:500]))
-        await self.curate(lambda store: curate.pin(store, ids, pinned))
+        pinned = not all(memory.pinned for memory in self.selection(500))
+        await self.curate_targets(lambda store, ids: curate.pin(store, ids, pinned))
 
     async def do_raise(self, by: int = 1) -> None:
-        ids = self.targets()
-        await self.curate(lambda store: curate.shift_importance(store, ids, by))
+        await self.curate_targets(lambda store, ids: curate.shift_importance(store, ids, by))
 
     async def do_lower(self) -> None:
         await self.do_raise(-1)
 
     async def do_archive(self) -> None:
-        ids = self.targets()
-        await self.curate(lambda store: curate.archive(store, ids))
+        await self.curate_targets(curate.archive)
 
     async def do_restore(self) -> None:
-        ids = self.targets()
-        if all(memory.active for memory in memories.by_ids(self.store, ids[:500])):
+        if all(memory.active for memory in self.selection(500)):
             raise MemdeckError("That is not archived.", "Search for is:archived to see what is.")
-        await self.curate(lambda store: curate.restore(store, ids))
+        await self.curate_targets(curate.restore)
 
     async def do_forget(self) -> None:
         from ...curate import forgetting
@@ -252,6 +268,8 @@ class Page:
         from ..sharing import preview
 
         ids = self.targets()
+        if self.store.is_global:
+            raise MemdeckError("That is global.", phrase("Move it from a project: {project}."))
 
         async def apply() -> None:
             result = await self.shell.work(lambda store: move(store, ids, scope))
@@ -284,25 +302,33 @@ class Page:
     async def merge(self, ids: Sequence[int]) -> None:
         if not 2 <= len(ids) <= _MOST_MERGED:
             raise MemdeckError(
-                f"A merge takes 2 to {_MOST_MERGED} memories.", "Mark them with space."
+                f"A merge takes 2 to {_MOST_MERGED} memories.", phrase("Mark them with {mark}.")
             )
         await self.shell.open_form(Form([require_active(self.store, number) for number in ids]))
 
     async def do_origin(self) -> None:
-        await self.shell.open_entry(timeline.source(self.store, str(self.targets()[0])) or 0)
+        await self.shell.open_entry(self._source())
+
+    def _source(self) -> int:
+        memory = self.targets()[0]
+        return timeline.source(self.store, str(memory)) or 0
 
     def do_copy(self) -> Awaitable[None] | None:
-        self.copy("\n".join(memory.text for memory in memories.by_ids(self.store, self.targets())))
+        self.copy("\n".join(memory.text for memory in self.selection()))
         return None
 
     def copy(self, text: str) -> None:
         self.shell.front.copy_to_clipboard(text)
         self.shell.say("Copied.")
 
-    async def curate(self, action: Callable[[Store], curate.Changed]) -> None:
+    async def curate(self, action: Callable[[Store], Changed]) -> None:
         result = await self.shell.work(action)
         await self.changed()
         self.shell.report(result.summary, result.step)
+
+    async def curate_targets(self, action: Callable[[Store, list[int]], Changed]) -> None:
+        ids = self.targets()
+        await self.curate(lambda store: action(store, ids))
 
     def _one(self, verb: str) -> Memory:
         ids = self.targets()

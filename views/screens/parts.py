@@ -9,6 +9,9 @@ from ..styled import Column, Document, Line, Row
 Fetch = Callable[[Sequence[int]], list[Row]]
 Complete = Callable[[str], str | None]
 
+MOVES = {"down": "down", "up": "up", "pagedown": "page_down", "pageup": "page_up"}
+"""The keys that move a list's cursor from a text box, whatever the user has bound."""
+
 _PAGE = 32
 _MOST_PAGES = 16
 _FAR = 1 << 30

@@ -11,7 +11,7 @@ from ...store.database import Store
 from ...store.errors import MemdeckError
 from .. import plan as view
 from .. import welcome
-from ..actions import PLAN
+from ..actions import PLAN, phrase
 from ..choices import Choice
 from ..plan import CURRENT, TABS, Board
 from ..styled import Document, Row, tabs
@@ -193,7 +193,9 @@ class PlanPage(Page):
 
     def _selected(self) -> Directive:
         if self.directive is None or not self.on_directives:
-            raise MemdeckError("No directive is selected.", "Move to that pane with tab.")
+            raise MemdeckError(
+                "No directive is selected.", phrase("Move to that pane with {next_pane}.")
+            )
         return self.directive
 
     async def _set_directive(self, status: str) -> None:

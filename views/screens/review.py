@@ -10,7 +10,7 @@ from ...store import journal
 from ...store.errors import MemdeckError
 from .. import review as view
 from .. import welcome
-from ..actions import REVIEW
+from ..actions import REVIEW, phrase
 from ..review import PAIRS, QUEUES, STALE, Queues
 from ..styled import Document, Row
 from .layout import Split, across, down, fixed
@@ -84,7 +84,10 @@ class ReviewPage(MarkingPage):
         if not self.chosen:
             raise MemdeckError("Nothing is selected.", "")
         if self.queue == PAIRS:
-            raise MemdeckError("This is a pair.", "Keep one side with < or >, or open it.")
+            raise MemdeckError(
+                "This is a pair.",
+                phrase("Keep one side with {keep_older} or {keep_newer}, or open it."),
+            )
         return self.chosen
 
     def pair(self) -> list[int]:

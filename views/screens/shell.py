@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...store.database import Store
-from .. import actions, chrome
+from ...store.errors import MemdeckError
+from ...store.files import home
+from ...store.settings import FILE
+from .. import actions, chrome, themes
 from ..actions import ACTIONS, BY_KEY, LIVE, MEMORIES
 from ..deck import Deck
 from ..form import Form
 from ..indexer import Indexer
+from ..projects import ALL, GLOBAL
 from ..styled import Line
 from .front import Front, Job
 from .live import LivePage
 from .page import Page
+from .parts import MOVES
 
 if TYPE_CHECKING:
     from .dialogs import Dialog
@@ -27,9 +34,8 @@ T = TypeVar("T")
 _MESSAGE_FOR = 8.0
 _PATIENCE = 0.4
 _WORKING: Line = [("Working…", "accent")]
-_MOVE_FROM_BOX = ("down", "up", "pagedown", "pageup")
 _LEAVE_BOX = ("enter", "escape", "tab")
-_ACT_FROM_BOX = ("f1", "ctrl+p")
+_ACT_FROM_BOX = ("help", "palette")
 
 
 class Shell:
@@ -50,17 +56,64 @@ class Shell:
         self._came_from: str | None = None
         self._drafts: dict[tuple[str, str], Form] = {}
         self._searches = 0
+        self._view = ""
         self._typed: Job | None = None
+        self._preferences: object = ()
+        self._refused_keys = ""
+        self.bind_keys()
 
     def close(self) -> None:
+        actions.bind({})
+        self._close_pages()
         self.indexer.stop()
         self.deck.close()
 
+    def _close_pages(self) -> None:
+        for page in self.pages.values():
+            page.close()
+
+    # The user's keys and theme.
+
+    def bind_keys(self) -> bool:
+        """Whether the user's settings have changed since the last call."""
+        try:
+            status = os.stat(os.path.join(home(), FILE))
+            stamp: object = (status.st_mtime_ns, status.st_size, status.st_ino)
+        except OSError:
+            stamp = None
+        if stamp == self._preferences:
+            return False
+        self._preferences, self._refused_keys = stamp, ""
+        actions.bind({})
+        if stamp:
+            from ..keymap import chosen
+
+            try:
+                actions.bind(chosen())
+            except MemdeckError as error:
+                self._refused_keys = f"[keys] is ignored. {error.cause} {error.remedy}"
+        return True
+
+    def apply_theme(self) -> None:
+        offered, current = self.front.themes()
+        if (name := themes.chosen(offered)) != current:
+            self.front.use_theme(name)
+
+    def warning(self) -> str:
+        """The line under the header."""
+        return self.deck.warning() or ("" if self.deck.problem else self._refused_keys)
+
     # Keeping up with the store.
+
+    def has_news(self) -> bool:
+        if rebound := self.bind_keys():
+            self.apply_theme()
+            self.page.entered()  # its texts name keys
+        return self.deck.poll() or rebound
 
     async def catch_up(self) -> None:
         with self.reporting():
-            if self.deck.poll():
+            if self.has_news():
                 await self.refresh_all()
 
     def tick(self) -> None:
@@ -71,7 +124,7 @@ class Shell:
         self.redraw()
 
     async def refresh_all(self) -> None:
-        self.deck.poll()
+        self.has_news()
         try:
             await self.page.reload()
             self.front.show_header()
@@ -88,10 +141,14 @@ class Shell:
             self.page.refocus()
 
     async def work(self, job: Callable[[Store], T]) -> T:
-        """Run it in the worker. Keys wait for it, so a long one is announced."""
+        """Run it in the worker."""
+        return await self.wait_for(self.deck.work(job))
+
+    async def wait_for(self, future: Future[T]) -> T:
+        """Keys may be waiting too, so a long wait is announced."""
         cancel = self.front.later(_PATIENCE, lambda: self._show(_WORKING))
         try:
-            return await self.front.result(self.deck.work(job))
+            return await self.front.result(future)
         finally:
             cancel()
             self._expire(_WORKING)
@@ -153,19 +210,28 @@ class Shell:
             self.page.refocus()
             await self.finish_search()
             self.redraw()
-        elif key in _MOVE_FROM_BOX:
+        elif key in MOVES:
             await self.finish_search()
-            getattr(self.page.main, f"do_{BY_KEY[key].id}")()
-        elif key in _ACT_FROM_BOX:
+            getattr(self.page.main, f"do_{MOVES[key]}")()
+        elif key in map(actions.key_while_typing, _ACT_FROM_BOX):
             await self.perform(BY_KEY[key].id)
-        return key in (*_LEAVE_BOX, *_MOVE_FROM_BOX, *_ACT_FROM_BOX)
+        else:
+            return False
+        return True
 
     def unavailable(self, name: str) -> str:
+        screens = (
+            [name.removeprefix("show_")] if name.startswith("show_") else ACTIONS[name].screens
+        )
+        if name in self.deck.refused or set(screens).isdisjoint(self.deck.screens):
+            return f"not in {self.deck.name}"
         return actions.unavailable(ACTIONS[name], self.page.id, in_browser=self.front.is_web)
 
     async def perform(self, name: str, *arguments: int) -> None:
         await self.finish_search()
         self.message = []
+        if not self.dialog:
+            self.page.aim()
         if why := self.unavailable(name):
             self.say(f"{ACTIONS[name].help}: {why}.")
         elif self.deck.problem and ACTIONS[name].needs_store:
@@ -210,8 +276,9 @@ class Shell:
         """Pages are built on their first visit. With `returning`, esc there comes back here."""
         self._came_from = self.page.id if returning and name != self.page.id else None
         if name not in self.pages:
-            module = import_module(f".{name}", __package__)
-            self.pages[name] = getattr(module, f"{name.title()}Page")(self)
+            kind = "all_projects" if name == MEMORIES and self._view == ALL else name
+            module = import_module(f".{kind}", __package__)
+            self.pages[name] = getattr(module, f"{kind.title().replace('_', '')}Page")(self)
             await self.hold_parts()
         self.page = self.pages[name]
         self.page.leave_pane()
@@ -233,6 +300,10 @@ class Shell:
         page: Any = await self.show_page(MEMORIES, returning=True)
         await page.open_ids(ids)
 
+    async def look_for(self, text: str) -> None:
+        page: Any = await self.show_page(MEMORIES, returning=True)
+        await page.look_for(text)
+
     async def open_entry(self, entry: int) -> None:
         page: Any = await self.show_page(LIVE, returning=True)
         await page.go_to(entry)
@@ -242,11 +313,19 @@ class Shell:
         await page.show_session(session)
 
     async def switch_project(self, directory: str) -> None:
+        """To a project's folder, or to the view `GLOBAL` or `ALL`."""
         await self.finish_search()
+        self._close_pages()
         self.deck.close()
-        self.deck = Deck(directory)
+        self._view = directory if directory in (GLOBAL, ALL) else ""
+        if self._view:
+            from ..everywhere import DECKS
+
+            self.deck = DECKS[directory](self.deck.directory)
+        else:
+            self.deck = Deck(directory)
         self._drafts.clear()
-        name = self.page.id
+        name = self.page.id if self.page.id in self.deck.screens else MEMORIES
         self.page = LivePage(self)
         self.pages = {LIVE: self.page}
         await self.hold_parts()
@@ -284,7 +363,8 @@ class Shell:
         return self.front.cells[1] < chrome.TALL
 
     def hints(self) -> list[str]:
-        hints = ["project", "demo", "quit"] if self.deck.problem else self.page.hints()
+        hints = ["project", "settings", "demo", "quit"] if self.deck.problem else self.page.hints()
+        hints = [hint for hint in hints if hint.partition("=")[0] not in self.deck.refused]
         return actions.for_browser(hints) if self.front.is_web else hints
 
     def say(self, message: str) -> None:
@@ -292,8 +372,11 @@ class Shell:
 
     def report(self, summary: str, step: int | None) -> None:
         self.deck.took(step)
-        undo: Line = [(actions.key("undo"), "key"), (" to undo", "dim")] if step else []
-        self.tell([(f"{summary}. ", "good" if step else ""), *undo])
+        self.announce(summary, undoable=step is not None)
+
+    def announce(self, summary: str, *, undoable: bool) -> None:
+        undo: Line = [(actions.key("undo"), "key"), (" to undo", "dim")] if undoable else []
+        self.tell([(f"{summary}. ", "good" if undoable else ""), *undo])
 
     def tell(self, message: Line) -> None:
         """Show a message, until the next action or for a few seconds."""

@@ -33,7 +33,7 @@ class Follower:
         if folder != (self._watcher and self._watcher.folder):
             self.stop()
             self._watcher = Watcher(folder, self._hint) if folder else None
-        if shell.deck.poll():
+        if shell.has_news():
             shell.soon(shell.refresh_all)
         elif self._polls % _POLLS_PER_TICK == 0:
             shell.tick()
