@@ -46,20 +46,37 @@ def start_job(store: Store) -> int | None:
         return None
     command = [sys.executable, "-I", "-c", _JOB, store.project.checkout, store.project.root]
     variables = {**os.environ, "MEMDECK_HOME": home()}  # absolute, as the job leaves this folder
-    if sys.platform == "win32":
-        import subprocess
+    if sys.platform != "win32":  # not through subprocess, whose import would double a hook's time
+        silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        try:
+            return os.posix_spawn(command[0], command, variables, file_actions=silence, setsid=True)
+        except NotImplementedError:  # in a Python built for old systems, such as conda's
+            pass
+    _detach(command, variables)
+    return None
 
+
+def _detach(command: list[str], variables: dict[str, str]) -> None:
+    import subprocess
+
+    def start(flags: int) -> None:
         nothing = subprocess.DEVNULL
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         subprocess.Popen(
             command,
             env=variables,
+            cwd=os.path.dirname(command[0]),  # Windows cannot delete a folder that is in use
             stdin=nothing,
             stdout=nothing,
             stderr=nothing,
+            start_new_session=True,
             creationflags=flags,
         )
-        return None
-    # Not subprocess, whose import would double a hook's time.
-    silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
-    return os.posix_spawn(sys.executable, command, variables, file_actions=silence, setsid=True)
+
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        try:
+            start(flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)  # to outlive the agent
+        except PermissionError:  # which does not allow that
+            start(flags)
+    else:
+        start(0)

@@ -33,7 +33,7 @@ class _Loader(SourceFileLoader):
 class Bundle:
     def __init__(self, name: str) -> None:
         self._path = os.path.join(_folder(), f"{name}.{sys.implementation.cache_tag}.bundle")
-        self._maker = (sys.version, sys.path.copy(), __file__, _stamp(__file__))
+        self._maker = (sys.version, sys.path.copy(), __file__, stamp(__file__))
         """Nothing is taken from a bundle that another installation or interpreter has made."""
         self._missed: list[str] = []
         self._entries: dict[str, Entry] = {}
@@ -53,7 +53,7 @@ class Bundle:
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         entry = self._entries.get(name)
-        if entry is None or _stamp(entry[0]) != entry[1]:
+        if entry is None or stamp(entry[0]) != entry[1]:
             self._missed.append(name)
             return None
         loader = _Loader(name, entry[0])
@@ -131,9 +131,9 @@ class Bundle:
                 name: (*entry[:2], self._code(entry)) for name, entry in self._entries.items()
             }
             for loader in fresh:
-                stamp = _stamp(loader.path)  # first, so that an edit meanwhile shows as a change
+                before = stamp(loader.path)  # first, so that an edit meanwhile is a change
                 code = marshal.dumps(loader.get_code(loader.name))
-                modules[loader.name] = (loader.path, stamp, code)
+                modules[loader.name] = (loader.path, before, code)
             codes, index = bytearray(), {}
             for name, (*source, code) in modules.items():
                 index[name] = (*source, len(codes), len(code))
@@ -165,7 +165,7 @@ def _folder() -> str:
     return beside
 
 
-def _stamp(path: str) -> tuple[int, ...]:
+def stamp(path: str) -> tuple[int, ...]:
     """Some installers give every file the same time, so the inode counts too."""
     try:
         status = os.stat(path)

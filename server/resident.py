@@ -10,6 +10,7 @@ import io
 import json
 import os
 import queue
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -20,8 +21,10 @@ import anyio
 
 from ..agents import resident
 from ..agents.payload import inner
+from ..hooks.bundle import stamp
 from ..hooks.dispatch import handle
 from ..store.log import log_failure
+from ..wiring.commands import HOOK_CODE
 
 _AT_ONCE = 16  # hooks; on a locked store each waits before it spools
 _TURN = 0.0002  # seconds that a busy tool keeps the interpreter from a hook, at each of its queries
@@ -32,7 +35,7 @@ class Wire(io.TextIOBase):
     """Stdin and stdout as the SDK is to see them: without the hooks' calls and replies."""
 
     def __init__(self, agent: str) -> None:
-        self._agent = agent
+        self._agent, self._installed = agent, stamp(__file__)
         self._stdin, self._stdout = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
         self._writing = threading.Lock()
         self._others: queue.SimpleQueue[str] = queue.SimpleQueue()
@@ -69,10 +72,20 @@ class Wire(io.TextIOBase):
         payload = resident.payload_of(self._agent, inner(given, "arguments"), inner(given, "_meta"))
         return (number, payload) if payload and isinstance(number, int | str) else None
 
+    def _handle(self, payload: dict[str, Any]) -> str:
+        """After an upgrade, what this process imports late would not fit what it has."""
+        if stamp(__file__) == self._installed:
+            return handle(self._agent, payload)
+        command = [sys.executable, "-I", "-c", HOOK_CODE, self._agent]
+        windowless = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        sent = json.dumps(payload).encode()
+        done = subprocess.run(command, input=sent, capture_output=True, creationflags=windowless)
+        return done.stdout.decode()
+
     def _answer(self, number: int | str, payload: dict[str, Any]) -> None:
         """Never an error, which the agent would show at every event."""
         try:
-            text = handle(self._agent, payload)
+            text = self._handle(payload)
         except Exception as error:
             log_failure(error)
             text = ""

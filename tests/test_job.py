@@ -81,6 +81,21 @@ def test_one_detached_job_drains_the_queue_and_exits(model, store, project, deta
     assert not lock.is_held(store)
 
 
+def test_a_python_whose_spawn_has_no_setsid_detaches_too(
+    model, store, project, detached, monkeypatch
+):
+    def unavailable(*_, **__):
+        raise NotImplementedError
+
+    monkeypatch.setattr(os, "posix_spawn", unavailable)
+    model.answers["extract"] = model.hang
+    turn()
+    until(lambda: model.requests)
+    (job,) = jobs(project)
+    assert os.getsid(job) == job
+    model.released.set()
+
+
 def test_jobs_that_start_together_do_each_task_once(store, cli, detached, monkeypatch):
     monkeypatch.setenv("MEMDECK_JOB", "off")
     for number in range(6):

@@ -207,3 +207,18 @@ def test_calls_leave_nothing_behind_in_the_process(project, add, store):
         assert held_after(range(10, 50)) - before < 10_000
     finally:
         tracemalloc.stop()
+
+
+def test_after_an_upgrade_a_new_process_answers(project, add, tmp_path):
+    add(FACT)
+    installed = tmp_path / "resident.py"
+    installed.touch()
+    code = (
+        f"from memdeck.server import resident; resident.__file__ = {str(installed)!r}\n"
+        "resident.handle = lambda *_: '{\"old\": 1}'\n"
+        "from memdeck.cli.main import main; main()"
+    )
+    with serving([sys.executable, "-I", "-c", code, "mcp", "--agent", "claude"]) as server:
+        assert server.hook("UserPromptSubmit", prompt=QUESTION) == {"old": 1}
+        installed.write_text("another version")
+        assert FACT in server.recalled("s2")
