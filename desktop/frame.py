@@ -114,7 +114,6 @@ class Frame:
         self.stage = ttk.Frame(root)
         self.buttons = ttk.Frame(root, height=px(40))
         self.status = Status(window, root)
-        self.expand = self._button(root, "compact", "Full window")
         self._hints: tuple[list[chrome.Part], int] = ([], 0)
         self._row: list[ttk.Button] = []
         self._box: SearchLine | None = None
@@ -148,16 +147,9 @@ class Frame:
         self.window.click("search")
 
     def show_all(self, wanted: bool) -> None:
-        """Or nothing but the stage and a way back."""
+        """Or nothing but the stage."""
         for widget in self._around:
             (widget.grid if wanted else widget.grid_remove)()
-        if wanted:
-            self.expand.place_forget()
-        else:
-            self.expand.configure(style="Toolbutton")
-            self.expand.place(
-                relx=1, x=-self.window.look.px(16), y=self.window.look.px(11), anchor="ne"
-            )
 
     def show_header(self) -> None:
         window, shell = self.window, self.window.shell

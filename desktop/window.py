@@ -271,8 +271,9 @@ class Window:
 
     async def toggle_compact(self) -> None:
         if not self.compact:
-            await self.shell.show_page(LIVE)
-        self._set_compact(not self.compact)
+            await self.shell.perform(f"show_{LIVE}")
+        if self.shell.page.id == LIVE:
+            self._set_compact(not self.compact)
 
     def _set_compact(self, wanted: bool) -> None:
         self.compact = wanted

@@ -19,7 +19,8 @@ import resvg_py
 from rich.cells import cell_len
 
 from memdeck.hooks.dispatch import dispatch
-from memdeck.store import clock
+from memdeck.store import clock, config
+from memdeck.store.files import home
 from memdeck.tui.app import Dashboard
 from memdeck.views.demo import Demo
 
@@ -42,6 +43,7 @@ SHOTS = {
 WINDOW_SHOTS = {
     "window-live": ("dark", []),
     "window-memories": ("light", ["2", "j", "j", "j"]),
+    "window-insights": ("dark", ["7"]),
     "window-compact": ("dark", ["w"]),
 }
 
@@ -71,8 +73,8 @@ def draw_windows(directory: str, folder: Path) -> None:
 
     with x_server() as display:
         for name, (theme, keys) in WINDOW_SHOTS.items():
+            config.write(home(), "theme", theme)
             with window(display, directory) as ui:
-                ui.window.use_theme(theme)
                 root = ui.press(*keys).rest().root
                 whole = f"{root.winfo_width()}x{root.winfo_rooty() + root.winfo_height()}+0+0"
                 options = ["-display", display, "-window", "root", "-crop", whole, "-strip"]

@@ -15,6 +15,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
 
+from ..store.errors import MemdeckError
 from ..store.settings import KEYS
 from ..views.deck import Deck
 from ..views.screens import outside, parts
@@ -201,6 +202,9 @@ class Dashboard(App[str], inherit_bindings=False):
 
     def use_theme(self, name: str) -> None:
         self.theme = name
+
+    async def toggle_compact(self) -> None:
+        raise MemdeckError("Only the desktop window can be compact.", "Run memdeck dashboard.")
 
     def result(self, future: Future[T]) -> Awaitable[T]:
         return asyncio.wrap_future(future)

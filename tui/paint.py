@@ -10,6 +10,7 @@ from textual.theme import Theme
 
 from ..text.escape import visible
 from ..views.styled import Document, Line, Role
+from ..views.typeset import margin_of, spaced
 
 
 def _theme(name: str, ground: str, colours: str) -> Theme:
@@ -68,17 +69,12 @@ def safe(text: str, role: Role) -> str:
 
 def content(line: Line) -> Content:
     """Never parsed as markup, and with no control character."""
-    parts = []
-    for at, (text, role) in enumerate(line):
-        if role == "added" and at and line[at - 1][1] == "removed":
-            parts.append((" ", ""))
-        parts.append((safe(text, role), STYLES[role]))
-    return Content.assemble(*parts)
+    return Content.assemble(*((safe(text, role), STYLES[role]) for text, role in spaced(line)))
 
 
 def lay_out(document: Document, width: int) -> list[Content]:
     """Wrapped lines, with the labels in a margin of their own."""
-    margin = max((len(label) + 2 for label, _ in document.paragraphs if label), default=0)
+    margin = margin_of(document)
     lines = []
     for label, line in document.paragraphs:
         indent = margin if label else 0

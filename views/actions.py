@@ -150,6 +150,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("next_pane", "tab", "pane", "Next pane", _ALL),
         ("previous_pane", "shift+tab", "", "Previous pane", _ALL),
         ("zoom", "z", "zoom", "Zoom the pane, or back", _ALL),
+        ("compact", "w", "compact", "Desktop window: compact and on top, or back", _ALL),
         ("project", "P", "project", "Switch project, or to Global or All projects", _ALL),
         ("quit", "q ctrl+q", "quit", "Quit", _ALL),
     ],

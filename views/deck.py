@@ -46,6 +46,7 @@ class Deck:
         self.stamp: object = None
         """Differs after any change."""
         self._file: int | None = None
+        self._deleted = False
         self._loading: Future[None] | None = None
         self._done: list[int] = []
         self.poll()
@@ -103,6 +104,7 @@ class Deck:
             self.spooled = len(recorder.spooled(store))
             file = os.stat(store.path).st_ino if os.path.exists(store.path) else None
             if file != self._file:
+                self._deleted = file is None
                 self._file, self.generation = file, self.generation + 1
                 self._reconnect()
             if scopes.outdated(store) and (self._loading is None or self._loading.done()):
@@ -218,6 +220,8 @@ class Deck:
 
     def warning(self) -> str:
         """What keeps events or a memory file from the store, if anything does."""
+        if self._deleted and not (self.spooled or self.problem):
+            return "The store was deleted. The next event or memory starts a new one."
         if not self.spooled:
             faults = [] if self.problem else scopes.damaged(self.store)
             more = f" (and {len(faults) - 1:,} more)" * (len(faults) > 1)

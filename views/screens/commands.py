@@ -105,6 +105,9 @@ class Commands:
     async def do_theme(self) -> None:
         await Preferences(self.shell).list_themes()
 
+    async def do_compact(self) -> None:
+        await self.shell.front.toggle_compact()
+
     async def do_errors(self) -> None:
         await self.shell.open(Preview(failures(self.shell.deck.store)))
         if feed.unseen_errors(self.shell.deck.store):

@@ -95,6 +95,8 @@ class Front(Protocol):
 
     def use_theme(self, name: str) -> None: ...
 
+    async def toggle_compact(self) -> None: ...
+
     # Time.
 
     def result(self, future: Future[T]) -> Awaitable[T]:

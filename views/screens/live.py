@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...store import feed
 from ...store.errors import MemdeckError
 from ...store.sessions import Session
-from .. import cards, live, welcome
+from .. import cards, chrome, live, welcome
 from ..actions import LIVE
 from ..form import Form
 from ..live import Feed
@@ -81,6 +81,7 @@ class LivePage(Page):
             self.sessions.show(list(self._sessions), at=None if self.is_on(self.sessions) else 0)
             if self.compact:
                 self.gauges.show(cards.gauges_card(self.store))
+                self.gauges.label([("Gauges", "")], chrome.hints(["compact=full window"])[0][0])
             elif self.shell.narrow or self.shell.short:
                 self.summary.tell(cards.in_a_line(self.store))
             else:
