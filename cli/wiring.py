@@ -99,11 +99,16 @@ def clean(call: Call, dry_run: bool) -> None:
 
 
 @command()
-def doctor(call: Call) -> int:
+@click.option(
+    "--repair", is_flag=True, help="Instead, check every store and the history, and repair them."
+)
+def doctor(call: Call, repair: bool) -> int:
     """Run the wired hooks and MCP server on a temporary store.
 
     Exits 1 if a check fails or nothing is wired.
     """
+    if repair:
+        return _repair(call)
     from ..wiring.doctor import FAIL, diagnose
 
     findings = diagnose(call.directory)
@@ -116,6 +121,25 @@ def doctor(call: Call) -> int:
         lines.append(f"{state} {subject:<{width}}  {visible(finding.detail)}")
         lines += [" " * (width + 9) + visible(finding.remedy)] if finding.remedy else []
     call.show({"ok": healthy, "checks": [vars(finding) for finding in findings]}, lines)
+    return 0 if healthy else 1
+
+
+def _repair(call: Call) -> int:
+    import gc
+
+    from ..curate.repairing import FAILED, repair
+
+    gc.enable()
+    outcomes, lines = list(repair()), []
+    for outcome in outcomes:
+        state = click.style(
+            outcome.state.ljust(8), fg="red" if outcome.state == FAILED else "green"
+        )
+        lines.append(f"{state} {visible(outcome.subject)}")
+        lines += [f"  {visible(line)}" for line in outcome.lines]
+    healthy = all(outcome.state != FAILED for outcome in outcomes)
+    data = {"ok": healthy, "stores": [vars(outcome) for outcome in outcomes]}
+    call.show(data, lines, otherwise="Nothing is stored yet.")
     return 0 if healthy else 1
 
 
