@@ -13,10 +13,7 @@ from .database import Store
 
 def statistics(store: Store) -> dict[str, Any]:
     active = memories.count_active(store)
-    grouped = store.rows(
-        f"SELECT topic, category, count(*) FROM memories WHERE {memories.visible(store)}"
-        " GROUP BY 1, 2"
-    )
+    grouped = _by_topic_and_category(store)
     categories: Counter[str] = Counter()
     for _, category, number in grouped:
         categories[category] += number
@@ -30,12 +27,39 @@ def statistics(store: Store) -> dict[str, Any]:
         "categories": dict(sorted(categories.items(), key=lambda item: (-item[1], item[0]))),
         "topics": len({topic.lower() for topic, _, _ in grouped if topic}),
         "chains": store.value(
-            "SELECT count(*) FROM memories WHERE successor IS NULL"
-            " AND id IN (SELECT successor FROM memories WHERE successor IS NOT NULL)"
+            """SELECT count(*) FROM (
+                SELECT successor FROM memories WHERE successor IS NOT NULL AND (successor > ?) = ?
+                EXCEPT
+                SELECT id FROM memories INDEXED BY memories_successor WHERE successor IS NOT NULL
+            )""",
+            (memories.GLOBAL_IDS, store.is_global),  # one that moved to the other store ends there
         ),
         "flagged": flags.count_open(store),
         "waiting": feed.count_waiting(store),
     }
+
+
+def _by_topic_and_category(store: Store) -> list[tuple[str, str, int]]:
+    """Counting each stretch of the index takes half as long as grouping its rows."""
+    return store.rows(
+        f"""WITH RECURSIVE subjects (subject) AS (
+            SELECT min(topic) FROM memories WHERE active
+            UNION ALL
+            SELECT (SELECT min(topic) FROM memories WHERE active AND topic > subject)
+            FROM subjects WHERE subject IS NOT NULL
+        ), kinds (kind) AS (VALUES {", ".join(["(?)"] * len(memories.CATEGORIES))}),
+        counted (subject, kind, number) AS MATERIALIZED (
+            SELECT subject, kind,
+                (SELECT count(*) FROM memories WHERE active AND topic = subject AND category = kind)
+            FROM subjects, kinds
+            UNION ALL
+            SELECT topic, category, -1 FROM memories NOT INDEXED
+            WHERE active AND {memories.within(memories.hidden(store))}
+        )
+        SELECT subject, kind, sum(number) FROM counted WHERE number
+        GROUP BY 1, 2 HAVING sum(number)""",
+        memories.CATEGORIES,
+    )
 
 
 def tags(store: Store) -> list[str]:

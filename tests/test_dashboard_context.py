@@ -63,6 +63,11 @@ def test_every_memory_asked_about_gets_a_reason(store):
         assert part in text
 
 
+def test_a_trial_says_which_word_matched_as_a_synonym(store):
+    fill(store, ["The database is vacuumed on Sundays"])
+    assert "db (synonym of database)" in view.trial(store, "vacuum the db", None).plain
+
+
 def test_what_was_cut_is_shown(store):
     fill(store, [f"Rule {n} " + "matters " * 30 for n in range(60)], importance=5)
     fire("SessionStart")

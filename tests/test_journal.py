@@ -1,5 +1,6 @@
 """Any step can be undone and redone, and neither overwrites what changed since."""
 
+from collections import Counter
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ from memdeck.store import index, journal, memories
 from memdeck.store.drafts import Draft
 from memdeck.store.errors import MemdeckError
 from memdeck.store.journal import Author, Step
+from memdeck.store.stats import statistics
 from memdeck.store.writer import save
 from memdeck.text.compare import fingerprint
 from memdeck.text.words import terms
@@ -168,6 +170,11 @@ def check_invariants(store, texts):
             holders.setdefault(term, set()).add(entry.id)
     holders = {term: ids for term, ids in holders.items() if term not in index._UNPOSTED}
     assert memories.count_active(store) == len(active)
+    numbers = statistics(store)
+    assert numbers["categories"] == Counter(memory.category for memory in active)
+    assert numbers["topics"] == len({memory.topic.lower() for memory in active} - {""})
+    successors = {memory.successor for memory in rows.values()} - {None}
+    assert numbers["chains"] == sum(not rows[number].successor for number in successors)
     assert set(store.column("SELECT term FROM postings WHERE term != ''")) == set(holders)
     for term, ids in holders.items():
         postings = index.Postings(store, [term])
