@@ -42,6 +42,12 @@ def install(folder: Path) -> Installation:
     return Installation(python=str(venv / "bin/python"), memdeck=str(venv / "bin/memdeck"))
 
 
+def add_extra(installed: Installation, extra: str) -> None:
+    [wheel] = Path(installed.python).parents[2].glob("wheels/*.whl")
+    options = ("--quiet", "--compile-bytecode", "--python", installed.python)
+    output("uv", "pip", "install", *options, f"{wheel}[{extra}]")
+
+
 def output(*command: str | Path) -> str:
     return subprocess.check_output(command, text=True)
 

@@ -59,7 +59,7 @@ def rerank(
     weight = _MEANING * min(len(telling) / _FULL_QUERY, 1)
     for top, match in best.items():
         scores[top] = scores.get(top, 0) + weight * max(match.score - usual, 0)
-    for top in scores:
+    for top in scores.keys() & members:
         scores[top] += _DATE * ranker.nearness(members[top])
     return best
 

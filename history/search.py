@@ -109,7 +109,7 @@ def search(
         here = {top: whole[top] for top in matching if _is_here(store, known[top], filters)}
         scores = ranker.fused(here) if here else {}
         meant: dict[int, Match] = {}
-        if (store.settings if store else Settings(home()))["meaning"] == "on":
+        if _by_meaning(store):
             from .reranking import rerank
 
             eligible = {top for top in passing if _is_here(store, known[top], filters)}
@@ -156,7 +156,13 @@ def read(
         held = list(messages.of_session(db, session.number))
         offered = set()
         if not query.is_empty and index.is_usable(db):
-            matches = Ranker(db, query, family).hits([session.number], _MOST_HITS)
+            ranker = Ranker(db, query, family)
+            matches = ranker.hits([session.number], _MOST_HITS)
+            if not matches and _by_meaning(store):
+                from .reranking import rerank
+
+                alone = {session.number: session}
+                matches = [*rerank(db, store, query, ranker, alone, {}).values()]
             offered = {match.position for match in matches}
         return Conversation(
             session=session,
@@ -166,6 +172,10 @@ def read(
             ],
             subagents=sorted((s for s in family.values() if s != session), key=lambda s: s.started),
         )
+
+
+def _by_meaning(store: Store | None) -> bool:
+    return (store.settings if store else Settings(home()))["meaning"] == "on"
 
 
 def _passing(

@@ -17,7 +17,7 @@ from ..text.escape import one_line
 from . import feed
 from .database import Store
 from .errors import MemdeckError
-from .files import home, make_folder, replace_file
+from .files import home, replace_file
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ _DIGESTS = {
     NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
     VOCABULARY: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
+FILES = tuple(_DIGESTS)
 _LARGEST = 30_000_000
 _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 _INSTALL = (
@@ -78,17 +79,16 @@ def missing(settings: Settings) -> list[str]:
     return wanted
 
 
-def download(names: list[str]) -> None:
+def download(names: list[str], place: str) -> None:
     """The hub's client shows the progress."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
-    make_folder(_own_folder())
     for name in names:
         try:
             with suppress(FileNotFoundError):
-                os.remove(os.path.join(_own_folder(), name))
-            hf_hub_download(MODEL, name, revision=_REVISION, local_dir=_own_folder(), token=False)
+                os.remove(os.path.join(place, name))
+            hf_hub_download(MODEL, name, revision=_REVISION, local_dir=place, token=False)
         except Exception as error:  # the client passes on those of its own libraries
             cause = str(error.__cause__ or error).partition("\n")[0]
             raise MemdeckError(

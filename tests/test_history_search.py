@@ -24,6 +24,7 @@ def day(text):
     ("said", "query"),
     [
         ("Thumbnails are resized lazily", "what did we decide about resizing thumbnails?"),
+        ("I rewrote it yesterday", "when did we rewrite that?"),
         ("see loadTenantConfig", "tenant"),
         ("see load_tenant_config", "loadTenantConfig"),
         ("written in C++", "C++"),

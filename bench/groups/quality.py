@@ -6,6 +6,7 @@ both, and never on `recall-held-out.json`.
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,15 @@ def _load(name: str) -> Any:
 
 
 def measure(bench: Workbench) -> Iterator[Table]:
+    yield from recalled(bench)
+    data = _load("dev")
+    yield reconciling.score(bench, data["memories"], data["pairs"])
+
+
+def recalled(bench: Workbench, *, by_meaning: bool = False) -> Iterator[Table]:
     data, held_out, shaped = _load("dev"), _load("held-out"), _load("shapes")["prompts"]
     prompts = [*data["prompts"], *shaped, *recall.buried(data["prompts"], shaped)]
+    score = partial(recall.score, bench, by_meaning=by_meaning)
     for cues in (True, False):
-        yield recall.score(bench, data["memories"], prompts, cues=cues, name="the tuning set")
-        yield recall.score(
-            bench, held_out["memories"], held_out["prompts"], cues=cues, name="the held-out set"
-        )
-    yield reconciling.score(bench, data["memories"], data["pairs"])
+        yield score(data["memories"], prompts, cues=cues, name="the tuning set")
+        yield score(held_out["memories"], held_out["prompts"], cues=cues, name="the held-out set")

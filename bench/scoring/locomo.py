@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from corpus import vectors
 from goals import Goal
 from memdeck.history import indexing, search
 from report import Table
@@ -16,22 +17,23 @@ from sandbox import Sandbox
 from scoring.share import share
 from workbench import Workbench
 
-_GOALS = {1: Goal(76, at_least=True), 5: Goal(93, at_least=True)}
+_GOALS = {1: Goal(77, at_least=True), 5: Goal(94, at_least=True)}
+_GOALS_BY_MEANING = {1: Goal(82, at_least=True), 5: Goal(96, at_least=True)}
 
 
-def score(bench: Workbench, path: Path) -> Table:
+def score(bench: Workbench, path: Path, *, by_meaning: bool = False) -> Table:
     conversations = json.loads(path.read_text(encoding="utf-8"))
-    ranks = [rank for each in conversations for rank in _ranks(bench.sandbox(), each)]
+    ranks = [rank for each in conversations for rank in _ranks(bench.sandbox(), each, by_meaning)]
     return Table(
-        f"History ranking on {path.name}",
+        f"History ranking on {path.name}" + ", with meaning on" * by_meaning,
         [
             share(f"A right session in the first {most}", (rank <= most for rank in ranks), goal)
-            for most, goal in _GOALS.items()
+            for most, goal in (_GOALS_BY_MEANING if by_meaning else _GOALS).items()
         ],
     )
 
 
-def _ranks(sandbox: Sandbox, conversation: dict[str, Any]) -> Iterator[float]:
+def _ranks(sandbox: Sandbox, conversation: dict[str, Any], by_meaning: bool) -> Iterator[float]:
     """Each session becomes a Claude Code transcript, and each question is asked as it stands."""
     folder = sandbox.home / ".claude" / "projects" / "shop"
     folder.mkdir(parents=True)
@@ -41,6 +43,8 @@ def _ranks(sandbox: Sandbox, conversation: dict[str, Any]) -> Iterator[float]:
         (folder / f"{session['id']}.jsonl").write_text(
             "".join(json.dumps(r) + "\n" for r in records)
         )
+    if by_meaning:
+        vectors.turn_on(sandbox)
     with sandbox.store() as store:
         indexing.refresh()
         for question in conversation["questions"]:
