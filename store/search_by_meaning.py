@@ -24,8 +24,9 @@ def likeness(store: Store, words: str, found: list[int]) -> dict[int, float]:
 
 def widen(found: list[int], alike: dict[int, float], *, is_partial: bool) -> list[int]:
     """Memories that hold every word stay in front. Partial matches compete with the others."""
-    least = max(_LEAST, _SHARE_OF_BEST * max(alike.values(), default=0))
     held = set(found)
+    rivals = (score for number, score in alike.items() if is_partial or number not in held)
+    least = max(_LEAST, _SHARE_OF_BEST * max(rivals, default=0))
     added = [n for n, score in alike.items() if score >= least and n not in held][:_MOST_ADDED]
     if not (is_partial and alike):
         return found + added

@@ -60,7 +60,7 @@ def diagnose(directory: str) -> list[Finding]:
         detail = f"{agent.title} is not wired" + ("." if found else ", and no agent was found.")
         fault = Fault(cause=detail, remedy=run_install(agent), fatal=state == FAIL)
         findings.append(_finding(agent, fault))
-    return findings + _model(directory)
+    return findings + _model(directory) + _meaning(directory)
 
 
 def _diagnose_agent(agent: Description, directory: str, project: str | None) -> list[Finding]:
@@ -102,6 +102,23 @@ def _model(directory: str) -> list[Finding]:
                 agent="model", name="calls", state=FAIL, detail=error.cause, remedy=error.remedy
             )
         ]
+
+
+def _meaning(directory: str) -> list[Finding]:
+    try:
+        settings = Store.for_memories(directory).settings
+    except MemdeckError:
+        return []
+    if settings["meaning"] != "on":
+        return []
+    from ..store import meaning
+
+    works = Finding(agent="meaning", name="model", state=OK, detail=meaning.folder(settings))
+    try:
+        meaning.load(settings)
+    except MemdeckError as error:
+        return [replace(works, state=FAIL, detail=error.cause, remedy=error.remedy)]
+    return [works]
 
 
 def _finding(agent: Description, fault: Fault) -> Finding:
