@@ -11,6 +11,7 @@ from meaning_model import meaning_on as meaning_on
 from meaning_model import model_folder as model_folder
 
 from memdeck.consolidate import job, rewordings, triggers
+from memdeck.curate.review import keep_both
 from memdeck.history import search as history
 from memdeck.recall import lookup, past_lookup
 from memdeck.recall.prompt import consider, searchable
@@ -167,8 +168,6 @@ def test_a_rewording_is_flagged_once_and_nothing_retired(store, cli):
     ]
     assert all(memory.active for memory in memories.by_ids(store, ids))
     assert ERASED in cli("review").out
-    from memdeck.curate.review import keep_both
-
     keep_both(store, [[old, new]])
     with store:
         store.rows("DELETE FROM vectors")
@@ -189,12 +188,12 @@ def test_rewordings_are_found_among_many_without_comparing_all_pairs(monkeypatch
 
 
 def test_history_is_reordered_by_meaning(store, past, cli):
-    past("right").user("What happened?").reply("The server crashed as it ran out of memory")
-    past("wrong").user("Why is the RAM icon on the server page so ugly? Did it fail review?")
-    past("else").user("Rename the server module")
-    asked = "why did the server die from lack of RAM"
+    past("right").user("What happened?").reply("The login took ages, as the screen was sluggish")
+    past("wrong").user("Page 3 of the slow query guide has a typo")
+    past("else").user("Rename the page module")
+    asked = "why was the login page so slow"
     assert found(store, asked)[0] == "right"
-    assert "ran out of memory" in past_lookup.history(store, asked, "").splitlines()[2]
+    assert "sluggish" in past_lookup.history(store, asked, "").partition("typo")[0]
     cli("config", "meaning", "off")
     store.load_settings()
     assert found(store, asked)[0] == "wrong"
@@ -208,6 +207,7 @@ def test_history_finds_kin_words_but_only_within_the_filters(store, past, other)
     past("unrelated").user("Fonts are bundled")
     assert found(store, "buying a car", since=1e9 + DAY) == ["here"]
     assert history.search(store, "buying a car").hits[0].snippet == said
+    assert said in past_lookup.history(store, "buying a car", "here")
     assert found(store, '"buying a car"') == found(store, "zq81fa0c") == []
 
 
