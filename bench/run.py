@@ -22,6 +22,7 @@ from groups import (
     history,
     hooks,
     mcp,
+    meaning,
     peers,
     quality,
     redaction,
@@ -41,6 +42,7 @@ GROUPS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "redaction": redaction.measure,
     "dashboard": dashboard.measure,
     "history": history.measure,
+    "meaning": meaning.measure,
     "peers": peers.measure,
 }
 
@@ -89,6 +91,7 @@ def main() -> int:
     print("# memdeck benchmark\n", *(f"- {k}: {v}" for k, v in setting.items()), sep="\n")
     options = {"megabytes": arguments.history_mb, "conversations": arguments.locomo}
     groups = GROUPS | {"history": partial(history.measure, **options)}
+    groups["meaning"] = partial(meaning.measure, **options)
     groups["busy"] = partial(busy.measure, megabytes=arguments.history_mb)
     groups["resident"] = partial(resident.measure, megabytes=arguments.history_mb)
     groups["peers"] = partial(

@@ -17,7 +17,7 @@ from ..text.escape import one_line
 from . import feed
 from .database import Store
 from .errors import MemdeckError
-from .files import home, replace_file
+from .files import home, make_folder, replace_file
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -79,11 +79,13 @@ def missing(settings: Settings) -> list[str]:
     return wanted
 
 
-def download(names: list[str], place: str) -> None:
-    """The hub's client shows the progress."""
+def download(names: list[str], place: str = "") -> None:
+    """By default into the home. The hub's client shows the progress."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
+    if not place:
+        make_folder(place := _own_folder())
     for name in names:
         try:
             with suppress(FileNotFoundError):
