@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, get_args
 
 from ..text.escape import visible
 from ..views.screens import parts
-from ..views.styled import Document, Line, Role
+from ..views.styled import Document, Line, Role, plain
 from ..views.typeset import margin_of, spaced
 from .panel import Pane
 from .sketch import Drawing, Sketch
 
 if TYPE_CHECKING:
     from .window import Window
+
+_CHART = " ·▁▂▃▄▅▆▇█"
+"""Lines of these alone touch, so that a bar is of one piece."""
 
 
 class Prose:
@@ -25,6 +28,7 @@ class Prose:
         self.text = tk.Text(parent, wrap="word", state="disabled", font=look.font(""))
         self.text.configure(borderwidth=0, highlightthickness=0, padx=0, pady=0, takefocus=0)
         self.text.configure(spacing1=look.px(2), spacing2=look.px(3), spacing3=look.px(1))
+        self.text.tag_configure("chart", spacing1=0, spacing3=0)
         self.text.bind("<<ThemeChanged>>", lambda _: self._restyle())
         window.keyboard.listen(self.text)
         self._restyle()
@@ -43,12 +47,13 @@ class Prose:
         self.document, text = document, self.text
         pieces: list[str | tuple[str, ...]] = []
         for label, line in document.paragraphs:
-            margin = ("margin",) if label else ()
+            is_chart = bool(line) and not plain(line).strip(_CHART) and not label
+            setting = ("margin",) if label else ("chart",) * is_chart
             spans = [(visible(label) + "\t", "dim")] if label else []
             spans += [(visible(words), role) for words, role in spaced(line)]
             for words, role in spans:
-                pieces += [words.replace("\n", "\n\t") if label else words, (role, *margin)]
-            pieces += ["\n", margin]
+                pieces += [words.replace("\n", "\n\t") if label else words, (role, *setting)]
+            pieces += ["\n", setting]
         top, selected, was = text.index("@0,0"), text.tag_ranges("sel"), self.selection
         indent = round(margin_of(document) * self.look.column) or 1
         text.tag_configure("margin", lmargin2=indent, tabs=(indent,))

@@ -115,6 +115,7 @@ class Frame:
         self.buttons = ttk.Frame(root, height=px(40))
         self.status = Status(window, root)
         self._hints: tuple[list[chrome.Part], int] = ([], 0)
+        self._asking = False
         self._row: list[ttk.Button] = []
         self._box: SearchLine | None = None
         self._fill_toolbar()
@@ -182,9 +183,11 @@ class Frame:
             status.refresh()
             if self.window.compact:
                 status.show_notice() if shell.message else status.notice.place_forget()
-        if not shell.message or shell.message[0][1] != "bad":  # or a failure would report itself
+        if not self._asking:  # a failure to give the hints is a message, which leads back here
+            self._asking = True
             with shell.reporting():
                 self._show_buttons(chrome.hints(shell.hints()))
+            self._asking = False
 
     def _show_box(self) -> None:
         shell = self.window.shell

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..text import escape
 from ..views.screens.parts import Fetch, ListPane
-from ..views.styled import Column, plain
+from ..views.styled import Column, Line, plain
 from ..views.typeset import margin_of
 from .documents import Prose
 from .panel import Pane
@@ -38,6 +38,7 @@ class PagedList(ListPane, Pane):
         self.chosen_from = False
         """Whether it is a picker's, whose cursor is bright though the box has the focus."""
         self._note = Prose(window, self.widget)
+        self._note.text.bind("<Button-1>", lambda _: window.focus_clicked(self))
         self.widget.bind("<Double-Button-1>", self._open)
         self.widget.bind("<<ContextMenu>>", self._offer_actions)
 
@@ -47,7 +48,7 @@ class PagedList(ListPane, Pane):
 
     @property
     def lines_in_view(self) -> int:
-        return max(0, self.room[1] // self.look.row)
+        return max(0, self.room[1] // self.look.row - self.headed)
 
     @property
     def in_view(self) -> tuple[float, float]:
@@ -75,17 +76,38 @@ class PagedList(ListPane, Pane):
     def draw(self, sketch: Sketch) -> None:
         super().draw(sketch)
         self._place_note()
-        look, margin = self.look, self.margin
-        gap = look.column * 1.5  # `cells` allows one for it, and two for a mark that is not drawn
-        cells = int(self.room[0] / look.column + 2.5 - len(self.columns) / 2)
         for at in range(self.top, min(len(self.keys), self.top + self.lines_in_view)):
-            y = self.head + (at - self.top) * look.row
+            y = self.head + (at - self.top) * self.look.row
             if at == self.cursor and (self.focused or not self.aside):
                 self._draw_cursor(sketch, y)
-            x = margin + float(look.px(2))
-            for column, size, line in self.cells(at, cells):
-                sketch.write(line, x, y + look.row / 2, size * look.column, right=column.right)
-                x += size * look.column + gap
+            self._draw_cells(sketch, self.cells(at, self._width_in_cells), y + self.look.row / 2)
+
+    @property
+    def _gap(self) -> float:
+        """Between columns, in cells."""
+        return 1 if self.headed else 1.5
+
+    @property
+    def _width_in_cells(self) -> int:
+        """As `cells` counts them: one for each gap, and two for a mark that is not drawn here."""
+        return int(self.room[0] / self.look.column + 2.5 - len(self.columns) * (self._gap - 1))
+
+    def _draw_cells(self, sketch: Sketch, cells: list[tuple[Column, int, Line]], y: float) -> None:
+        x, end = float(self.margin + self.look.px(2)), self.width - self.margin
+        for column, size, line in cells:
+            sketch.write(line, x, y, min(size * self.look.column, end - x), right=column.right)
+            x += (size + self._gap) * self.look.column
+
+    def draw_labels(self, sketch: Sketch) -> None:
+        if not (self.headed and self.keys):
+            super().draw_labels(sketch)
+            return
+        cells = self.cells(self.top, self._width_in_cells)
+        self._draw_cells(
+            sketch, [(c, size, [(c.name, "strong")]) for c, size, _ in cells], self.head / 2 + 1
+        )
+        foot = self.height - self.look.px(16)
+        sketch.write(self.labels[1], self.margin, foot, self.room[0], sans=True, right=True)
 
     def _draw_cursor(self, sketch: Sketch, y: int) -> None:
         look, left, bright = self.look, self.look.px(5), self.focused or self.chosen_from

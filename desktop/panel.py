@@ -46,7 +46,7 @@ class Pane(Panel, parts.Pane):
         super().__init__(window, parent)
         self.margin = self.look.px(12)
         self.head = self.look.px(31 if titled else 8)
-        self._labels: tuple[Line, Line] = ([], [])
+        self.labels: tuple[Line, Line] = ([], [])
         self._dragging = False
         self.widget.bind("<B1-Motion>", self._drag)
         self.follow_wheel(self.widget)
@@ -68,23 +68,26 @@ class Pane(Panel, parts.Pane):
         self.step(rows)
 
     def label(self, title: Line, subtitle: Line | None = None) -> None:
-        if self._labels != (title, subtitle or []):
-            self._labels = (title, subtitle or [])
+        if self.labels != (title, subtitle or []):
+            self.labels = (title, subtitle or [])
             self.refresh()
 
     def draw(self, sketch: Sketch) -> None:
         super().draw(sketch)
-        title, subtitle = self._labels
-        middle, end = self.head / 2 + 1, self.width - self.margin
-        x = self._draw_title(sketch, title, middle) + self.margin
-        if subtitle and end - x > self.look.px(40):
-            sketch.write(subtitle, x, middle, end - x, sans=True, right=True)
+        self.draw_labels(sketch)
         first, last = self.in_view
         if last - first < 1:
             track, x = self.room[1] - self.look.px(10), self.width - self.look.px(6)
             length = max(self.look.px(20), (last - first) * track)
             top = self.head + self.look.px(3) + (track - length) * first / (1 - last + first)
             sketch.stroke((x, top, x, top + length), self.look.colours.thumb, self.look.px(4))
+
+    def draw_labels(self, sketch: Sketch) -> None:
+        title, subtitle = self.labels
+        middle, end = self.head / 2 + 1, self.width - self.margin
+        x = self._draw_title(sketch, title, middle) + self.margin
+        if subtitle and end - x > self.look.px(40):
+            sketch.write(subtitle, x, middle, end - x, sans=True, right=True)
 
     def _draw_title(self, sketch: Sketch, title: Line, middle: float) -> float:
         x, end = float(self.margin), self.width - self.margin

@@ -285,6 +285,11 @@ class Window:
     def _fit_frame(self) -> None:
         root, wanted = self.root, self.compact
         if wanted:
+            # On X11, Tk may not know where a window was put until it is moved, and would take
+            # it to the corner along with the change of menus.
+            if root.geometry().endswith("+0+0"):
+                bars = 2 * self.look.row
+                root.geometry(f"+{root.winfo_rootx()}+{max(0, root.winfo_rooty() - bars)}")
             self._full_geometry = root.geometry()
         root["menu"] = "" if wanted else self.menus.bar
         self.frame.show_all(not wanted)

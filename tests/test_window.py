@@ -164,7 +164,8 @@ def test_a_long_list_reads_only_the_rows_in_view(ui):
 
 
 def test_sql_is_run_and_a_slow_query_is_interrupted(ui):
-    ui.press("7", "/").paste("SELECT count(*) * 1111 FROM memories").press("enter").shows("3333")
+    ui.press("7", "/").paste("SELECT count(*) * 1111, 'below' AS heading FROM memories")
+    assert ui.press("enter").shows("3333").find("heading")[1] == ui.find("below")[1]
     endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x FROM n) SELECT count(*) FROM n"
     ui.press("/", "ctrl+a").paste(endless).send("enter").until(lambda: "Running" in ui.screen)
     assert "The query was stopped" in ui.press("escape").screen

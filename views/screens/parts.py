@@ -108,6 +108,8 @@ class ListPane(Pane):
         """What it says while it has no rows."""
         self.aside = False
         """Whether its cursor shows only while it has the focus."""
+        self.headed = False
+        """Whether its title names the columns, each above its own."""
         self._fetch = fetch
         self._moved = moved or (lambda: None)
         self._pages: dict[int, list[Row]] = {}

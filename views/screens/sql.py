@@ -29,6 +29,7 @@ class Console:
         self.history.empty = Document().say("None yet", "dim")
         self.results = page.add_list("results", (), self._rows, self._label)
         self.results.empty = view.invitation()
+        self.results.headed = True
         self.table: Table | None = None
         self.past: list[str] = []
         self._recalled: tuple[int, str] = (-1, "")
