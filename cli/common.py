@@ -23,6 +23,7 @@ Handler = Callable[..., int | None]
 project_option = click.option(
     "--project", metavar="PATH", help="Act on this project, not the one you are in."
 )
+_LONGEST_TEXT = 16_000_000
 
 
 class Call:
@@ -100,11 +101,20 @@ def command(
 def text_argument(text: str) -> str:
     """The text, or for `-` what is piped in."""
     try:
-        return click.open_file("-", encoding="utf-8-sig").read(1 << 22) if text == "-" else text
+        return read_text("-") if text == "-" else text
     except UnicodeDecodeError:
         raise MemdeckError(
             "The piped text is not UTF-8.", "Convert it to UTF-8, or give it as an argument."
         ) from None
+
+
+def read_text(path: str) -> str:
+    """Of a file, or for `-` of stdin."""
+    with click.open_file(path, encoding="utf-8-sig") as file:
+        text: str = file.read(_LONGEST_TEXT + 1)
+    if len(text) > _LONGEST_TEXT:
+        raise MemdeckError(f"The text has over {_LONGEST_TEXT:,} characters.", "Shorten it.")
+    return text
 
 
 def split_tags(tags: str | None) -> list[str] | None:

@@ -11,7 +11,7 @@ from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.files import PLAN, PROGRESS
 from ..text.escape import one_line, visible
-from .common import Call, command, field_lines, text_argument
+from .common import Call, command, field_lines, read_text, text_argument
 
 
 def current(call: Call) -> Store:
@@ -118,9 +118,7 @@ def progress(call: Call) -> None:
 
 def _read(path: str) -> str:
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read(1 << 22)
-        if "\0" not in text:
+        if "\0" not in (text := read_text(path)):
             return text
     except UnicodeDecodeError:
         pass

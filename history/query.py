@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from ..store.limits import check_query
 from ..text import words
 from ..text.common import is_stop_word
 from ..text.secret_values import CUT
 from . import dates, index, verbs
 
-_LONGEST = 4000
 _PART = 0.4  # the weight of an identifier's part, beside the whole
 _OTHER_FORM = 0.5  # the weight of `wrote`, where a question says `write`
 _SNIPPET = 200
@@ -19,7 +19,8 @@ Span = tuple[int, int]
 
 class Query:
     def __init__(self, text: str, *, typing: bool = False) -> None:
-        text = words.normalize(text[:_LONGEST]).encode(errors="replace").decode()
+        check_query(text)
+        text = words.normalize(text).encode(errors="replace").decode()
         self.text = text
         pieces = text.translate(_QUOTES).split('"')
         self.phrases = [" ".join(p.lower().split()) for p in pieces[1:-1:2] if words.split(p)]

@@ -20,12 +20,13 @@ PATCH: Final = "patch"
 OTHER: Final = "other"
 
 # Why a file was not read to its end. Only a locked one may do better before its stamp changes.
-Problem = Literal["empty", "torn", "broken", "locked", "inaccessible"]
+Problem = Literal["empty", "torn", "broken", "locked", "inaccessible", "too large"]
 EMPTY: Final = "empty"
 TORN: Final = "torn"
 BROKEN: Final = "broken"
 LOCKED: Final = "locked"
 INACCESSIBLE: Final = "inaccessible"
+TOO_LARGE: Final = "too large"
 
 
 class Session(Struct):

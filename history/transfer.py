@@ -16,6 +16,7 @@ from ..text.redact import clean
 from . import cleaning, index, keeping, messages, places, sessions
 from .database import Database, locked, reading
 from .messages import Message
+from .readers.files import LONGEST_LINE
 from .signatures import relative_path
 
 _BATCH = 500
@@ -122,12 +123,14 @@ def _records(path: str) -> Generator[_Record]:
     number = 0
     try:
         with open(path, encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, 1):  # noqa: B007
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+                if len(line) == LONGEST_LINE:
+                    raise _refusal(path, f"line {number} is longer than {LONGEST_LINE >> 20} MB")
                 if not line.isspace():
                     yield decode(line)
     except UnicodeDecodeError:
         raise _refusal(path, "it is not UTF-8") from None
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise _refusal(path, f"line {number}: {error}") from None
 
 

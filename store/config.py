@@ -11,7 +11,13 @@ from ..text.escape import one_line
 from .database import Store
 from .errors import MemdeckError
 from .files import home, make_folder, replace_file
+from .limits import LARGEST_SETTINGS
 from .settings import FILE, KEYS, Settings, Value, read, unreadable
+
+_DEEP_KEY = re.compile(
+    r"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""", re.MULTILINE
+)
+_TOO_DEEP = "it is nested too deeply"
 
 
 def known_key(name: str) -> str:
@@ -62,7 +68,9 @@ def parse(path: str) -> dict[str, Value]:
         return values
     except MemdeckError as error:
         raise unreadable(path, f"{error.cause} {error.remedy}") from None
-    except (OSError, ValueError, RecursionError) as error:
+    except RecursionError:
+        raise unreadable(path, _TOO_DEEP) from None
+    except (OSError, ValueError) as error:
         raise unreadable(path, error) from None
 
 
@@ -211,5 +219,10 @@ def _spelling(table: Mapping[str, Any], name: str) -> str:
 
 
 def _text(path: str) -> str:
+    if os.path.getsize(path) > LARGEST_SETTINGS:
+        raise ValueError(f"it is larger than {LARGEST_SETTINGS >> 20} MB")
     with open(path, encoding="utf-8-sig") as file:
-        return file.read()
+        text = file.read()
+    if _DEEP_KEY.search(text):  # on which tomllib takes quadratic time and memory
+        raise ValueError(_TOO_DEEP)
+    return text

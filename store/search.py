@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..text.common import is_stop_word
 from ..text.words import analyse, content_terms, is_cjk, normalize, split
 from . import flags, index
-from .errors import MemdeckError
+from .limits import check_query
 from .memories import elsewhere, id_list, visible, within
 from .struct import Struct
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from .database import Store
 
-LONGEST_QUERY = 10_000
 _MOST_WORDS = 64
 _MOST_PARTIAL = 200
 _MOST_RANKED = 3_000
@@ -89,11 +88,7 @@ def ranks(store: Store, query: Query, ids: list[int]) -> Sequence[float]:
 
 
 def _strategies(query: Query) -> list[Callable[[Store, Query, str, int], list[int]]]:
-    if len(query.words) > LONGEST_QUERY:
-        raise MemdeckError(
-            f"The query has {len(query.words):,} characters; the limit is {LONGEST_QUERY:,}.",
-            "Search for the words that matter.",
-        )
+    check_query(query.words)
     if query.archived or not query.words.strip():  # only active memories are indexed
         return [_substring]
     return [_every_word, *((_substring, _partial) if query.typing else (_partial, _substring))]

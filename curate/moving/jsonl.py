@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,6 +16,8 @@ from .cargo import Cargo, Remark, Row
 
 TITLE = "JSON Lines"
 _LONGEST_LINE = 1_000_000
+_MOST_FAULTS = 10_000
+_LINE = re.compile(r"\S[^\n]*")
 _FLAGS = {**dict.fromkeys(("true", "yes", "1"), True), **dict.fromkeys(("false", "no", "0"), False)}
 
 
@@ -58,15 +61,21 @@ def _objects(path: str, cargo: Cargo) -> Iterator[tuple[str, object]]:
     if isinstance(whole, dict):
         yield "line 1", whole
         return
-    for at, line in enumerate(content.split("\n"), 1):
-        where, line = f"line {at}", line.removeprefix("\ufeff").strip().removesuffix(",")
+    at, start = 1, 0
+    for found in _LINE.finditer(content):
+        at, start = at + content.count("\n", start, found.start()), found.start()
+        where, line = f"line {at}", found[0].removeprefix("\ufeff").strip().removesuffix(",")
+        if len(cargo.skipped) >= _MOST_FAULTS and not cargo.memories:
+            return  # it is some other kind of file
         try:
             if len(line) > _LONGEST_LINE:
                 cargo.skip(where, f"It has over {_LONGEST_LINE:,} characters.")
             elif line:
                 yield where, jsontext.loads(line)
         except (ValueError, RecursionError) as error:
-            cargo.skip(where, f"It is not valid JSON ({getattr(error, 'msg', 'too large')}).")
+            cargo.skip(
+                where, f"It is not valid JSON ({getattr(error, 'msg', 'too large or too deep')})."
+            )
 
 
 def _row(fields: dict[str, Any], where: str, cargo: Cargo) -> Row:

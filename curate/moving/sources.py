@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...history.readers.database import Tables
 from ...store.errors import MemdeckError
+from ...store.limits import LARGEST_IMPORT, check_size
 from ...store.project import Project
 from . import cc_memory, claude_mem, jsonl, markdown, own_store
 from .cargo import Cargo
@@ -18,7 +19,6 @@ from .values import columns, opened
 
 DATABASE = "memory.db"
 _SQLITE = b"SQLite format 3\0"
-_LARGEST_FILE = 2**30
 _INSIDE = (
     *(DATABASE, "claude-mem.db", "pi-mem-cc.db"),
     *(os.path.join(folder, DATABASE) for folder in cc_memory.FOLDERS),
@@ -58,8 +58,7 @@ def read(path: str, project: Project, name: str | None = None, *, sensitive: boo
             )
     if path.lower().endswith(".md"):
         return markdown.read(os.path.dirname(path), [path])
-    if os.path.getsize(path) > _LARGEST_FILE:
-        raise MemdeckError(f"{path} is larger than 1 GB.", "Split it.")
+    check_size(path, LARGEST_IMPORT, "Split it.")
     return jsonl.read(path)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+from ...store.limits import TooLargeError
 from ..sources import reader_of
-from ..transcript import BROKEN, EMPTY, INACCESSIBLE, Batch, Cursor, Problem, Session
+from ..transcript import BROKEN, EMPTY, INACCESSIBLE, TOO_LARGE, Batch, Cursor, Problem, Session
 from .files import UnreadableError, session_name
 from .values import MALFORMED
 
@@ -31,6 +32,8 @@ def read_file(agent: str, path: str, cursor: Cursor | None = None) -> Iterator[B
         return
     except UnreadableError as error:
         problem = error.problem
+    except TooLargeError:
+        problem = TOO_LARGE
     except OSError:
         problem = INACCESSIBLE
     except MALFORMED:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import patches
 from .drivers import Collection, digest
+from .files import whole
 from .log import Log
 
 _START = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) *$", re.M)
@@ -19,7 +20,7 @@ _QUESTION = re.compile(r"\A/(?:ask|code|architect|context|help)\s+")
 
 
 def _split(path: Path) -> Iterator[tuple[str, tuple[str, str, str]]]:
-    parts = _START.split(path.read_text(encoding="utf-8", errors="replace"))
+    parts = _START.split(whole(path).read_text(encoding="utf-8", errors="replace"))
     place, starts = digest(str(path)).hex()[:8], Counter[str]()
     for start, text in zip(parts[1::2], parts[2::2], strict=True):
         starts[start] += 1

@@ -11,7 +11,7 @@ from . import blocks
 from .database import Tables, tables
 from .drivers import Document
 from .exits import Exit, first_line
-from .files import UnreadableError, records, sidecar
+from .files import UnreadableError, records, sidecar, whole
 from .injected import inside
 from .log import Log
 from .values import MALFORMED, decode, dig, listed, string, text_of, unpacked
@@ -35,7 +35,7 @@ def _read(log: Log, path: Path) -> None:
         log.describe(cwd=sidecar(chat / "meta.json").get("cwd"))
         log.memo["results"] = _results(log, chat / "store.db")
     if path.suffix == ".txt":
-        _read_text(log, path.read_text(encoding="utf-8", errors="replace"))
+        _read_text(log, whole(path).read_text(encoding="utf-8", errors="replace"))
     else:
         log.each(records(log, path), _message)
     log.settle()

@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from io import BufferedIOBase, BufferedReader, FileIO
+from io import BufferedIOBase, BufferedReader, BytesIO, FileIO
 from pathlib import Path
 from typing import Any
 
+from ...store.limits import LARGEST_TRANSCRIPT, TooLargeError, check_size
 from ..transcript import BROKEN, TORN, Problem
 from .log import Log
 from .values import MALFORMED, decode
@@ -38,8 +39,14 @@ def opened(path: Path) -> BufferedIOBase:
 
 def decompressed(data: bytes) -> bytes:
     try:
-        return zstd.decompress(data)
-    except zstd.ZstdError as error:
+        unpacked = bytearray()
+        with zstd.ZstdFile(BytesIO(data)) as file:
+            while piece := file.read(1 << 16):
+                unpacked += piece
+                if len(unpacked) > LARGEST_TRANSCRIPT:
+                    raise ValueError("it unpacks to too much")
+        return bytes(unpacked)
+    except (zstd.ZstdError, EOFError) as error:
         raise ValueError(error) from error
 
 
@@ -79,8 +86,14 @@ def records(log: Log, path: Path, decoder: Callable[[bytes], Any] = decode) -> I
         yield from (record for _, record in numbered(log, file, decoder) if record is not None)
 
 
+def whole(path: Path) -> Path:
+    """The path of a file that is about to be read at once, if it is small enough."""
+    check_size(path, LARGEST_TRANSCRIPT)
+    return path
+
+
 def document(path: Path) -> Any:
-    return decode(path.read_bytes())
+    return decode(whole(path).read_bytes())
 
 
 def documents(log: Log, folder: Path) -> Iterator[Any]:
@@ -88,7 +101,7 @@ def documents(log: Log, folder: Path) -> Iterator[Any]:
     for path in sorted(folder.glob("*.json")):
         try:
             yield document(path)
-        except (OSError, *MALFORMED):
+        except (OSError, TooLargeError, *MALFORMED):
             log.unread += 1
 
 
@@ -108,5 +121,5 @@ def index_entry(path: Path, key: str, value: str) -> dict[str, Any]:
 def _optional(path: Path) -> Any:
     try:
         return document(path)
-    except (OSError, *MALFORMED):
+    except (OSError, TooLargeError, *MALFORMED):
         return None

@@ -10,7 +10,7 @@ from typing import Any
 from ..transcript import BROKEN, TORN
 from . import chat
 from .drivers import Document, Lines
-from .files import decompressed, document, sidecar
+from .files import decompressed, document, sidecar, whole
 from .log import Log
 from .values import decode, dig, listed, string
 
@@ -41,7 +41,7 @@ def _read_frames(log: Log, path: Path) -> None:
     log.describe(id=about.get("sessionId") or path.parent.name, start=about.get("createdAt"))
     log.describe(cwd=sidecar(path.with_name("header.json")).get("cwd"))
     log.memo.update(messages={}, batch=[], objects=path.parents[1] / ".content-v1" / "objects")
-    log.each(_frames(log, path.read_bytes()), _frame)
+    log.each(_frames(log, whole(path).read_bytes()), _frame)
     log.each(log.memo["messages"].values(), _message)
 
 
