@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..text.common import is_stop_word
 from ..text.words import analyse, content_terms, is_cjk, normalize, split
 from . import flags, index
+from .limits import LONGEST_QUERY as LONGEST_QUERY
 from .limits import check_query
 from .memories import elsewhere, id_list, visible, within
 from .struct import Struct

@@ -67,7 +67,7 @@ def store():
 
 
 def with_one_change(value, text):
-    """A JSON value in which the text, or something odd, stands for one part. The text says which."""
+    """A JSON value in which the text, or something odd, stands for one part."""
     chance, top = Random(crc32(encoded(text))), [copy.deepcopy(value)]
     slots, waiting = [], [top]
     for container in waiting:
