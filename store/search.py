@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _MOST_WORDS = 64
 _MOST_PARTIAL = 200
 _MOST_RANKED = 3_000
+_LONGEST_RUN = 100
 _LONGEST_PIECE = 1_000  # SQLite refuses a LIKE pattern of over 50,000 bytes
 
 ORDERS = {
@@ -166,6 +167,8 @@ def _partial(store: Store, query: Query, words: str, limit: int) -> list[int]:
 
 def _substring(store: Store, query: Query, words: str, limit: int) -> list[int]:
     pieces = list(dict.fromkeys(words.split()))[:_MOST_WORDS]
+    if pieces and not query.archived and _is_nowhere(store, max(pieces, key=len).lower()):
+        return []
     conditions: list[str] = []
     values: list[str] = []
     for piece in pieces:
@@ -175,6 +178,16 @@ def _substring(store: Store, query: Query, words: str, limit: int) -> list[int]:
         conditions.append("(" + "text LIKE ? ESCAPE '\\' OR " * len(spellings) + "name = ?)")
         values += (*map(holds_pattern, spellings), piece.lower())
     return _select(store, query, limit, " AND ".join(conditions) or "1", values)
+
+
+def _is_nowhere(store: Store, piece: str) -> bool:
+    """Whether the indexes rule a piece out, which spares reading every memory."""
+    runs = "".join(char if "a" <= char <= "z" else " " for char in piece[:_LONGEST_RUN]).split()
+    return (
+        piece.isascii()
+        and not all(index.may_hold(store, run) for run in sorted(runs, key=len)[-2:])
+        and not store.value("SELECT 1 FROM memories WHERE name = ?", (piece,))
+    )
 
 
 def holds_pattern(piece: str) -> str:

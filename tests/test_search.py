@@ -1,5 +1,6 @@
 """Search finds what was meant, and takes any query as plain text."""
 
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -10,6 +11,8 @@ from memdeck.store import journal, memories, timeline
 from memdeck.store.drafts import Draft
 from memdeck.store.errors import MemdeckError
 from memdeck.store.search import LONGEST_QUERY, ORDERS, Query, search
+from memdeck.text.endings import kept_in_stem
+from memdeck.text.words import stem
 
 TEXTS = {
     "deploy": "the deploy key is rotated monthly",
@@ -167,3 +170,27 @@ def test_no_query_raises(store, find):
         assert set(search(store, query)) <= stored
         assert len(timeline.find_observations(store, words, 5)) <= 1
         assert len(timeline.outline(store, words=words)) <= 2
+
+
+def test_no_piece_of_a_word_is_ruled_out_by_its_stem():
+    listed = (Path(__file__).parents[1] / "bench/corpus/words.txt").read_text().split()
+    endings = """s sses ies eed ed ing ated bling ized y ational tional enci anci izer logi bli alli
+    entli eli ousli ization ation ator alism iveness fulness ousness aliti iviti biliti icate ative
+    alize iciti ical ful ness al ance ence er ic able ible ant ement ment ent sion ou ism ate iti
+    ous ive ize e ll lling ability ically ologies izations ationally""".split()
+    random = Random(0)
+    roots = [word for word in listed if word.isascii() and word.isalpha() and word.islower()]
+    for word in (random.choice(roots) + random.choice(["", *endings]) for _ in range(1500)):
+        start = random.randrange(len(word))
+        for end in range(start + 1, len(word) + 1):
+            assert kept_in_stem(word[start:end]) in stem(word), word
+
+
+def test_a_word_that_no_memory_has_is_ruled_out_without_reading_them(store, add):
+    add("The normalization of zebras is configurable", name="stripes-quagga")
+    for piece in ("ization", "ormalizat", "onfigurab", "ebra", "stripes-quagga"):
+        assert search(store, Query(words=piece)) == [1]
+    statements = []
+    store.db.exec_trace = lambda _, sql, values: statements.append(sql) or True
+    assert search(store, Query(words="walrus")) == []
+    assert statements and not any("LIKE" in sql for sql in statements)
