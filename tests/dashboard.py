@@ -7,6 +7,7 @@ from textual import events
 from textual.keys import _character_to_key
 
 from memdeck.tui.app import Dashboard
+from memdeck.views.actions import ACTIONS
 
 
 class Driver:
@@ -27,6 +28,11 @@ class Driver:
 
         self._run(burst)
         return self
+
+    def act(self, action, *then):
+        """Run an action by its first key, or from the palette if it has none."""
+        keys = ACTIONS[action].keys[:1] or (":", *ACTIONS[action].help, "enter")
+        return self.press(*keys, *then)
 
     def type(self, text):
         return self.press(*text)

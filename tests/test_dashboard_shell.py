@@ -17,7 +17,7 @@ from memdeck.store.search import LONGEST_QUERY
 from memdeck.views.demo import Demo
 from memdeck.views.screens import shell
 
-SCREENS = "123456"
+SCREENS = "1234567"
 ODD = "[/bold] list[int] \x1b[31m 🎉 部署"
 
 
@@ -66,6 +66,7 @@ def test_a_paste_outside_a_box_is_not_taken_for_keys(deck, store):
         ("4", [*"ptVy", "enter"]),
         ("5", [*"y()rxe", "space", "enter"]),
         ("6", [*"yAx", "enter"]),
+        ("7", [*"yxl", "enter"]),
     ],
 )
 def test_a_key_with_nothing_to_act_on_says_why(project, screen, keys):
@@ -139,8 +140,8 @@ def test_a_long_project_name_leaves_room_for_every_screen(user):
     folder.mkdir()
     git(folder, "init")
     with dashboard(folder, (100, 30)) as deck:
-        assert " 6 " in deck.lines[0]
-        assert " 6 " in deck.resize(60, 15).lines[0]
+        assert " 7 " in deck.lines[0]
+        assert " 7 " in deck.resize(60, 15).lines[0]
 
 
 def test_a_failing_program_gives_the_terminal_back(deck, monkeypatch):
@@ -172,7 +173,7 @@ def test_stored_text_is_shown_as_it_is_on_every_screen(store, add):
     hook("SessionStart", source="startup")
     hook("UserPromptSubmit", prompt=ODD)
     with dashboard() as deck:
-        for screen in "1246":
+        for screen in "12467":
             shown = deck.press(screen).screen
             assert "[/bold]" in shown and "\x1b" not in shown, screen
         assert "\x1b" not in deck.press("2", "e").screen
@@ -204,7 +205,7 @@ def test_every_screen_says_what_became_of_the_store(deck, store, project, mishap
     deck.press(*SCREENS, "2", "space")
     mishap(store.path, project)
     deck.refresh()
-    for screen in "213456":
+    for screen in "2134567":
         shown = deck.press(screen).screen
         assert told in shown and "Postgres" not in shown and "of 3" not in shown, shown
         assert told in deck.press("]", "]", "]").screen

@@ -46,14 +46,16 @@ def columns(choices: Iterable[Choice]) -> tuple[Column, ...]:
     return Column("lead", max(COLUMNS[0].width, min(widest, _WIDEST_LEAD))), COLUMNS[1]
 
 
-def matching(choices: Iterable[Choice], typed: str) -> list[Choice]:
-    """Those that hold every word; failing that, those that hold its letters in order."""
+def matching(choices: Iterable[Choice], typed: str, *, loosely: bool = True) -> list[Choice]:
+    """Those that hold every word; failing that, `loosely`, those that hold its letters in order."""
     listed = [(choice, choice.searched.lower()) for choice in choices]
     words = typed.lower().split()
     found = [pair for pair in listed if all(word in pair[1] for word in words)]
     if words:
         found.sort(key=lambda pair: f" {pair[1]}".find(f" {words[0]}") % 1000)
-    found = found or [pair for pair in listed if _in_order("".join(words), pair[1][:24])]
+        found.sort(key=lambda pair: [pair[0].value.lower()] != words)
+    if loosely and not found:
+        found = [pair for pair in listed if _in_order("".join(words), pair[1][:24])]
     return [choice for choice, _ in found]
 
 

@@ -32,6 +32,8 @@ class Deck:
     screens: tuple[str, ...] = tuple(SCREENS)
     refused: tuple[str, ...] = ()
     """The actions that it has no use for."""
+    aimed = 0
+    """Of several stores, the one that an action applies to."""
 
     def __init__(self, directory: str) -> None:
         self.directory = directory
@@ -139,7 +141,9 @@ class Deck:
 
     def search(self, job: Callable[[Store], T]) -> Future[T]:
         """Like `work`, for a read that a newer one may interrupt."""
+        return self.work(self._interruptible(job))
 
+    def _interruptible(self, job: Callable[[Store], T]) -> Callable[[Store], T]:
         def run(store: Store) -> T:
             self._searching = True
             try:
@@ -147,7 +151,7 @@ class Deck:
             finally:
                 self._searching = False
 
-        return self.work(run)
+        return run
 
     def aside(self, job: Callable[[], T]) -> Future[T]:
         """A long read, in a thread of its own. Neither the worker nor quitting waits for it."""

@@ -72,7 +72,6 @@ class AllDeck(Deck):
     def __init__(self, directory: str) -> None:
         self.places = [Place(None, "global", os.path.join(home(), "global", "memory.db"))]
         """It only grows, so that a place's number stays its own."""
-        self.aimed = 0
         self._listed = [0]
         self._listing: object = None
         self._polls = 0
@@ -125,12 +124,20 @@ class AllDeck(Deck):
         if listing == self._listing and self._polls % _POLLS_PER_LISTING:
             return
         numbers = {place.project and place.project.root: at for at, place in enumerate(self.places)}
-        self._listing, self._listed = listing, [0]
+        before, self._listing, self._listed = self._listed, listing, [0]
         for store in project_stores():
             if (root := store.project.root) not in numbers:
                 numbers[root] = len(self.places)
                 self.places.append(Place(store.project, self._free_name(store.project), store.path))
             self._listed.append(numbers[root])
+        for at in set(before).difference(self._listed):
+            self._drop(at)
+
+    def _drop(self, at: int) -> None:
+        """What was marked there is gone, or is something else now."""
+        self.generation += 1
+        if store := self._open_stores.pop(at, None):
+            store.close()
 
     def _free_name(self, project: Project) -> str:
         parent = os.path.basename(os.path.dirname(project.root))
@@ -145,9 +152,7 @@ class AllDeck(Deck):
         if files == place.files:
             return
         if place.files and place.files[:1] != files[:1]:
-            self.generation += 1
-            if replaced := self._open_stores.pop(at, None):
-                replaced.close()
+            self._drop(at)
         place.files, place.fault = files, ""
         try:
             store = self.store_of(at)
@@ -158,6 +163,9 @@ class AllDeck(Deck):
 
     def work(self, job: Callable[[Store], T]) -> Future[T]:
         return self.work_in(self.aimed, job)
+
+    def search(self, job: Callable[[Store], T]) -> Future[T]:
+        return self.work_in(0, self._interruptible(job))
 
     def work_in(self, at: int, job: Callable[[Store], T]) -> Future[T]:
         return self._worker.submit(self.visit, at, job)

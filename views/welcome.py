@@ -40,7 +40,7 @@ def quiet(store: Store) -> Document:
     _list_agents(document, agents)
     if store.settings["capture"] == "off":
         document.add(("✗ ", "warn"), ("The setting capture is off, so nothing is recorded", ""))
-    for session in sessions.latest(store, 1):
+    for session in sessions.latest_of_each_agent(store):
         document.say(f"  A hook of {session.agent} last ran {clock.age(session.seen)} ago", "dim")
     document.gap()
     if unwired or _unwired(agents):

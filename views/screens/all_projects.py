@@ -15,7 +15,7 @@ from ..actions import phrase
 from ..choices import Choice
 from ..everywhere import AllDeck
 from ..memories import Found
-from ..query import spell
+from ..query import complete, spell
 from ..styled import Line, Row
 from .dialogs import Picker
 from .memories import MemoriesPage
@@ -35,8 +35,10 @@ class AllProjectsPage(MemoriesPage):
         self.deck.aimed = view.split(min(self.marks, default=self.main.key or 0))[0]
 
     def _complete(self, typed: str) -> str | None:
-        self.aim()
-        return view.complete(self.deck, typed) or super()._complete(typed)
+        with self.shell.reporting():
+            store, _ = self._locate(self.main.key or 0)
+            return view.complete(self.deck, typed) or complete(store, typed)
+        return None
 
     def _rows(self, keys: Sequence[int]) -> list[Row]:
         return view.rows(self.deck, keys, self.words, self.marks)
@@ -63,6 +65,10 @@ class AllProjectsPage(MemoriesPage):
     def is_flagged(self) -> bool:
         located = map(self._locate, self.chosen[:1])
         return any(flags.among(store, [memory]) for store, memory in located)
+
+    async def changed(self, focus: int | None = None) -> None:
+        self.deck.poll()
+        await super().changed(focus)
 
     def targets(self) -> list[int]:
         (at, ids), *others = view.by_place(super().targets()).items()

@@ -84,7 +84,7 @@ class Commands:
         def listed(typed: str) -> list[Choice]:
             found = [] if deck.problem else choices.found_in(deck.store, typed)
             found = [row for row in found if row.kind != "session" or LIVE in deck.screens]
-            return matching(actions, typed) + found
+            return matching(actions, typed, loosely=not found) + found
 
         await self.shell.open(Picker("Commands, memories and sessions", listed, self._chosen))
 

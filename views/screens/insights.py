@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _CHART_CELLS = 54
+_TABS_CELLS = 42
 _LINES_BESIDE_CHARTS = 16
 
 
@@ -51,8 +52,8 @@ class InsightsPage(Page):
         if self.tab == SQL:
             history, results = self.console.history, self.console.results
             if narrow:
-                return down(fixed(across(share(self.main, 3), share(history, 2)), 6), results)
-            return across(fixed(down(share(self.main, 2), history), 40), results)
+                return down(fixed(across(fixed(self.main, _TABS_CELLS), history), 6), results)
+            return across(fixed(down(share(self.main, 2), history), _TABS_CELLS), results)
         if self.tab == HEALTH or (self.tab == KEYWORDS and narrow):
             return down(self.main, has_rows and fixed(self.detail, 6 if narrow else 8))
         if self.tab == KEYWORDS:

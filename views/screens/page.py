@@ -77,6 +77,7 @@ class Page:
 
     def aim(self) -> None:
         """Called before each action."""
+        self.deck.aimed = 0
 
     def close(self) -> None:
         """End what it has running."""
@@ -220,13 +221,14 @@ class Page:
         await self.shell.open_form(Form(targets=[self._one("edit")]))
 
     async def do_edit_outside(self) -> None:
-        form = Form(targets=[self._one("edit")])
+        form, aimed = Form(targets=[self._one("edit")]), self.deck.aimed
 
         async def save(edited: str | None) -> None:
             if edited is None:
                 self.shell.say("Nothing was saved in the editor.")
             else:
                 form.values["text"] = edited.strip()
+                self.deck.aimed = aimed  # a window's keys go on while the editor is open
                 await self.shell.open_form(form, submit=True)
 
         await self.shell.front.edit_outside(form.values["text"] + "\n", save)
