@@ -9,7 +9,8 @@ from test_redact import CONTEXTS, HARMLESS, PASSWORD_PLACES
 from memdeck.text import credentials as known
 from memdeck.text import redact
 from memdeck.text.secret_places import NAME_ENDINGS, named_values
-from memdeck.text.secret_screen import Screen
+
+Screen = pytest.importorskip("memdeck.text.secret_screen").Screen  # which needs hyperscan
 
 GLUE = [*" \n\t\"'`\\=:：_-.,;|([@/$&?<>İ0", "", "", "\\n", ": ", " = ", " is ", '": "', "64"]
 
