@@ -1,4 +1,5 @@
 import os
+import threading
 from contextlib import nullcontext
 
 import pytest
@@ -106,3 +107,18 @@ def test_resume_shows_the_command_and_then_runs_it(deck, tmp_path, project, monk
     assert not (tmp_path / "ran").exists()
     deck.press("enter")
     assert (tmp_path / "ran").read_text() == f"{project} --resume pool\n"
+
+
+def test_all_projects_lists_every_projects_sessions(deck):
+    screen = settled(deck.press("P", *"all pro", "enter")).screen
+    assert "the blog's pool" in screen and "checkout hangs" in screen
+    assert "belongs to a project" in deck.press("n").footer
+
+
+def test_quitting_does_not_wait_for_the_indexer(project, monkeypatch):
+    gone = threading.Event()
+    monkeypatch.setattr(indexing, "refresh", lambda *_, **__: gone.wait(8))
+    with dashboard() as deck:
+        indexer = deck.press("I").app.shell.indexer
+    assert indexer.running
+    gone.set()

@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from heapq import merge
 
 from ..store import memories, search
 from ..store.database import Store
@@ -63,7 +64,7 @@ def find(deck: AllDeck, text: str, order: str | None) -> Found:
     if not places:
         typed.fault = "project: takes a project's name"
     query, closest = typed.query(order), search.LOOSEST
-    ranked: list[tuple[float, int]] = []
+    matches: dict[int, tuple[array[float], array[int]]] = {}
 
     def look(at: int, store: Store) -> None:
         nonlocal closest
@@ -72,20 +73,22 @@ def find(deck: AllDeck, text: str, order: str | None) -> Found:
             ids, looseness = [memory.id for memory in memories.by_ids(store, own)], 0
         else:
             ids, looseness = search.search_own(store, query, closest)
-        if ids and looseness < closest:
+        if not ids:
+            return
+        if looseness < closest:
             closest = looseness
-            ranked.clear()
+            matches.clear()
         ranks = range(len(ids)) if typed.ids else search.ranks(store, query, ids)
-        ranked.extend((rank, key_of(at, n)) for rank, n in zip(ranks, ids, strict=True))
+        matches[at] = array("d", ranks), array("q", map(key_of(at, 0).__add__, ids))
 
     for at in places:
         deck.visit(at, partial(look, at))
-    ranked.sort(key=lambda pair: pair[0])
+    merged = merge(*(zip(*pair, strict=True) for pair in matches.values()))
     total = sum(deck.places[at].total for at in deck.readable)
-    found = FoundInAll(typed, order, array("q", (key for _, key in ranked)), total)
-    for at, ids in by_place(found.ids).items():
+    found = FoundInAll(typed, order, array("q", (key for _, key in merged)), total)
+    for at, (_, keys) in matches.items():
         found.name_cells = max(found.name_cells, min(width(deck.places[at].name), _WIDEST_NAME))
-        found.id_cells = max(found.id_cells, len(memories.label(max(ids))))
+        found.id_cells = max(found.id_cells, len(memories.label(split(max(keys))[1])))
     if text.strip():
         found.nothing.say("No memory of any project matches.", "strong").gap()
         found.nothing.offer(key("back"), "clear the search")

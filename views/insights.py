@@ -23,6 +23,7 @@ _WEEKS = 12
 _MOST_KEYWORDS = 500
 _EXAMPLES = 12
 _WEEK_CELLS = 4
+_ABSENT = "not found"
 _MARKS: dict[str, Span] = {OK: ("✓", "good"), WARN: ("!", "warn"), FAIL: ("✗", "bad")}
 _CHART_ROLES: dict[str, Role] = {"sessions": "info", "memories": "accent"}
 
@@ -118,7 +119,7 @@ def worst_first(checks: Sequence[Check]) -> list[Check]:
 def check_row(check: Check) -> Row:
     well = check.state == OK
     return [
-        [_MARKS[check.state]],
+        [("○", "dim") if check.name == _ABSENT else _MARKS[check.state]],
         [(check.name, "" if well else "strong")],
         [(check.detail, "dim" if well else "")],
     ]
@@ -152,7 +153,7 @@ def mending(check: Check) -> str:
     return check.name if check.name in _MENDING else ""
 
 
-def health_summary(checks: Sequence[Check] | None, *, brief: bool) -> Document:
+def health_summary(checks: Sequence[Check] | None, room: int) -> Document:
     document = Document("Health")
     if checks is None:
         return document.say("Checking…", "dim")
@@ -164,8 +165,8 @@ def health_summary(checks: Sequence[Check] | None, *, brief: bool) -> Document:
             (f"{check.detail.rstrip('.')}. ", ""),
             (check.remedy, "dim"),
         )
-    passed = [check.name for check in checks if check.state == OK and check.name != "not found"]
-    columns = 2 if brief else 3
+    passed = [check.name for check in checks if check.state == OK and check.name != _ABSENT]
+    columns = max(1, (room - 4) // 16)
     for start in range(0, len(passed), columns):
         names = passed[start : start + columns]
         document.add(*(span for name in names for span in (_MARKS[OK], _padded(name))))

@@ -16,7 +16,6 @@ from .styled import Column, Document, Line, Row
 
 SOURCE_COLUMNS = (Column("text"),)
 _WIDEST = 48
-_LEAST_SHOWN = 8
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _QUOTED_OR_GAP = re.compile(r"""('[^']*'|"[^"]*")|(?:--[^\n]*|/\*.*?\*/|\s)+""", re.DOTALL)
 
@@ -31,11 +30,11 @@ class Table:
         self._numeric = [not any(isinstance(value, str) for value in c[1:]) for c in columns]
 
     def columns(self) -> list[Column]:
-        """A column is dropped once the list has no room for its first few cells."""
+        """At the edge a text is cut, and a number is left out whole."""
         found, start = [], 2
         for at in range(self.first, len(self._widths)):
             size, numeric = self._widths[at], self._numeric[at]
-            needs = start + (size if numeric else min(size, _LEAST_SHOWN))  # never half a number
+            needs = start + size * numeric
             found.append(Column(self.result.columns[at], size + 1, needs + 1, right=numeric))
             start += size + 2
         return found

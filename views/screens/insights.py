@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _CHART_CELLS = 54
+_SPARKLINE_CELLS = 36
 _TABS_CELLS = 42
 _LINES_BESIDE_CHARTS = 16
 
@@ -59,7 +60,9 @@ class InsightsPage(Page):
         if self.tab == KEYWORDS:
             return across(self.main, has_rows and self.detail)
         if narrow:
-            return down(self.main, fixed(across(fixed(self.chart, 36), self.health), 7))
+            return down(
+                self.main, fixed(across(fixed(self.chart, _SPARKLINE_CELLS), self.health), 7)
+            )
         side = down(fixed(self.chart, 2 * self._chart_height + 7), self.health)
         return across(
             down(self.main, has_rows and fixed(self.detail, 10)), fixed(side, _CHART_CELLS)
@@ -169,7 +172,8 @@ class InsightsPage(Page):
 
     def tick(self) -> None:
         self.main.repaint()
-        self.health.show(view.health_summary(self.checks, brief=self.shell.narrow))
+        room = self.shell.front.cells[0] - _SPARKLINE_CELLS if self.shell.narrow else _CHART_CELLS
+        self.health.show(view.health_summary(self.checks, room))
         self.health.label([("Health", "")], view.verdict(self.checks))
         self.chart.show(view.activity_chart(self.figures or Figures(), self._chart_height))
         self.chart.label([(self.chart.document.title, "")])
