@@ -33,6 +33,11 @@ SHOTS = {
     "plan": (WIDE, ["4"]),
     "history": (WIDE, ["5", "/", *"pool exhausted", "enter", "j"]),
     "context": (WIDE, ["6", "j", "j", "/", *"can we deploy the limiter on friday? #4"]),
+    "insights": (WIDE, ["7"]),
+    "sql": (WIDE, ["7", "/", *"SELECT id, category, topic, text FROM memories", "enter"]),
+    "all-projects": (WIDE, ["P", *"all", "enter", "/", *"deploy", "enter"]),
+    "settings": (WIDE, ["2", ","]),
+    "insights-80x24": (SMALL, ["7"]),
     "plan-80x24": (SMALL, ["4"]),
     "history-80x24": (SMALL, ["5"]),
     "edit": (WIDE, ["2", "e"]),
@@ -63,6 +68,7 @@ async def draw(directory: str, size: tuple[int, int], keys: list[str]) -> bytes:
     app = Dashboard(directory)
     async with app.run_test(size=size) as pilot:
         await pilot.press(*keys)
+        await app.workers.wait_for_complete()
         await pilot.pause(0.2)
         return to_png(app.export_screenshot())
 

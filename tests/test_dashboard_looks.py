@@ -29,15 +29,41 @@ def fixed(monkeypatch):
     time.tzset()
 
 
+def pressing(*keys):
+    async def press(pilot):
+        await pilot.press(*keys)
+        while pilot.app.workers:  # Insights reads in threads, one read leading to the next
+            await pilot.app.workers.wait_for_complete()
+            await pilot.pause()
+
+    return press
+
+
 @SIZES
 @EACH
 def test_full(snap_compare, fixed, size, key):
     with Demo() as demo:
         demo.play(lambda payload: dispatch("claude", payload), fixed)
-        assert snap_compare(Dashboard(demo.directory), press=[key], terminal_size=size)
+        assert snap_compare(Dashboard(demo.directory), run_before=pressing(key), terminal_size=size)
 
 
 @SIZES
 @EACH
 def test_empty(snap_compare, project, size, key):
-    assert snap_compare(Dashboard(str(project)), press=[key], terminal_size=size)
+    assert snap_compare(Dashboard(str(project)), run_before=pressing(key), terminal_size=size)
+
+
+VIEWS = {
+    "keywords": ["7", "]"],
+    "sql": ["7", "[", "enter", "l", "l"],
+    "all-projects": ["P", *"all", "enter"],
+    "settings": [","],
+}
+
+
+@SIZES
+@pytest.mark.parametrize("view", VIEWS)
+def test_view(snap_compare, fixed, size, view):
+    with Demo() as demo:
+        keys = pressing(*VIEWS[view])
+        assert snap_compare(Dashboard(demo.directory), run_before=keys, terminal_size=size)
