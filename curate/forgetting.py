@@ -14,8 +14,8 @@ import apsw
 from ..consolidate import lock
 from ..store import erasing, feed, forgotten, generated, memories, overview, recorder, scopes
 from ..store.backups import DAMAGED
-from ..store.database import BACKUPS, DetachedStore, Store
-from ..store.erasing import Traces
+from ..store.database import BACKUPS, DetachedStore, Store, explain
+from ..store.erasing import Quotations, Traces
 from ..store.errors import LockedError, MemdeckError
 from ..store.file_log import recover
 from ..store.files import MEMORY, PLAN, PROGRESS, history_path, replace_file
@@ -25,13 +25,15 @@ from ..store.memories import GLOBAL, Memory
 from ..store.quotes import rewritten
 from ..store.sweeping import sweep_database
 from ..text.compare import fingerprint
-from ..text.escape import count
+from ..text.escape import count, width
+from ..text.words import split
 from .memories import References, resolve
 from .moving import own_store, sources, values
 
 UNTOUCHED = "The agents' own transcripts, git history and your exports are untouched."
 _DOCUMENTS = (".md", ".json", ".jsonl", ".txt", ".log", ".tmp")
 _MOST_AT_ONCE = 1_000
+_SHORTEST_LINE = 30  # columns; a shorter line, such as a heading, might be anyone's
 _WAITS_FOR_THE_JOB = 10.0
 _UNDONE_EDITS = """id IN (SELECT after ->> 'successor' FROM changes WHERE memory = ?1)
     AND reason = 'undone'"""
@@ -104,8 +106,10 @@ def forget(store: Store, references: References) -> Forgot:
         # An earlier wording may be a memory of its own by now, and is then no trace of these.
         ids = {memory.id for memory in doomed.every}
         gone = [memory for memory in every if not _lives_on(store, memory, ids)]
-        traces = Traces(gone)
+        lines = _own_lines(store, gone, ids)
+        traces = Traces(gone, lines)
         passages = _from_history(traces)
+        missed = [] if everywhere else list(_from_others(store, gone, Quotations(gone, lines)))
         for own in sorted(erased, key=lambda own: own is store.holding(doomed.named[0].id)):
             _from_copies(own, gone, traces)
             recorder.catch_up(own)
@@ -116,7 +120,7 @@ def forget(store: Store, references: References) -> Forgot:
             overview.write(own)
         for log in (log_path(), log_path() + ".1"):
             _from_file(Path(log), traces)
-        forgot = Forgot(doomed, passages, list(_warnings(store, doomed, traces)))
+        forgot = Forgot(doomed, passages, [*missed, *_warnings(store, doomed, traces)])
         with store:
             feed.append(store, feed.Entry(kind=feed.ANNOUNCE, label="forget", text=forgot.summary))
         for own in erased:
@@ -153,6 +157,32 @@ def _versions(stores: Sequence[Store], start: list[Memory], texts: set[str]) -> 
 def _lives_on(store: Store, memory: Memory, erased: set[int]) -> bool:
     alike = (row for own in store.layers for row in rows_like(own, memory.text))
     return any(row.active and row.id not in erased for row in alike)
+
+
+def _own_lines(store: Store, gone: list[Memory], erased: set[int]) -> list[str]:
+    """Lines are shown numbered or one at a time, so each that no other memory has counts."""
+    lines = {line.strip() for m in gone if "\n" in m.text for line in m.text.splitlines()}
+    if not lines:
+        return []
+    others = f"SELECT text FROM memories WHERE active AND id NOT IN ({memories.id_list(erased)})"
+    kept = "\n".join(text for own in store.layers for text in own.column(others))
+    worded = (line for line in lines if width(line) >= _SHORTEST_LINE and len(split(line)) > 3)
+    return sorted(line for line in worded if line not in kept)
+
+
+def _from_others(store: Store, gone: list[Memory], traces: Traces) -> Iterator[str]:
+    """From each project that has no such memory of its own. Yields a warning for each failure."""
+    for other in _others(store):
+        try:
+            with closing(other):
+                if any(rows_like(other, memory.text) for memory in gone):
+                    continue
+                recorder.catch_up(other)
+                _from_documents(other, traces)
+                if erasing.erase_quotations(other, traces):
+                    erasing.scrub(other)
+        except (apsw.Error, MemdeckError, OSError) as error:
+            yield f"{other.project.root} may still quote it: {explain(error).cause}"
 
 
 def _others(store: Store) -> list[Store]:

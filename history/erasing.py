@@ -6,7 +6,10 @@ from collections.abc import Iterable
 
 from ..store import backups
 from ..store.errors import LockedError, MemdeckError
+from ..store.forgotten import is_distinctive
+from ..store.quotes import Quotes
 from ..text.redact import clean
+from ..text.secret_values import CUT
 from . import index, keeping, messages, sessions, tombstones
 from .database import Database, locked, reading
 from .sessions import Session
@@ -50,7 +53,7 @@ def forget(chosen: Iterable[Session]) -> None:
 def erase_text(*texts: str) -> int:
     """Erase every message that holds one of the texts, in any project, and return how many.
 
-    Letter case and spacing do not matter. A message that holds it is never stored again.
+    Letter case, spacing and punctuation do not matter. Such a message is never stored again.
     """
     cleaned = [clean(text).strip() for text in texts]
     if min(map(len, cleaned)) < _SHORTEST_TEXT:
@@ -64,12 +67,19 @@ def erase_text(*texts: str) -> int:
             for text in cleaned:
                 tombstones.mark_text(db, text)
             erased = tombstones.ErasedTexts(db)
+            quotes = Quotes(list(filter(is_distinctive, cleaned)))
+
+            def holds(text: str) -> bool:
+                return erased.found_in(text) or (CUT in text and quotes.without(text) != text)
+
             for number, title in db.rows("SELECT id, title FROM sessions"):
-                if erased.found_in(title):
+                if holds(title):
                     db.rows("UPDATE sessions SET title = '' WHERE id = ?", (number,))
-                if held := sum(erased.found_in(m.content) for m in messages.of_session(db, number)):
-                    keeping.rewrite(db, number)
-                    count += held
+                every = list(messages.of_session(db, number))
+                kept = [message for message in every if not holds(message.content)]
+                if len(kept) < len(every):
+                    keeping.rewrite(db, number, kept)
+                    count += len(every) - len(kept)
             db.set_state(scrub=1)
         scrub(db)
     return count

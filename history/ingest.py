@@ -11,14 +11,14 @@ from ..store.files import home
 from ..store.log import log_failure
 from ..store.settings import Settings
 from ..text.redact import clean
-from . import cleaning, keeping, places
+from . import cleaning, keeping, places, tombstones
 from .database import Database
 from .keeping import Heading
 from .messages import Message
 from .places import Place
 from .readers import read_file
 from .sources import Source
-from .transcript import BROKEN, LOCKED, Batch, Cursor, Session
+from .transcript import BROKEN, LOCKED, Batch, Cursor, Event, Session
 
 
 class Reader:
@@ -46,7 +46,7 @@ class Reader:
             for count, batch in enumerate(read_file(source.agent, source.path, cursor)):
                 heading = self._heading(batch.session)
                 left_out = heading.place.is_excluded(settings) or _is_unrecorded(batch.session)
-                new = [] if left_out else list(filter(None, map(cleaning.cleaned, batch.events)))
+                new = [] if left_out else self._cleaned(batch.events)
                 with db.writing():
                     if not db.value("SELECT 1 FROM sources WHERE id = ? AND turn = ?", reading):
                         return  # this worker outlived its parent, and another has taken over
@@ -74,6 +74,12 @@ class Reader:
             "UPDATE sources SET stamp = ?, problem = ? WHERE id = ? AND turn = ?",
             (None if problem == LOCKED else source.stamp, problem, *reading),
         )
+
+    def _cleaned(self, events: list[Event]) -> list[Message]:
+        """An erased text is sought before an output is cut, since the cut may go through it."""
+        if erased := tombstones.ErasedTexts(self._db):
+            events = [e for e in events if not (e.call and erased.found_in(e.call.output))]
+        return list(filter(None, map(cleaning.cleaned, events)))
 
     def _heading(self, session: Session) -> Heading:
         if session.cwd not in self._places:

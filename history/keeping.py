@@ -103,9 +103,8 @@ def empty(db: Database, session: int) -> None:
     )
 
 
-def rewrite(db: Database, session: int) -> None:
-    """Pass a session's own messages through `append` again."""
-    kept = list(messages.of_session(db, session))
+def rewrite(db: Database, session: int, kept: Sequence[Message]) -> None:
+    """Leave a session only these of its messages."""
     empty(db, session)
     append(db, session, kept)
 

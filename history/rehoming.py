@@ -1,7 +1,7 @@
 """Giving past sessions to the project that their folder has become a part of."""
 
 from ..store.project import contains
-from . import keeping, places
+from . import keeping, messages, places
 from .database import locked
 
 
@@ -13,5 +13,5 @@ def rehome(folder: str) -> None:
                 continue
             moved = "UPDATE sessions SET place = ? WHERE place = ? RETURNING id"
             for (session,) in db.rows(moved, (places.save(db, new), number)):
-                keeping.rewrite(db, session)
+                keeping.rewrite(db, session, list(messages.of_session(db, session)))
             db.rows("DELETE FROM places WHERE id = ?", (number,))

@@ -21,5 +21,8 @@ class ErasedTexts:
     def __init__(self, db: Database) -> None:
         self._marks = db.rows("SELECT digest, length, anchor, offset FROM erased")
 
+    def __bool__(self) -> bool:
+        return bool(self._marks)
+
     def found_in(self, text: str) -> bool:
         return erased.found_in(text, self._marks)

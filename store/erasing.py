@@ -44,8 +44,9 @@ _NOT_SWEPT = ("memories", "postings", "vectors", "forgotten", "migrations", "fil
 class Traces:
     """How some memories show in other texts."""
 
-    def __init__(self, erased: Sequence[Memory]) -> None:
-        self.texts = list(dict.fromkeys(memory.text for memory in erased))
+    def __init__(self, erased: Sequence[Memory], lines: Sequence[str] = ()) -> None:
+        """`lines` are parts of them that are traces by themselves."""
+        self.texts = list(dict.fromkeys((*(memory.text for memory in erased), *lines)))
         labels = [label for memory in erased for label in (memory.name, memory.description)]
         self._quoted = Quotes(list(filter(forgotten.is_distinctive, self.texts)))
         self._named = Quotes([*self.texts, *filter(forgotten.is_distinctive, labels)])
@@ -64,6 +65,13 @@ class Traces:
         for memory in stated:
             text = text.replace(f"{POINTER}{memory.id}]", forgotten.PLACEHOLDER)
         return text
+
+
+class Quotations(Traces):
+    """How they show in another project, where a name or a like sentence means something else."""
+
+    def from_record(self, text: str) -> str:
+        return self.from_writing(text)
 
 
 def erase_session(store: Store, agent: str, name: str, started: float) -> None:
@@ -122,9 +130,25 @@ def erase_memories(store: Store, ids: Iterable[int], traces: Traces) -> None:
         store.rows(f"UPDATE memories SET successor = NULL WHERE successor IN ({listed})")
         for text in traces.texts:
             forgotten.add(store, text)
-            store.rows("DELETE FROM keywords WHERE instr(?, lower(word))", (text.lower(),))
+        _from_keywords(store, traces)
         _from_rows(store, traces)
         journal.advance(store)
+
+
+def erase_quotations(store: Store, traces: Traces) -> bool:
+    """For a store that has none of the memories. Call `scrub` if it had any quotation."""
+    with store:
+        before = store.db.total_changes()
+        _from_rows(store, traces)
+        if had_any := store.db.total_changes() > before:
+            store.set_state(UNSCRUBBED, 1)
+            _from_keywords(store, traces)
+    return had_any
+
+
+def _from_keywords(store: Store, traces: Traces) -> None:
+    for text in traces.texts:
+        store.rows("DELETE FROM keywords WHERE instr(?, lower(word))", (text.lower(),))
 
 
 def _remove_files(store: Store, listed: str) -> None:

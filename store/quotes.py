@@ -15,9 +15,10 @@ import apsw
 from .forgotten import PLACEHOLDER
 
 Rewrite = Callable[[str], str]
-_LETTER = re.compile(r"&lt;|\\[nrt]|([^\W_])")  # escapes stand for no letter
+_LETTER = re.compile(r"&lt;|\\[nrt]|(\\u[0-9a-fA-F]{4}|[^\W_])")  # escapes stand for no letter
 _WORD = re.compile(r"&lt;|\\[nrt]|([^\W_]{1,8})")
 _CUT = re.compile(r"[^\w…]{0,4}…")
+_CUT_BEFORE = re.compile(r"…[^\w…]{0,4}$")
 _HEAD = 12  # letters that a quotation must have if it is cut short
 
 
@@ -25,15 +26,17 @@ class Quotes:
     """Only letters and digits count, so a quotation may be wrapped, escaped or cut short."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        wanted = {(_anchor(text), "".join(_letters(text)[0])) for text in texts}
+        wanted = {(_anchors(text), "".join(_letters(text)[0])) for text in texts}
         self._wanted = sorted((pair for pair in wanted if pair[1]), key=lambda pair: -len(pair[1]))
-        self._wordless = {text for text in texts if not _anchor(text)}
+        self._wordless = {text for text in texts if not _anchors(text)[0]}
 
     def without(self, text: str) -> str:
         lower = text.casefold()
-        for anchor, wanted in self._wanted:
-            if anchor in lower:
+        for (first, last), wanted in self._wanted:
+            if first in lower or ("\\u" in lower and not first.isascii()):
                 text = _without(text, wanted)
+            if last in lower and "…" in lower:
+                text = _without_end(text, wanted)
         for symbols in self._wordless:
             text = text.replace(symbols, PLACEHOLDER)
         return text
@@ -59,16 +62,18 @@ def _each(data: Any, rewrite: Rewrite) -> Any:
     return rewritten(data, rewrite)
 
 
-def _anchor(text: str) -> str:
-    """Part of a word that even a short quotation holds, by which most texts are ruled out."""
-    pieces = [match[1] for match in _WORD.finditer(text) if match[1]]
-    return max(pieces[:3], key=len, default="").casefold()
+def _anchors(text: str) -> tuple[str, str]:
+    """Parts of words that a short quotation of either end holds. They rule most texts out."""
+    pieces = [match[1].casefold() for match in _WORD.finditer(text) if match[1]]
+    return max(pieces[:3], key=len, default=""), max(pieces[-2:], key=len, default="")
 
 
-def _letters(text: str) -> tuple[list[str], list[int]]:
+def _letters(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     """Each letter and digit in lower case, and where it is."""
-    found = [match for match in _LETTER.finditer(text) if match[1]]
-    return [match[1].casefold()[0] for match in found], [match.start() for match in found]
+    spelled = ((match[1], match.span()) for match in _LETTER.finditer(text) if match[1])
+    read = ((chr(int(one[2:], 16)) if one[1:] else one, span) for one, span in spelled)
+    found = [(letter.casefold()[0], span) for letter, span in read if letter.isalnum()]
+    return [letter for letter, _ in found], [span for _, span in found]
 
 
 def _without(text: str, wanted: str) -> str:
@@ -77,12 +82,31 @@ def _without(text: str, wanted: str) -> str:
     at = held.find(wanted[:_HEAD])
     while at >= 0:
         size = sum(takewhile(bool, map(eq, held[at : at + len(wanted)], wanted)))
-        start, end = places[at], places[at + size - 1] + 1
+        start, end = places[at][0], places[at + size - 1][1]
         is_whole = size == len(wanted) and not _is_part(text, start, end, size)
         if is_quote := is_whole or bool(size >= _HEAD and _CUT.match(text, end)):
             parts += [text[done:start], PLACEHOLDER]
             done = end
         at = held.find(wanted[:_HEAD], at + (size if is_quote else 1))
+    return "".join([*parts, text[done:]])
+
+
+def _without_end(text: str, wanted: str) -> str:
+    """Without the quotations whose start was cut off."""
+    letters, places = _letters(text)
+    held, parts, done = "".join(letters), [], 0
+    at = held.find(wanted[-_HEAD:]) if len(wanted) > _HEAD else -1
+    while at >= 0:
+        after = at + _HEAD
+        before = held[max(after - len(wanted), 0) : after]
+        size = sum(takewhile(bool, map(eq, reversed(before), reversed(wanted))))
+        # The letters before the cut may match by chance.
+        starts = (places[first][0] for first in range(after - size, at + 1))
+        cuts = (s for s in starts if s >= done and _CUT_BEFORE.search(text, max(s - 5, 0), s))
+        if (start := next(cuts, None)) is not None:
+            parts += [text[done:start], PLACEHOLDER]
+            done = places[after - 1][1]
+        at = held.find(wanted[-_HEAD:], after)
     return "".join([*parts, text[done:]])
 
 

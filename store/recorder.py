@@ -197,9 +197,10 @@ def _apply(store: Store, report: Report) -> None:
 
         tasks.add(store, report.queues, session)
     if report.compacted:
+        from ..text.escape import shorten
         from . import notes
 
-        title = " ".join(report.compacted[:200].split())
+        title = shorten(report.compacted, 200)
         note = notes.Note(type=notes.COMPACTED, title=title, body=report.compacted)
         note.session, note.time = session, report.time
         notes.add(store, note)

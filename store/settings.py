@@ -104,7 +104,8 @@ class Settings:
     def exclusion(self, path: str) -> str | None:
         """The excluded folder that holds `path`, if any."""
         for folder in self.listed("exclude"):
-            if contains(os.path.realpath(os.path.expanduser(folder)), os.path.realpath(path)):
+            named = os.path.expanduser(os.fsdecode(folder.encode()))  # whatever the locale
+            if contains(os.path.realpath(named), os.path.realpath(path)):
                 return folder
         return None
 

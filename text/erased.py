@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 _ANCHOR = 3
+_FEWEST_LETTERS = 16  # in a shorter text the punctuation counts, or it would match too much
+_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_TO_SPACES = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
 
 Mark = tuple[bytes, int, str, int]
 """A text's digest and length, and three letters, with their offset, that say where to try it."""
@@ -14,15 +17,19 @@ def digest(text: str) -> bytes:
 
 
 def mark(text: str) -> Mark:
-    text = _folded(text)
+    words = _words(text)
+    text = words if len(words) >= _FEWEST_LETTERS else _folded(text)
     longest = max(text.split(), key=len)
     offset = text.index(longest) + max(len(longest) - _ANCHOR, 0) // 2
     return digest(text), len(text), text[offset : offset + _ANCHOR], offset
 
 
 def found_in(text: str, marks: Sequence[Mark]) -> bool:
-    """Whatever the letter case and the spacing. `port 80` is not found in `port 8080`."""
-    folded = _folded(text) if marks else ""
+    """Whatever the letter case, spacing and punctuation. `port 80` is not found in `port 8080`."""
+    return bool(marks) and (_holds(_words(text), marks) or _holds(_folded(text), marks))
+
+
+def _holds(folded: str, marks: Sequence[Mark]) -> bool:
     for wanted, length, anchor, offset in marks:
         at = folded.find(anchor, offset)
         while at >= 0:
@@ -36,3 +43,7 @@ def found_in(text: str, marks: Sequence[Mark]) -> bool:
 
 def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
+
+
+def _words(text: str) -> str:
+    return _folded(text.encode(errors="replace").translate(_TO_SPACES).decode())
