@@ -16,12 +16,12 @@ from .ranking import THRESHOLD, Match
 
 _CROWD = 8  # the place of the memory that shows how near chance comes
 _UNRELATED = 0.2  # the likeness that says nothing
-_CHANCE = 0.75  # how much of the crowd's likeness above that is taken off
-_WORDS = 0.15  # the likeness that a match of words at its threshold is worth
+_CHANCE = 0.6  # how much of the crowd's likeness above that is taken off
+_WORDS = 0.1  # the likeness that a match of words at its threshold is worth
 _ENOUGH = 0.46
 _WORTH_SHOWING = 0.3
 _SHORT = 300  # characters
-_SENTENCE_END = re.compile(r"(?<=[.?!]) |\n")
+_SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<!:)\n")  # a colon leads on to the next line
 
 
 class Meant(Match):

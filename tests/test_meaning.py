@@ -216,3 +216,9 @@ def test_turning_it_off_stops_the_job(store, home):
     config.write(str(home), "meaning", "off")
     job.embed(store)  # with the settings that it started with
     assert embedded(store) == []
+
+
+def test_the_heading_of_a_traceback_is_no_request(store, add):
+    add("Logs are kept in Loki", cues=["trace a failed call in prod", "dig up an old error"])
+    frames = '  File "/app/tools/walk.py", line 9, in walk\n    return walk(node)\n' * 6
+    assert sent(store, f"Traceback (most recent call last):\n{frames}KeyError: 'march'") == []
