@@ -29,7 +29,9 @@ Report = tuple[Source, int | None]
 
 
 def read(sources: Sequence[Source]) -> Generator[Report]:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     waiting = deque(sources)
     reports: SimpleQueue[Report | MemdeckError | None] = SimpleQueue()
     workers = [_start() for _ in range(min(cores, _MOST, len(sources)))]
