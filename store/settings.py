@@ -104,8 +104,11 @@ class Settings:
     def exclusion(self, path: str) -> str | None:
         """The excluded folder that holds `path`, if any."""
         for folder in self.listed("exclude"):
-            named = os.path.expanduser(os.fsdecode(folder.encode()))  # whatever the locale
-            if contains(os.path.realpath(named), os.path.realpath(path)):
+            try:
+                real = os.path.realpath(os.path.expanduser(folder))
+            except UnicodeEncodeError:  # the locale cannot spell it, so on the disk it is in UTF-8
+                real = os.path.realpath(os.path.expanduser(os.fsdecode(folder.encode())))
+            if contains(real, os.path.realpath(path)):
                 return folder
         return None
 

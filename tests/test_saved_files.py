@@ -19,10 +19,10 @@ def as_saved(text):
     return ("\ufeff\r\n" + loud.replace("\n", "\r\n\r\n")).encode()
 
 
-@pytest.mark.parametrize(("name", "text"), [(".memdeck/memories/a.md", MEMORY), ("a.jsonl", LINE)])
-def test_a_memory(cli, project, name, text):
+@pytest.mark.parametrize("name", [".memdeck/memories/deploys.md", "a.jsonl"])
+def test_a_memory(cli, project, name):
     (path := project / name).parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(as_saved(text))
+    path.write_bytes(as_saved(LINE if path.suffix == ".jsonl" else MEMORY))
     if path.suffix == ".jsonl":
         cli("import", path)
     (row,) = cli("list", "--json").data
