@@ -192,7 +192,7 @@ class Frame:
     def _show_box(self) -> None:
         shell = self.window.shell
         box = shell.page.box if isinstance(shell.page.box, SearchLine) else self.stand_in
-        hint = "Search the memories" if shell.unavailable("search") else "Search"
+        hint = "Search the memories" if shell.unavailable("search") else shell.page.searching
         if hint != self.stand_in.placeholder:
             self.stand_in.placeholder = hint
             self.stand_in.set("")

@@ -215,6 +215,10 @@ def test_the_editor_opens_in_a_terminal_while_the_window_goes_on(
     gate.write_text("Invoices need the Inter fonts\n")
     ui.shows("Saved #4 (replaces #3)")
     assert active(store)[4] == "Invoices need the Inter fonts"
+    ui.press("E", "P", *"global", "enter")
+    gate.write_text("Meant for the shop\n")
+    assert ui.shows("another store is open").root.clipboard_get() == "Meant for the shop\n"
+    ui.press("P", *"shop", "enter")
     monkeypatch.setenv("PATH", "")
     monkeypatch.delenv("TERMINAL")
     assert "No terminal was found" in ui.press("E").screen

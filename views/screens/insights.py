@@ -30,6 +30,8 @@ _LINES_BESIDE_CHARTS = 16
 
 
 class InsightsPage(Page):
+    searching = "Ask in SQL"
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, INSIGHTS)
         self.tab = OVERVIEW

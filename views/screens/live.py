@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class LivePage(Page):
+    searching = "Filter the feed"
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, LIVE)
         self.feed = Feed()

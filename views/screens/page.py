@@ -35,6 +35,8 @@ class Page:
     """An action runs the method `do_<id>` of the focused pane, or else the page or the shell."""
 
     main: ListPane
+    searching = "Search"
+    """What its search does, for a front that offers it while there is no box."""
 
     def __init__(self, shell: Shell, id: str) -> None:
         self.shell, self.id = shell, id
