@@ -30,6 +30,16 @@ RELOCATING = {"APPDATA", *re.findall(r"\$(\w+)", _ROOTS)}
 """The variables by which an agent's transcripts may lie outside HOME."""
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except OSError as error:
+        if getattr(error, "winerror", 0) == 1314:
+            pytest.skip("this Windows user may not make symbolic links")
+        raise
+
+
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
     """A scratch HOME, and none of the variables through which a test could reach real data."""

@@ -3,7 +3,6 @@
 import os
 
 import pytest
-from filelock import FileLock
 
 from memdeck.store import config, meaning
 from memdeck.store.errors import MemdeckError
@@ -13,6 +12,9 @@ from memdeck.store.files import home
 @pytest.fixture(scope="session")
 def model_folder(pytestconfig):
     """Without the model a test is skipped, or in CI fails."""
+    pytest.importorskip("onnxruntime")  # which has no wheel for some systems
+    from filelock import FileLock
+
     folder = pytestconfig.cache.mkdir("meaning")
     with FileLock(folder / "lock"):
         try:

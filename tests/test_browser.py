@@ -3,9 +3,11 @@
 import http.client
 import os
 import socket
+import sys
 import time
 from urllib.parse import urlsplit
 
+import pytest
 from browser import served, tab
 from conftest import ask, bash, hook, memdeck
 from programs import require_program
@@ -47,6 +49,7 @@ def test_a_request_needs_the_token_and_memdecks_own_host_and_origin(project):
         assert get(f"{url}ws", **UPGRADE).status == 403
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems would open a real browser")
 def test_the_browser_is_started_on_an_address_that_works_once(project, tmp_path, monkeypatch):
     opened, program = tmp_path / "opened", tmp_path / "xdg-open"
     program.write_text(f'#!/bin/sh\necho "$1" > {opened}.new && mv {opened}.new {opened}\n')

@@ -10,6 +10,7 @@ from memdeck.hooks.dispatch import dispatch
 from memdeck.text import redact
 from memdeck.text.redact import clean
 
+pytest.importorskip("tantivy")
 sys.path.append(str(Path(__file__).parents[1] / "bench"))
 from corpus import credentials, lookalikes
 from scoring import cuts, leaks
