@@ -43,7 +43,9 @@ def package(kind, scratch):
     """From the last commit, so that nothing untracked can make up for what is missing."""
     run("git", "clone", CHECKOUT, scratch / "clone")
     if kind == "git":
-        return f"git+{(scratch / 'clone').as_uri()}"
+        return "git+" + (scratch / "clone").as_uri().replace(
+            "//", "//localhost", 1
+        )  # pipx wants a host
     run("uv", "build", "--out-dir", scratch / "dist", scratch / "clone")
     return next((scratch / "dist").glob("*.whl"))
 

@@ -1,7 +1,10 @@
 """Matching by meaning, with the real model."""
 
-import numpy as np
 import pytest
+
+pytest.importorskip("onnxruntime")  # which has no wheel for some systems
+
+import numpy as np
 from conftest import context, fill, fire, stored_bytes
 from engine import until
 from history_cases import DAY, found
