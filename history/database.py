@@ -10,8 +10,8 @@ from typing import Any
 import apsw
 
 from ..store import clock
-from ..store.database import REPAIR, migrate, take_lock
-from ..store.errors import LockedError, MemdeckError
+from ..store.database import migrate, take_lock
+from ..store.errors import REPAIR, LockedError, MemdeckError
 from ..store.files import history_path, make_folder
 from .schema import MIGRATIONS
 

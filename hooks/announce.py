@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..store import deliveries, memories
+from ..store.errors import REPAIR
 from ..store.feed import ANNOUNCE, ERROR, Entry
 from ..text.escape import count, one_line, shorten, tokens_in, width
 
@@ -70,7 +71,7 @@ def lines(entries: Sequence[Entry], level: str) -> list[str]:
         return []
     told = [entry for entry in entries if level == "full" or entry.label != "recall"]
     return [
-        line(entry.label, entry.text, _pointer_to_log() if entry.label == ERROR else "")
+        line(entry.label, entry.text, _pointer(entry) if entry.label == ERROR else "")
         for entry in told[-_MOST_LINES:]
     ]
 
@@ -83,9 +84,11 @@ def line(label: str, text: str, ending: str = "") -> str:
     return _LEAD + shorten(f"{label} {text}", _COLUMNS - len(_LEAD) - width(ending)) + ending
 
 
-def _pointer_to_log() -> str:
+def _pointer(error: Entry) -> str:
     from ..store.log import log_path
 
+    if REPAIR in error.output:
+        return " Run memdeck doctor --repair"
     path, user = log_path(), os.path.join(os.path.expanduser("~"), "")
     shown = os.path.join("~", path.removeprefix(user)) if path.startswith(user) else path
     pointer = f" See {one_line(shown)}"

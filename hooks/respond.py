@@ -147,6 +147,9 @@ def _spool(store: Store, report: Report, error: Exception, *, always: bool, sile
         recorder.spool(store, report)
     except Exception as second:
         _failure(store, second, always=True)
+        [told] = _failure(store, error, always=True)
+        told.text = f"Not recorded: {told.text}"
+        report.entries = [*(entry for entry in report.entries if entry.label != feed.ERROR), told]
 
 
 def _failure(store: Store, error: Exception, *, always: bool) -> list[Entry]:

@@ -8,7 +8,7 @@ import time
 import apsw
 
 from . import clock, registry
-from .errors import LockedError, MemdeckError, OutdatedError
+from .errors import REPAIR, LockedError, MemdeckError, OutdatedError
 from .files import home, make_folder
 from .memories import GLOBAL_IDS
 from .project import NoProjectError, Project, contains, find_project
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 PATIENCE = 10.0  # seconds that a command waits for the write lock
 UNUSABLE = (MemdeckError, OSError, apsw.Error)
 """What opening or reading a store raises if it is excluded, locked, damaged or out of reach."""
+UNWRITABLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
 BACKUPS = "backups"
-REPAIR = "Run `memdeck doctor --repair`, which saves what it can and keeps the damaged file."
 may_upgrade = True
 """A hook's process turns this off: the backup before a migration would keep the agent waiting."""
 
@@ -50,7 +50,7 @@ class Store:
         self.path = os.path.join(self.folder, "memory.db")
         self.patience = patience
         self._connection: apsw.Connection | None = None
-        self._on_disk = False
+        self._on_disk = self._is_frozen = False
         self._depth = 0
         self.after_commit: set[Callable[[Store], object]] = set()
         """What the transaction under way has made necessary outside the database."""
@@ -142,9 +142,28 @@ class Store:
 
     @property
     def db(self) -> apsw.Connection:
-        if self._connection is None or (not self._on_disk and os.path.exists(self.path)):
+        is_current = self._on_disk or self._is_frozen or not os.path.exists(self.path)
+        if self._connection is not None and is_current:
+            return self._connection
+        try:
             return self._connect(on_disk=os.path.exists(self.path))
-        return self._connection
+        except UNWRITABLE:
+            if self._has_log():
+                raise
+        return self._freeze()
+
+    def _has_log(self) -> bool:
+        return os.path.exists(log := self.path + "-wal") and os.path.getsize(log) > 0
+
+    def _freeze(self) -> apsw.Connection:
+        """Read the file as it lies. Otherwise SQLite writes two beside it, even to read."""
+        from pathlib import Path
+
+        flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+        db = apsw.Connection(Path(self.path).as_uri() + "?immutable=1", flags=flags)
+        migrate(db, MIGRATIONS, self.patience)
+        self._connection, self._is_frozen = db, True
+        return db
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         return self.db.execute(sql, values).fetchall()
@@ -227,7 +246,11 @@ class Store:
 
     def data_version(self) -> int:
         """Changes whenever another connection commits. Raises once a newer memdeck has written."""
+        if self._is_frozen:
+            self._disconnect()
         schema_version(self.db, MIGRATIONS)
+        if self._is_frozen:
+            return os.stat(self.path).st_mtime_ns
         return int(self.value("PRAGMA data_version"))
 
     def interrupt(self) -> None:
@@ -243,12 +266,14 @@ class Store:
     def _disconnect(self) -> None:
         if self._connection is not None:
             self._connection.close(True)
-        self._connection, self._on_disk = None, False
+        self._connection, self._on_disk, self._is_frozen = None, False, False
 
     def _connect(self, *, on_disk: bool) -> apsw.Connection:
         self._disconnect()
         db = apsw.Connection(self.path if on_disk else ":memory:")
         try:
+            if not self._has_log():
+                refuse_read_only(db)
             db.set_busy_timeout(int(self.patience * 1000))
             migrate(db, MIGRATIONS, self.patience)
             db.execute(
@@ -297,6 +322,12 @@ class DetachedStore(Store):
         return [self]
 
 
+def refuse_read_only(db: apsw.Connection) -> None:
+    """Before any read: the files that SQLite makes beside it would stay read-only for good."""
+    if db.readonly("main"):
+        raise apsw.ReadOnlyError("the database is read-only")
+
+
 def schema_version(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> int:
     """How many of the steps a database has had. Raises if a newer memdeck has added others."""
     version: int = db.execute("PRAGMA user_version").get
@@ -327,8 +358,8 @@ def migrate(db: apsw.Connection, migrations: Sequence[tuple[str, str]], patience
         return
     if path and _has_backup(path) and not schema_version(db, migrations):
         raise MemdeckError(  # a new one would take the place of those within days
-            f"{path} is missing or empty, but it has a backup.",
-            "Run `memdeck doctor --repair` to restore it, or delete its folder to start afresh.",
+            f"A database is missing or empty, but has a backup: {path}.",
+            f"{REPAIR} To start afresh instead, delete its folder.",
         )
     deadline = time.monotonic() + patience
     while True:  # the switch to WAL ignores the busy timeout
@@ -387,7 +418,7 @@ def explain(error: BaseException) -> MemdeckError:
         )
     if isinstance(error, apsw.CorruptError | apsw.NotADBError):
         return MemdeckError(f"The store is damaged: {error}.", REPAIR)
-    if isinstance(error, apsw.FullError | apsw.IOError | apsw.ReadOnlyError | apsw.CantOpenError):
+    if isinstance(error, UNWRITABLE):
         return MemdeckError(
             f"The store cannot be written: {error}.",
             f"Check the free space and the permissions of {home()}.",

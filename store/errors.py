@@ -1,5 +1,7 @@
 """The failures that a user is told about."""
 
+REPAIR = "Run `memdeck doctor --repair`, which saves what it can and keeps a copy of the file."
+
 
 class MemdeckError(Exception):
     """Something was refused or failed: one line of cause and one of remedy."""

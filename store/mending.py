@@ -17,7 +17,7 @@ import apsw
 
 from . import backups, clock, salvage
 from .backups import Backup
-from .database import PATIENCE, schema_version, take_steps
+from .database import PATIENCE, refuse_read_only, schema_version, take_steps
 from .errors import MemdeckError
 from .files import make_folder
 from .pages import Pages
@@ -57,6 +57,7 @@ def fault_in(path: str, kind: Kind) -> str:
     if not Path(path).exists():
         return "it is missing" if backups.listed(path) else ""
     with closing(apsw.Connection(path, flags=apsw.SQLITE_OPEN_READWRITE)) as db:
+        refuse_read_only(db)
         db.set_busy_timeout(int(PATIENCE * 1000))
         if fault := backups.first_fault(db):
             return fault

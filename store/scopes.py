@@ -9,6 +9,7 @@ import os
 
 import apsw
 
+from .database import UNWRITABLE
 from .files import home
 from .project import NoProjectError
 
@@ -105,7 +106,7 @@ def refresh(store: Store, seconds: float = 600.0) -> None:
 
         try:
             load(own, seconds)
-        except (apsw.BusyError, apsw.ReadOnlyError, apsw.FullError):
+        except (apsw.BusyError, *UNWRITABLE):
             pass
 
 
