@@ -1,4 +1,4 @@
-"""Many events, and many rebuilds of the history's index, take no more room than their text needs."""
+"""Many events, and many rebuilds of the search index, take no more room than their text needs."""
 
 from collections.abc import Iterator
 from pathlib import Path
