@@ -124,6 +124,8 @@ class Event(Struct):
     """The memories that were recalled so far are about to leave the model's context."""
     no_before_tool: bool = False
     """The agent has no use for an event before a call, so the history is asked after it."""
+    resident: bool = False
+    """It is handled by a process that lives on."""
 
 
 class Reply(Struct):

@@ -43,6 +43,7 @@ def dispatch(agent: str, data: bytes | dict[str, object]) -> str:
             return getattr(speaker, "SILENCE", "")
         from .respond import report_failure, respond
 
+        event.resident = isinstance(data, dict)
         try:
             name, reply = event.name, respond(agent, event)
         except Exception as error:

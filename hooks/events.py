@@ -128,7 +128,14 @@ def _on_prompt(store: Store, event: Event, report: Report) -> Delivery | None:
     if (key := _prompt_key(event)) and feed.by_key(store, key):
         return None
     in_view = sessions.in_view(store, report.agent, report.session)
-    delivery = deliver(consider(store, event.prompt, in_view, weak_too=False))
+    by_meaning = False
+    if event.resident:
+        from .warming import is_warm
+
+        by_meaning = is_warm(store, event.directory)
+    delivery = deliver(
+        consider(store, event.prompt, in_view, by_meaning=by_meaning, weak_too=False)
+    )
     if not os.path.exists(history_path()):
         return delivery
     from ..recall.past import add_to_prompt

@@ -20,11 +20,14 @@ from typing import Any
 import anyio
 
 from ..agents import resident
+from ..agents.description import describe
 from ..agents.payload import inner
+from ..hooks import warming
 from ..hooks.bundle import stamp
 from ..hooks.dispatch import handle
 from ..store.log import log_failure
 from ..wiring.commands import HOOK_CODE
+from ..wiring.survey import resident_hooks
 
 _AT_ONCE = 16  # hooks; on a locked store each waits before it spools
 _TURN = 0.0002  # seconds that a busy tool keeps the interpreter from a hook, at each of its queries
@@ -94,7 +97,7 @@ class Wire(io.TextIOBase):
             self.write(json.dumps({"jsonrpc": "2.0", "id": number, "result": result}) + "\n")
 
 
-def listen(agent: str) -> anyio.AsyncFile[str] | None:
+def listen(agent: str, directory: str) -> anyio.AsyncFile[str] | None:
     """The stream for the SDK to use both ways, or None if the agent has no resident hooks."""
     if agent not in resident.FIELDS:
         return None
@@ -104,4 +107,6 @@ def listen(agent: str) -> anyio.AsyncFile[str] | None:
     os.dup2(2, 1)
     sys.setswitchinterval(_TURN)
     threading.Thread(target=wire.listen, daemon=True).start()
+    if resident_hooks(describe(agent)):
+        warming.start(directory)
     return anyio.wrap_file(wire)

@@ -138,7 +138,7 @@ def serve(agent: str, project: str | None, *, idle: bool = False) -> None:
     )
 
     async def run() -> None:
-        wire = resident.listen(agent)
+        wire = resident.listen(agent, start)
         async with stdio_server(wire, wire) as streams, draining(*streams) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 

@@ -1,6 +1,7 @@
 """The server's side of resident hooks, over the wire as Claude Code and Codex use it."""
 
 import gc
+import itertools
 import json
 import os
 import shutil
@@ -11,7 +12,9 @@ import tracemalloc
 from contextlib import closing, contextmanager
 
 import pytest
-from conftest import DATA, MEMDECK, bash, context, observations, payload, raw_hook, tool_call
+from conftest import DATA, MEMDECK, bash, context, hook, observations, payload, raw_hook, tool_call
+from engine import until
+from meaning_model import meaning_on, model_folder  # noqa: F401
 
 from memdeck.agents import resident
 from memdeck.agents.dialects import dialect
@@ -222,3 +225,53 @@ def test_after_an_upgrade_a_new_process_answers(project, add, tmp_path):
         assert server.hook("UserPromptSubmit", prompt=QUESTION) == {"old": 1}
         installed.write_text("another version")
         assert FACT in server.recalled("s2")
+
+
+SLOW_MODEL = """
+import os, sys, time
+from memdeck.server.serve import serve
+from memdeck.store import meaning
+read = meaning._read
+def slowly(*given):
+    open(sys.argv[1] + ".asked", "w").close()
+    while not os.path.exists(sys.argv[1]):
+        time.sleep(0.01)
+    return read(*given)
+meaning._read = slowly
+serve("claude", None)"""
+
+
+@pytest.mark.usefixtures("meaning_on")
+@pytest.mark.parametrize("wired", [True, False])
+def test_prompts_go_by_words_until_the_model_is_loaded_and_then_by_meaning(wired, add, cli, user):
+    meant, reworded = (
+        "Physicians may only prescribe medication on weekdays",
+        "which days can doctors hand out drugs?",
+    )
+    add(FACT)
+    add(meant)
+    if wired:
+        cli("install", "claude", "--resident")
+    with serving([sys.executable, "-c", SLOW_MODEL, user / "go"]) as server:
+        if wired:  # it starts to load before any prompt
+            until((user / "go.asked").exists)
+        assert FACT in server.recalled("a")
+        assert not context(server.hook("UserPromptSubmit", prompt=reworded))
+        (user / "go").touch()
+        until(lambda: meant in context(server.hook("UserPromptSubmit", prompt=reworded)))
+    assert not context(hook("UserPromptSubmit", "command", prompt=reworded))
+
+
+def test_without_its_model_recall_goes_by_words_and_says_so_once(server, add, configure):
+    add(FACT)
+    configure('meaning = "on"')
+    sessions, told = map(str, itertools.count()), []
+
+    def ask():
+        reply = server.hook("UserPromptSubmit", next(sessions), prompt=QUESTION)
+        assert FACT in context(reply)
+        told.append("by words alone" in reply["systemMessage"])
+        return any(told[:-5])
+
+    until(ask)
+    assert sum(told) == 1
