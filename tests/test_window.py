@@ -141,8 +141,8 @@ def test_stored_and_pasted_text_stays_text(display, store, add):
         assert shown in ui.press("k").screen
         assert "Odd [exit] $env(HOME) {a} }" in ui.press("2", "j").cursor
         listed = ui.shell.page.main.widget
-        ages = [x for text, x, _ in ui.written(listed) if text.endswith("s") and len(text) < 4]
-        assert len(ages) == 2 and len({round(x) // 16 for x in ages}) == 1
+        ends = [x + ui.window.look.width(text) for text, x, _ in ui.written(listed)]
+        assert ends.count(max(ends)) == 2, "the last column is in line"
         assert shown in ui.press("e").window.dialog.values["text"]
         ui.press("ctrl+a").paste("Two\r\nlines 🚀🎉🎉").press("backspace", "left", "a", "ctrl+s")
         assert active(store)[3] == "Two\nlines 🚀a🎉"
