@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import resvg_py
@@ -20,7 +21,10 @@ from rich.cells import cell_len
 
 from memdeck.hooks.dispatch import dispatch
 from memdeck.store import clock, config
+from memdeck.store.database import Store
+from memdeck.store.drafts import Draft
 from memdeck.store.files import home
+from memdeck.store.writer import save
 from memdeck.tui.app import Dashboard
 from memdeck.views.demo import Demo
 
@@ -34,7 +38,10 @@ SHOTS = {
     "history": (WIDE, ["5", "/", *"pool exhausted", "enter", "j"]),
     "context": (WIDE, ["6", "j", "j", "/", *"can we deploy the limiter on friday? #4"]),
     "insights": (WIDE, ["7"]),
-    "sql": (WIDE, ["7", "/", *"SELECT id, category, topic, text FROM memories", "enter"]),
+    "sql": (
+        WIDE,
+        ["7", "/", *"SELECT id, category, topic, text FROM memories WHERE id > 10", "enter"],
+    ),
     "all-projects": (WIDE, ["P", *"all", "enter", "/", *"deploy", "enter"]),
     "settings": (WIDE, ["2", ","]),
     "insights-80x24": (SMALL, ["7"]),
@@ -44,6 +51,10 @@ SHOTS = {
     "help": (WIDE, ["2", "?"]),
     "live-80x24": (SMALL, []),
     "memories-80x24": (SMALL, ["2", "j", "space", "space"]),
+}
+OTHER_PROJECTS = {
+    "blog": ["A push to main deploys the site.", "Drafts deploy to a preview address."],
+    "billing": ["Run the migrations before a deploy, never during one."],
 }
 WINDOW_SHOTS = {
     "window-live": ("dark", []),
@@ -87,6 +98,15 @@ def draw_windows(directory: str, folder: Path) -> None:
                 subprocess.run(["import", *options, folder / f"{name}.png"], check=True)
 
 
+def write_elsewhere(top: Path) -> None:
+    for name, texts in OTHER_PROJECTS.items():
+        (top / name).mkdir()
+        (top / name / ".memdeck-root").touch()
+        with closing(Store.at(str(top / name))) as store:
+            for text in texts:
+                save(store, Draft(text=text))
+
+
 def main(folder: Path) -> None:
     os.environ["TZ"] = "UTC"
     time.tzset()
@@ -99,6 +119,11 @@ def main(folder: Path) -> None:
 
     clock.now = lambda: now
     with Demo() as demo:
+        top = Path(demo.directory).parent
+        os.environ.update(
+            HOME=str(top), PATH=os.defpath
+        )  # so that Health finds none of your agents
+        write_elsewhere(top)
         demo.play(lambda payload: dispatch("claude", payload), pause)
         for name, (size, keys) in SHOTS.items():
             (folder / f"{name}.png").write_bytes(asyncio.run(draw(demo.directory, size, keys)))
