@@ -8,6 +8,7 @@ import apsw
 
 from ..text import jsontext
 from . import deliveries, feed, sessions, signals
+from .database import UNWRITABLE
 from .deliveries import Delivery
 from .errors import MemdeckError
 from .feed import Entry
@@ -95,7 +96,7 @@ def catch_up(store: Store) -> None:
         try:
             for _ in range(waiting // _MOST_PER_DRAIN + 1):
                 record(store, None)
-        except (apsw.BusyError, apsw.ReadOnlyError, apsw.FullError, apsw.IOError):
+        except (apsw.BusyError, *UNWRITABLE):
             pass
         finally:
             store.db.set_busy_timeout(int(store.patience * 1000))
