@@ -140,8 +140,8 @@ def test_stored_and_pasted_text_stays_text(display, store, add):
     with window(display) as ui:
         assert shown in ui.press("k").screen
         assert "Odd [exit] $env(HOME) {a} }" in ui.press("2", "j").cursor
-        listed = ui.shell.page.main.widget
-        ends = [x + ui.window.look.width(text) for text, x, _ in ui.written(listed)]
+        listed, width = ui.shell.page.main, ui.window.look.width
+        ends = [x + width(text) for text, x, y in ui.written(listed.widget) if y > listed.head]
         assert ends.count(max(ends)) == 2, "the last column is in line"
         assert shown in ui.press("e").window.dialog.values["text"]
         ui.press("ctrl+a").paste("Two\r\nlines 🚀🎉🎉").press("backspace", "left", "a", "ctrl+s")
