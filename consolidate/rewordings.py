@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from math import isqrt
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ _CELLS_EACH = 4
 _AT_ONCE = 256
 _COMPARED = "vectors compared"
 
-Places = NDArray[np.intp]
+Places: TypeAlias = NDArray[np.intp]
 
 
 def nominate(store: Store, own: Store) -> int:

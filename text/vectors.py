@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +33,8 @@ _LIKE_FOREIGN = 0.35
 _WORD_TABLE = b"embeddings.word_embeddings.weight_quantizedJ\x80\xae\xcb\x05"  # then its bytes
 _ROWS_AT_ONCE = 1_024
 
-Vectors = NDArray[np.float32]
-Packed = NDArray[np.int8]
+Vectors: TypeAlias = NDArray[np.float32]
+Packed: TypeAlias = NDArray[np.int8]
 
 
 class Reading(NamedTuple):
