@@ -1,6 +1,7 @@
 """The real model behind `meaning`, downloaded once for all tests and kept in pytest's cache."""
 
 import os
+from importlib.util import find_spec
 
 import pytest
 
@@ -12,7 +13,8 @@ from memdeck.store.files import home
 @pytest.fixture(scope="session")
 def model_folder(pytestconfig):
     """Without the model a test is skipped, or in CI fails."""
-    pytest.importorskip("onnxruntime")  # which has no wheel for some systems
+    if not find_spec("onnxruntime"):  # importing it here would start its telemetry
+        pytest.skip("onnxruntime has no wheel for this system")
     from filelock import FileLock
 
     folder = pytestconfig.cache.mkdir("meaning")
