@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PATIENCE = 10.0  # seconds that a command waits for the write lock
+_MORE_SPELLS = 11
 UNUSABLE = (MemdeckError, OSError, apsw.Error)
 """What opening or reading a store raises if it is excluded, locked, damaged or out of reach."""
 UNWRITABLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
@@ -205,9 +206,21 @@ class Store:
             if not self._on_disk:
                 self._connect(on_disk=True)
             schema_version(self.db, MIGRATIONS)  # a newer memdeck may have upgraded it meanwhile
-            self.db.execute("BEGIN IMMEDIATE")
+            self._begin()
         self._depth += 1
         return self
+
+    def _begin(self) -> None:
+        """SQLite serves writers in no order, so a command waits on while others get through."""
+        for _ in range(_MORE_SPELLS if self.patience >= PATIENCE else 0):
+            seen = self.value("PRAGMA data_version")
+            try:
+                self.db.execute("BEGIN IMMEDIATE")
+                return
+            except apsw.BusyError:
+                if self.value("PRAGMA data_version") == seen:
+                    raise
+        self.db.execute("BEGIN IMMEDIATE")
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._depth -= 1

@@ -1,5 +1,8 @@
 """What an agent remembers while the store is locked is saved afterwards, once."""
 
+from contextlib import nullcontext
+
+import apsw
 import pytest
 from conftest import fire, stored_bytes
 
@@ -37,3 +40,21 @@ def test_it_is_saved_even_if_what_it_replaces_has_gone(store, add, request):
     curate.archive(store, [1])
     recorder.catch_up(store)
     assert store.column("SELECT text FROM memories WHERE active") == ["Install with uv"]
+
+
+@pytest.mark.parametrize("others_get_through", [True, False])
+def test_a_command_waits_on_while_others_get_through(store, lock, add, others_get_through):
+    spells = iter((1, 2, 3))
+
+    def give_up(_):
+        if others_get_through:
+            spell = next(spells)
+            lock.execute("REPLACE INTO state VALUES ('spell', ?); COMMIT", (spell,))
+            if spell < 3:
+                lock.execute("BEGIN IMMEDIATE")
+        return False
+
+    store.db.set_busy_handler(give_up)
+    with nullcontext() if others_get_through else pytest.raises(apsw.BusyError):
+        add("Use uv")
+    assert store.value("SELECT count(*) FROM memories") == others_get_through
