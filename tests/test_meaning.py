@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.importorskip("onnxruntime")  # which has no wheel for some systems
+pytest.importorskip("tokenizers")  # not onnxruntime, whose import would start its telemetry
 
 import numpy as np
 from conftest import context, fill, fire, stored_bytes
