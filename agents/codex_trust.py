@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 
+from ..store.children import WINDOWLESS
 from .description import Fault
 from .entries import NAME, array_in, calls_server, find_hooks, load, object_in
 from .payload import field
@@ -102,7 +103,7 @@ def _listing(directory: str) -> dict[str, Any] | None:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             bufsize=0,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=WINDOWLESS,
         )
     except OSError:
         return None

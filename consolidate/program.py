@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..store.children import WINDOWLESS
 from .backends import ModelError, Request, from_words, timed_out
 
-_WINDOWLESS = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _LOOK_EVERY = 0.05
 
 
@@ -96,7 +96,7 @@ class Program:
                     cwd=self.folder,
                     env={**os.environ, **variables, "MEMDECK_OFF": "1", "PWD": str(self.folder)},
                     start_new_session=True,
-                    creationflags=_WINDOWLESS,
+                    creationflags=WINDOWLESS,
                 )
             except OSError as error:
                 cause = f"{self.name} cannot be started: {error}"
@@ -138,7 +138,7 @@ def _reaped(process: subprocess.Popen[bytes], scratch: Path) -> Iterator[None]:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            creationflags=_WINDOWLESS,
+            creationflags=WINDOWLESS,
         )
         try:
             yield

@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from queue import SimpleQueue
 from threading import Thread
 
+from ..store.children import WINDOWLESS
 from ..store.database import explain
 from ..store.errors import MemdeckError
 from ..store.files import history_path
@@ -79,7 +80,7 @@ def _start() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=WINDOWLESS,
     )
 
 

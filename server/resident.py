@@ -25,6 +25,7 @@ from ..agents.payload import inner
 from ..hooks import warming
 from ..hooks.bundle import stamp
 from ..hooks.dispatch import handle
+from ..store.children import WINDOWLESS
 from ..store.log import log_failure
 from ..wiring.commands import HOOK_CODE
 from ..wiring.survey import resident_hooks
@@ -80,9 +81,8 @@ class Wire(io.TextIOBase):
         if stamp(__file__) == self._installed:
             return handle(self._agent, payload)
         command = [sys.executable, "-I", "-c", HOOK_CODE, self._agent]
-        windowless = getattr(subprocess, "CREATE_NO_WINDOW", 0)
         sent = json.dumps(payload).encode()
-        done = subprocess.run(command, input=sent, capture_output=True, creationflags=windowless)
+        done = subprocess.run(command, input=sent, capture_output=True, creationflags=WINDOWLESS)
         return done.stdout.decode()
 
     def _answer(self, number: int | str, payload: dict[str, Any]) -> None:

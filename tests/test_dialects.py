@@ -14,6 +14,7 @@ from test_past_recall import ERROR, history  # noqa: F401
 
 from memdeck.agents import files
 from memdeck.agents.dialects import dialect
+from memdeck.history.readers import tools
 from memdeck.history.readers.injected import typed
 from memdeck.hooks import respond
 from memdeck.hooks.dispatch import dispatch
@@ -388,6 +389,9 @@ def test_antigravitys_newer_file_tools_say_what_they_wrote(project, store):
         ("cart.py", "total = 0"),
         ("cart.py", "sum(prices)"),
     ]
+    given = {"Path": "/shop/cart.py", "Target": "0", "Replacement": "sum(prices)"}
+    _, past_call = tools.describe("c1", "edit_file", given, "/shop")
+    assert (past_call.paths, past_call.new_text) == (("/shop/cart.py",), "sum(prices)")
 
 
 def test_an_older_antigravity_names_no_event(project, store):

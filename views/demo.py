@@ -16,6 +16,7 @@ from ..consolidate import keywords
 from ..history import transfer
 from ..plan import directives
 from ..store import clock, topics
+from ..store.children import WINDOWLESS
 from ..store.database import Store
 from ..store.drafts import Draft
 from ..store.journal import YOU, Author, Step
@@ -123,7 +124,10 @@ def _days_ago(days: int) -> Iterator[None]:
 
 def _run_hook(payload: bytes) -> None:
     subprocess.run(
-        hook_command("claude", os.environ["MEMDECK_HOME"]), input=payload, capture_output=True
+        hook_command("claude", os.environ["MEMDECK_HOME"]),
+        input=payload,
+        capture_output=True,
+        creationflags=WINDOWLESS,
     )
 
 

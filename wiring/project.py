@@ -11,6 +11,7 @@ from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
 from ..agents.shell_lines import ON_PATH
 from ..store import config, scopes
+from ..store.children import WINDOWLESS
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from ..store.file_writing import IGNORE
@@ -102,6 +103,7 @@ def _ignored(project: str, paths: Sequence[str]) -> list[str]:
         done = subprocess.run(
             ["git", "-c", "core.fsmonitor=false", "check-ignore", "--no-index", "-z", "--stdin"],
             input=b"".join(os.fsencode(path) + b"\0" for path in relative),
+            creationflags=WINDOWLESS,
             capture_output=True,
             cwd=project,
         )

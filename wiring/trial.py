@@ -17,6 +17,7 @@ import apsw
 from ..agents import event, resident
 from ..agents.description import Description, Entry, Sample
 from ..agents.entries import object_in
+from ..store.children import WINDOWLESS
 from ..text.escape import shorten
 from .commands import with_home
 
@@ -157,7 +158,7 @@ class Trial:
                 timeout=seconds,
                 cwd=self.project,
                 env=self.environment,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=WINDOWLESS,
             )
         except subprocess.TimeoutExpired:
             raise TrialError(f"it did not finish in {seconds:g} s") from None
