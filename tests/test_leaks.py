@@ -74,3 +74,9 @@ def test_only_the_values_of_a_kubernetes_secret_go():
     manifest = """kind: ConfigMap\ndata:\n  region: europe\n---\napiVersion: v1\ndata:\n  dsn: {0}
   user: "{0}"\nkind: Secret\nmetadata:\n  name: shop\nstringData:\n  pin: {0}\ntype: Opaque"""
     assert clean(manifest.format("c2hvcA==")) == manifest.format("[redacted]")
+
+
+@pytest.mark.parametrize("start", ["xXx", "YoUr"])
+def test_a_random_password_may_start_like_a_placeholder(start):
+    (one,) = credentials.make_up(Random(1), {"URL": f"db://app:{start}<a16>@host"})
+    assert clean(one.text) == "db://app:[redacted]@host"

@@ -226,7 +226,8 @@ NOT_SECRETS = frozenset(
     required reset rotated secretstr see set stdin str string switch text the todo true unchanged
     undefined unknown unset value varchar was when will with wrong yes""".split()
 )
-PLACEHOLDER_STARTS = ("${", "$(", "{{", "#{", "%(", "your", "xxx", "***", "op://", "arn:", "env:")
+PLACEHOLDER_STARTS = ("${", "$(", "{{", "#{", "%(", "***", "op://", "arn:", "env:")
+PLACEHOLDER_WORDS = ("your", "xxx")  # with which a random value may start too
 # Words with digits that say how a secret is kept, as in "the password is base64-encoded".
 TECHNICAL_TERMS = frozenset(
     """aes argon auth base chacha ec ecdsa ed es fido hs int k latin md oauth pbkdf pkcs ps rfc rs

@@ -57,6 +57,7 @@ def is_placeholder(value: str) -> bool:
         not value.strip("*.x•X#-_?$%{}[]()<>:=| ")
         or lowered in known.NOT_SECRETS
         or lowered.startswith(known.PLACEHOLDER_STARTS)
+        or (lowered.startswith(known.PLACEHOLDER_WORDS) and not looks_random(value))
         or value.startswith(REDACTED)
         or value.endswith((CUT, "...", "-here", "_here"))
         or not value.replace("%s", "").replace("%r", "").replace("%v", "").strip(":")
