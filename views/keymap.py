@@ -56,7 +56,7 @@ def action_named(written: str) -> str:
 
 
 def _id(written: str) -> str:
-    return written.strip().lower().replace("-", "_")
+    return written.lower()
 
 
 def _is_faulty(table: Mapping[str, object]) -> bool:
