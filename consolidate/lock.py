@@ -52,16 +52,15 @@ def start_job(store: Store) -> int | None:
             return os.posix_spawn(command[0], command, variables, file_actions=silence, setsid=True)
         except NotImplementedError:  # in a Python built for old systems, such as conda's
             pass
-    _detach(command, variables)
-    return None
+    return _detach(command, variables)
 
 
-def _detach(command: list[str], variables: dict[str, str]) -> None:
+def _detach(command: list[str], variables: dict[str, str]) -> int | None:
     import subprocess
 
-    def start(flags: int) -> None:
+    def start(flags: int) -> int:
         nothing = subprocess.DEVNULL
-        subprocess.Popen(
+        process = subprocess.Popen(
             command,
             env=variables,
             cwd=os.path.dirname(command[0]),  # Windows cannot delete a folder that is in use
@@ -71,6 +70,8 @@ def _detach(command: list[str], variables: dict[str, str]) -> None:
             start_new_session=True,
             creationflags=flags,
         )
+        process.returncode = 0  # so that subprocess leaves the reaping to the caller
+        return process.pid
 
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -78,5 +79,5 @@ def _detach(command: list[str], variables: dict[str, str]) -> None:
             start(flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)  # to outlive the agent
         except PermissionError:  # which does not allow that
             start(flags)
-    else:
-        start(0)
+        return None
+    return start(0)
