@@ -11,16 +11,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import tantivy
+
 from ..store.errors import MemdeckError
 from ..text import words
 from . import messages
 from .database import Database, folder
-from .engine import FORMAT, HEAD, tantivy
 from .messages import SPEECH, Message
 
 TEXT = "text"
 NEAR = "near"
 """A turn of speech with the two before it, as an answer seldom repeats its question's words."""
+_FORMAT = "index-1-"  # another number makes every index be built again
 _WINDOW = 3
 _LONGEST_TURN = 3000  # characters of terms that a turn brings to a window
 _MOST_WINDOWS = 64
@@ -68,7 +70,7 @@ def terms(text: str) -> list[str]:
 
 def is_usable(db: Database) -> bool:
     name = db.state("index") or ""
-    return name.startswith(FORMAT) and os.path.exists(os.path.join(folder(), name, HEAD))
+    return name.startswith(_FORMAT) and os.path.exists(os.path.join(folder(), name, "meta.json"))
 
 
 def is_behind(db: Database) -> bool:
@@ -174,7 +176,7 @@ def feeding(db: Database) -> Iterator[Feeder]:
 def build(db: Database) -> None:
     """Make a new index beside the one in use, which answers until then, and delete all others."""
     _delete_unused(db)  # of builds that were killed
-    name = FORMAT + os.urandom(4).hex()
+    name = _FORMAT + os.urandom(4).hex()
     os.mkdir(os.path.join(folder(), name), 0o700)
     index = tantivy.Index(_schema(), os.path.join(folder(), name))
     last = 0

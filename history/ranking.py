@@ -11,11 +11,13 @@ from collections.abc import Collection, Iterator, Sequence
 from math import log
 from typing import Any, NamedTuple
 
+import tantivy
+from tantivy import Occur
+
 from ..store.clock import DAY
 from ..text import words
 from . import index
 from .database import Database
-from .engine import tantivy
 from .index import NEAR, TEXT
 from .query import Query
 from .sessions import Session
@@ -117,8 +119,8 @@ class Ranker:
             for field in (TEXT, NEAR)
             for term, weight in self._weights.items()
         ]
-        some = tantivy.Query.boolean_query([(tantivy.Occur.Should, group) for group in groups])
-        found = self._within([(tantivy.Occur.Must, some)], members, _BEST_MESSAGES)
+        some = tantivy.Query.boolean_query([(Occur.Should, group) for group in groups])
+        found = self._within([(Occur.Must, some)], members, _BEST_MESSAGES)
         return [match for match in self._matches(found) if match.session in members]
 
     def nearness(self, session: Session) -> float:
@@ -172,23 +174,20 @@ class Ranker:
             tantivy.Query.boost_query(self._term(field, term), weight)
             for term, weight in self._weights.items()
         )
-        return tantivy.Query.boolean_query([(tantivy.Occur.Should, query) for query in boosted])
+        return tantivy.Query.boolean_query([(Occur.Should, query) for query in boosted])
 
     def _search(self, fields: Sequence[str], members: Collection[int], limit: int) -> list[_Found]:
         """Best first. It may hold a few messages of other sessions."""
-        clauses = [(tantivy.Occur.Must, query) for query in self._phrases]
-        occur = tantivy.Occur.Should if clauses else tantivy.Occur.Must
+        clauses = [(Occur.Must, query) for query in self._phrases]
+        occur = Occur.Should if clauses else Occur.Must
         clauses += [(occur, self._any_term[field]) for field in fields]
         return self._within(clauses, members, limit)
 
     def _within(
-        self,
-        clauses: list[tuple[tantivy.Occur, tantivy.Query]],
-        members: Collection[int],
-        limit: int,
+        self, clauses: list[tuple[Occur, tantivy.Query]], members: Collection[int], limit: int
     ) -> list[_Found]:
         if among := self._among(members):
-            clauses.append((tantivy.Occur.Must, tantivy.Query.const_score_query(among, 0)))
+            clauses.append((Occur.Must, tantivy.Query.const_score_query(among, 0)))
         return self._searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
 
     def _column(self, name: str, found: list[_Found]) -> list[Any]:
@@ -202,7 +201,7 @@ class Ranker:
         """The cheapest query for these sessions; none if they are nearly all there are."""
         if len(members) <= _FEW:
             each = (tantivy.Query.term_query(self._schema, "session", n) for n in members)
-            return tantivy.Query.boolean_query([(tantivy.Occur.Should, query) for query in each])
+            return tantivy.Query.boolean_query([(Occur.Should, query) for query in each])
         if (
             sum(self._sessions[number].messages for number in members)
             > 0.9 * self._searcher.num_docs

@@ -10,7 +10,6 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Generator, Sequence
-from importlib.util import find_spec
 from queue import SimpleQueue
 from threading import Thread
 
@@ -59,10 +58,9 @@ def main() -> None:
 
     gc.set_threshold(_COLLECT_EVERY)
     try:
-        if find_spec("hyperscan"):  # which only saves time, and has no wheel for Windows on Arm
-            from ..text.secret_screen import Screen
+        from ..text.secret_screen import Screen
 
-            screen_with(Screen())
+        screen_with(Screen())
         reader = Reader(connect(history_path()))
         for line in sys.stdin:
             for done in reader.read(Source(**json.loads(line))):

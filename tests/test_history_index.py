@@ -15,7 +15,6 @@ from secrets_made_up import private_key, token
 
 from memdeck.consolidate import material
 from memdeck.history import census, database, index, indexing, ingest, search
-from memdeck.history.engine import HEAD
 from memdeck.store import sessions
 from memdeck.store.database import Store
 from memdeck.store.errors import MemdeckError
@@ -110,7 +109,7 @@ def test_a_deleted_transcript_stays_through_rebuilds(past, store, home, damage):
 def test_a_damaged_index_names_its_remedy(past, cli, home):
     past("s").user("ledger")
     indexing.refresh()
-    next(home.glob(f"history/index-*/{HEAD}")).write_text("{")
+    next(home.glob("history/index-*/meta.json")).write_text("{")
     assert "--rebuild" in cli("history", "search", "ledger", status=1).err
     cli("history", "index", "--rebuild")
     assert cli("history", "search", "ledger", "--json").data

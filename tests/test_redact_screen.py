@@ -9,8 +9,7 @@ from test_redact import CONTEXTS, HARMLESS, PASSWORD_PLACES
 from memdeck.text import credentials as known
 from memdeck.text import redact
 from memdeck.text.secret_places import NAME_ENDINGS, named_values
-
-Screen = pytest.importorskip("memdeck.text.secret_screen").Screen  # which needs hyperscan
+from memdeck.text.secret_screen import Screen
 
 GLUE = [*" \n\t\"'`\\=:：_-.,;|([@/$&?<>İ0", "", "", "\\n", ": ", " = ", " is ", '": "', "64"]
 

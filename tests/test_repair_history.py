@@ -12,7 +12,6 @@ from test_repair import repair, spoil
 
 from memdeck.consolidate import ledger, upkeep
 from memdeck.history import database, erasing, indexing
-from memdeck.history.engine import HEAD
 from memdeck.store import backups
 from memdeck.store.files import history_path
 
@@ -55,7 +54,7 @@ def test_a_block_that_only_zstd_refuses_is_found(indexed):
 
 def test_a_lost_search_index_is_made_again(indexed, store):
     [folder] = Path(database.folder()).glob("index-*")
-    (folder / HEAD).write_text("{")
+    (folder / "meta.json").write_text("{")
     assert "search index" in repair()
     assert found(store, "ledger") == ["old"]
 

@@ -42,7 +42,7 @@ jobs:
         include:
           - { system: ubuntu-24.04-arm, python: "3.13" }
           - { system: macos-15-intel, python: "3.13" }
-          - { system: windows-11-arm, python: cpython-3.13-windows-aarch64-none }
+          - { system: windows-11-arm, python: cpython-3.13-windows-x86_64-none }
     steps:
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
