@@ -14,7 +14,8 @@ from ..store.drafts import Draft, prepare
 from ..store.errors import MemdeckError
 from ..store.journal import Step
 from ..store.memories import GLOBAL_IDS, Memory
-from ..store.writer import absorb, protection
+from ..store.rivals import protection
+from ..store.writer import absorb
 from . import prompts
 from .brief import memory_line, tag
 from .model import CONSOLIDATE, Model

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import apsw
 
 from ..store import clock
-from ..store.database import PATIENCE, migrate
+from ..store.database import PATIENCE
 from ..store.errors import MemdeckError
 from ..store.files import home, make_folder
+from ..store.migrating import migrate
 
 _FIRST = """
 CREATE TABLE migrations (name TEXT PRIMARY KEY, applied REAL NOT NULL) WITHOUT ROWID;

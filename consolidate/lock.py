@@ -7,8 +7,8 @@ import sys
 
 import apsw
 
-from ..store.database import take_lock
 from ..store.files import home
+from ..store.locks import take_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from collections import Counter
 from ..store import ageing, flags, memories, topics
 from ..store.journal import Step
 from ..store.memories import EXTRACTED
-from ..store.writer import absorb, protection
+from ..store.rivals import protection
+from ..store.writer import absorb
 from ..text.compare import RESTATED, SAME, UNSURE, UPDATED, compare
 from . import keywords
 from .noise import is_noise

@@ -12,10 +12,11 @@ from pathlib import Path
 from ..history import database as history
 from ..history.schema import MIGRATIONS
 from ..store import backups, clock, erasing, feed, scopes
-from ..store.database import PATIENCE, UNUSABLE, Store, explain, migrate
+from ..store.database import PATIENCE, UNUSABLE, Store, explain
 from ..store.errors import LockedError
 from ..store.files import history_path, home
 from ..store.log import log
+from ..store.migrating import migrate
 from ..text.redact import excerpt
 
 _HISTORY_EVERY = 7 * clock.DAY  # what is newer is still in the agents' transcripts

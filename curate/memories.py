@@ -11,9 +11,10 @@ from ..store.drafts import Draft, file_name, prepare
 from ..store.errors import MemdeckError
 from ..store.journal import YOU, Author, Step, leads_to, twin
 from ..store.memories import PRIVATE, SHARED, Memory
+from ..store.names import free_name
 from ..store.portable import portable
 from ..store.struct import Struct
-from ..store.writer import Saved, free_name, require_active
+from ..store.writer import Saved, require_active
 from ..text.escape import count, shorten
 
 References = Sequence[int | str]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..store import file_rows, memories, scopes, writer
+from ..store import file_rows, memories, scopes
 from ..store.database import Store
 from ..store.drafts import Draft, file_name, name_for
 from ..store.errors import MemdeckError
@@ -13,7 +13,9 @@ from ..store.file_writing import last_file
 from ..store.journal import Step, twin
 from ..store.memories import GLOBAL, MOVED, PRIVATE, SHARED, Memory
 from ..store.memory_files import read
+from ..store.names import free_name, has_made_name
 from ..store.portable import portable
+from ..store.rivals import flag_across_scopes
 from .memories import Changed, References, active, resolve, summarise
 
 _VERBS = {PRIVATE: "Unshared", SHARED: "Shared", GLOBAL: "Made global"}
@@ -61,7 +63,7 @@ def _move(step: Step, memory: Memory, scope: str) -> Memory:
     step.change(memory, active=False)
     moved = step.create(**fields, **{name: getattr(memory, name) for name in _CARRIED})
     step.change(memory, successor=moved.id, reason=MOVED)
-    writer.flag_across_scopes(store, moved)
+    flag_across_scopes(store, moved)
     return moved
 
 
@@ -71,8 +73,8 @@ def _fields(store: Store, memory: Memory, scope: str) -> dict[str, Any]:
     worded = Draft(**{name: getattr(memory, name) for name in _WORDED})
     worded = portable(store, worded) if scope == SHARED else worded
     name = memory.name if scope == PRIVATE else file_name(memory.name)
-    if worded.text != memory.text and writer.has_made_name(memory):
-        name = writer.free_name(store, name_for(worded.text), scope)
+    if worded.text != memory.text and has_made_name(memory):
+        name = free_name(store, name_for(worded.text), scope)
     if same := twin(store, worded.text, scope):
         raise MemdeckError(
             f"{same.label} is {scope} already and has the same text.", f"Archive {memory.label}."

@@ -10,9 +10,10 @@ from typing import Any
 import apsw
 
 from ..store import clock
-from ..store.database import migrate, take_lock
 from ..store.errors import REPAIR, LockedError, MemdeckError
 from ..store.files import history_path, make_folder
+from ..store.locks import take_lock
+from ..store.migrating import migrate
 from .schema import MIGRATIONS
 
 FOREVER = 7 * clock.DAY

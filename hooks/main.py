@@ -16,9 +16,9 @@ def main(arguments: list[str] | None = None) -> None:
         bundle = Bundle("hook")
         bundle.bypass_importlib()
         _import_sqlite()
-        from ..store import database
+        from ..store import migrating
 
-        database.may_upgrade = False
+        migrating.may_upgrade = False
         run(sys.argv[1:] if arguments is None else arguments)
         bundle.save()
     except Exception as error:

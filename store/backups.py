@@ -12,14 +12,16 @@ from typing import NamedTuple
 import apsw
 
 from . import clock
-from .database import BACKUPS, take_lock
 from .errors import LockedError, MemdeckError
-from .files import make_folder
+from .files import BACKUPS, make_folder
+from .locks import take_lock
 
 DAMAGED = "damaged"
 """The folder in which a repair keeps the file as it found it."""
 ROUTINE = "routine"
 UPGRADE = "upgrade"
+UNREADABLE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError)
+"""What reading a damaged database raises."""
 _KEPT = {ROUTINE: 3, UPGRADE: 1}
 _MOST_BYTES = 256 << 20  # of all together; the newest is kept whatever its size
 _SPARE_BYTES = 16 << 20
@@ -128,7 +130,7 @@ def first_fault(db: apsw.Connection) -> str:
     """What SQLite finds wrong with a database, or nothing."""
     try:
         found = str(db.execute("PRAGMA integrity_check(1)").get)
-    except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError) as error:
+    except UNREADABLE as error:
         return str(error)
     return "" if found == "ok" else found.splitlines()[-1]
 

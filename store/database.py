@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-import time
 
 import apsw
 
-from . import clock, registry
-from .errors import REPAIR, LockedError, MemdeckError, OutdatedError
-from .files import home, make_folder
+from . import registry
+from .errors import REPAIR, LockedError, MemdeckError
+from .files import BACKUPS as BACKUPS
+from .files import DATABASE, home, make_folder
 from .memories import GLOBAL_IDS
+from .migrating import migrate, schema_version
 from .project import NoProjectError, Project, contains, find_project
 from .schema import MIGRATIONS
 from .settings import Settings
@@ -25,9 +26,6 @@ _MORE_SPELLS = 11
 UNUSABLE = (MemdeckError, OSError, apsw.Error)
 """What opening or reading a store raises if it is excluded, locked, damaged or out of reach."""
 UNWRITABLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
-BACKUPS = "backups"
-may_upgrade = True
-"""A hook's process turns this off: the backup before a migration would keep the agent waiting."""
 
 
 class Store:
@@ -48,7 +46,7 @@ class Store:
         self._excluded_too = excluded_too
         self.project = project
         self.folder, self._registered = self._locate()
-        self.path = os.path.join(self.folder, "memory.db")
+        self.path = os.path.join(self.folder, DATABASE)
         self.patience = patience
         self._connection: apsw.Connection | None = None
         self._on_disk = self._is_frozen = False
@@ -339,85 +337,6 @@ def refuse_read_only(db: apsw.Connection) -> None:
     """Before any read: the files that SQLite makes beside it would stay read-only for good."""
     if db.readonly("main"):
         raise apsw.ReadOnlyError("the database is read-only")
-
-
-def schema_version(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> int:
-    """How many of the steps a database has had. Raises if a newer memdeck has added others."""
-    version: int = db.execute("PRAGMA user_version").get
-    if version > len(migrations):
-        raise MemdeckError(
-            "The database was written by a newer memdeck, so this one leaves it untouched.",
-            f"Upgrade memdeck to use {db.filename}.",
-        )
-    return version
-
-
-def migrate(db: apsw.Connection, migrations: Sequence[tuple[str, str]], patience: float) -> None:
-    """Bring a database up to date, after a backup if it is not new. After a failure, close `db`."""
-    if (version := schema_version(db, migrations)) == len(migrations):
-        return
-    path = db.filename
-    if version:
-        if not may_upgrade:
-            raise OutdatedError(
-                "The store is being upgraded for this version of memdeck.", "Nothing is lost."
-            )
-        from . import backups
-
-        with backups.locked(path):
-            if schema_version(db, migrations) < len(migrations):
-                backups.take(db, path, backups.UPGRADE)
-                take_steps(db, migrations)
-        return
-    if path and _has_backup(path) and not schema_version(db, migrations):
-        raise MemdeckError(  # a new one would take the place of those within days
-            f"A database is missing or empty, but has a backup: {path}.",
-            f"{REPAIR} To start afresh instead, delete its folder.",
-        )
-    deadline = time.monotonic() + patience
-    while True:  # the switch to WAL ignores the busy timeout
-        try:
-            db.execute("PRAGMA journal_mode = WAL").fetchall()
-            break
-        except apsw.BusyError:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.005)
-    take_steps(db, migrations)
-
-
-def _has_backup(path: str) -> bool:
-    folder = os.path.join(os.path.dirname(path), BACKUPS)
-    return os.path.isdir(folder) and any(name.endswith(".db") for name in os.listdir(folder))
-
-
-def take_steps(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> None:
-    """Those that are missing, each committed with its ledger row."""
-    for version, (name, script) in enumerate(migrations, 1):
-        db.execute("BEGIN IMMEDIATE")
-        if schema_version(db, migrations) < version:
-            db.execute(script).fetchall()
-            db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
-            db.execute(f"PRAGMA user_version = {version}")
-        db.execute("COMMIT")
-
-
-def take_lock(path: str, patience: float) -> apsw.Connection | None:
-    """A lock, to be closed when done; or None if another still holds it after so many seconds.
-
-    It is SQLite's lock on an empty file, so the system releases it when its holder dies.
-    """
-    lock = apsw.Connection(path)
-    spell = min(patience, 0.1)  # between which Ctrl-C is heard
-    lock.set_busy_timeout(int(spell * 1000))
-    for _ in range(round(patience / spell) if spell else 1):
-        try:
-            lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
-        except apsw.BusyError:
-            continue
-        return lock
-    lock.close()
-    return None
 
 
 def explain(error: BaseException) -> MemdeckError:

@@ -155,7 +155,7 @@ class _Loader:
         return None
 
     def _create(self, fields: dict[str, Any], modified: float) -> Memory:
-        from .writer import flag_across_scopes
+        from .rivals import flag_across_scopes
 
         dates = dict.fromkeys(("created", "updated"), min(modified, clock.now()))
         given = {**dates, **fields, "scope": self.scope, "origin": FILE, "agent": ""}

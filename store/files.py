@@ -7,6 +7,8 @@ import time
 PROGRESS = "PROGRESS.md"
 PLAN = "PLAN.md"
 MEMORY = "MEMORY.md"
+DATABASE = "memory.db"
+BACKUPS = "backups"
 
 
 def default_home() -> str:

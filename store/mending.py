@@ -16,14 +16,14 @@ from typing import Any, BinaryIO
 import apsw
 
 from . import backups, clock, salvage
-from .backups import Backup
-from .database import PATIENCE, refuse_read_only, schema_version, take_steps
+from .backups import UNREADABLE, Backup
+from .database import PATIENCE, refuse_read_only
 from .errors import MemdeckError
 from .files import make_folder
+from .migrating import schema_version, take_steps
 from .pages import Pages
 from .salvage import Checks, Table, Wreck
 
-_UNREADABLE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError)
 _MOST_KEPT = 3
 
 
@@ -67,7 +67,7 @@ def fault_in(path: str, kind: Kind) -> str:
             for table in salvage.tables_of(db, kind.checks):
                 if not all(table.is_sound(row) for _, *row in db.execute(table.selection)):
                     return f"a row of {table.name} is garbled"
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             return str(error)
     return ""
 
@@ -89,7 +89,7 @@ def mend(path: str, kind: Kind) -> Mended | None:
         live.set_busy_timeout(int(PATIENCE * 1000))
         copying = stack.enter_context(live.backup("main", new, "main"))
         is_locked = False
-        with suppress(*_UNREADABLE):  # and then nobody else can write to it either
+        with suppress(*UNREADABLE):  # and then nobody else can write to it either
             copying.step(0)
             is_locked = True
         mended = Mended(fault, _keep(file, path))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from ..text.compare import RESTATED, SAME, UNSURE, UPDATED, compare
+from ..text.compare import RESTATED, UNSURE, UPDATED
 from ..text.escape import shorten
-from ..text.words import content_terms
-from . import ageing, clock, flags, index, memories, scopes
-from .drafts import LONGEST_NAME, MOST_CUES, MOST_TAGS, Draft, file_name, name_for, prepare, union
+from . import ageing, clock, flags, memories, scopes
+from .drafts import MOST_CUES, MOST_TAGS, Draft, file_name, name_for, prepare, union
 from .errors import MemdeckError
 from .journal import YOU, Author, Step, twin
 from .memories import AWAITING_REVIEW, EXTRACTED, GLOBAL, NORMAL, PRIVATE, SHARED, Memory, public_id
+from .names import free_name, inherited_name, is_damaged
+from .rivals import rivals_of, sort_out
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -28,10 +29,7 @@ EDITED = "edited"  # in place: anything but the text
 
 DOUBTFUL_TAG = "from-tool-output"
 _VERBS = {SKIPPED: "Already saved as", REINFORCED: "Reinforced", EDITED: "Edited"}
-_CANDIDATES = 12
-_MOST_TERMS = 200
 _PROPOSED = "proposed as its replacement"
-_MOST_FLAGS = 3
 
 
 class Saved(Struct):
@@ -109,10 +107,10 @@ def write(step: Step, draft: Draft, named: Sequence[Memory] = (), *, exact: bool
     if wider and (step.author.origin == EXTRACTED or _adds_nothing(draft, wider)):
         return Saved(outcome=SKIPPED, memory=wider)
     rivals = [(old, RESTATED if exact else UPDATED, "named by the writer") for old in named]
-    for old, relation, reason in _rivals(store, draft.text):
+    for old, relation, reason in rivals_of(store, draft.text):
         if old.id not in named_ids:
             rivals.append((old, UNSURE if exact else relation, reason))
-    retired, doubtful = _sort_out(step.author, scope, rivals, named_ids)
+    retired, doubtful = sort_out(step.author, scope, rivals, named_ids)
     kept_age = all(relation == RESTATED for _, relation in retired)
     olds = [old for old, _ in retired]
     for old in olds:  # first, so that the successor can take the name
@@ -149,14 +147,14 @@ def admit(step: Step, memory: Memory) -> None:
     if same := twin(store, memory.text):
         step.change(memory, reason="merged", successor=same.id, reviewed=True)
         return
-    rivals = _rivals(store, memory.text)
+    rivals = rivals_of(store, memory.text)
     tags = [tag for tag in memory.tags if tag != DOUBTFUL_TAG]
     name = free_name(store, memory.name)
     step.change(memory, active=True, reason="", reviewed=True, name=name, tags=tags)
     named = [old for old, reason in flags.partners(store, memory.id) if reason == _PROPOSED]
     rivals = [rival for rival in rivals if rival[0].id not in named]
     rivals += [(old, UPDATED, _PROPOSED) for old in memories.by_ids(store, named)]
-    retired, doubtful = _sort_out(Author(origin=EXTRACTED), PRIVATE, rivals, set(named))
+    retired, doubtful = sort_out(Author(origin=EXTRACTED), PRIVATE, rivals, set(named))
     absorb(step, memory, [old for old, _ in retired], "superseded")
     for old, reason in doubtful:
         flags.flag(store, old.id, memory.id, reason)
@@ -182,15 +180,6 @@ def absorb(step: Step, winner: Memory, losers: Sequence[Memory], reason: str, **
     return step.change(winner, **differing)
 
 
-def protection(memory: Memory) -> str:
-    """What a memory is that automatic work may not retire; nothing if it may."""
-    if memory.scope != PRIVATE:
-        return f"a {memory.scope} memory"
-    if memory.origin != EXTRACTED:
-        return "a manual save"
-    return "a critical memory" if memory.importance == 5 or memory.pinned else ""
-
-
 def require_active(store: Store, reference: int | str) -> Memory:
     memory = memories.get(store, reference)
     if memory.active:
@@ -208,35 +197,6 @@ def require_active(store: Store, reference: int | str) -> Memory:
     raise MemdeckError(f"{memory.label} is archived.", "Restore it first.")
 
 
-def free_name(store: Store, name: str, scope: str = PRIVATE, *, chosen: bool = False) -> str:
-    """The name, with a number added if it is in use.
-
-    Only a `chosen` one may be the same for a project's memory and a global one, which it hides.
-    """
-    own = store.global_store if scope == GLOBAL else store
-    stores = [own] if chosen else store.layers
-    name = name if scope == PRIVATE else file_name(name)
-    free, number = name, 0
-    while any(memories.by_name(each, free) for each in stores) or _is_damaged(own, free, scope):
-        number = (
-            number or (own.value("SELECT max(id) FROM memories") or 1) % memories.GLOBAL_IDS
-        ) + 1
-        free = f"{name[: LONGEST_NAME - len(str(number)) - 1]}-{number}"
-    return free
-
-
-def flag_across_scopes(store: Store, memory: Memory) -> None:
-    """For a memory that has arrived in its scope without being written there."""
-    rivals = [rival for rival in _rivals(store, memory.text) if rival[0].scope != memory.scope]
-    for other, relation, reason in rivals[:_MOST_FLAGS]:
-        flags.flag(store, other.id, memory.id, _across(other, relation, reason))
-
-
-def _is_damaged(store: Store, name: str, scope: str) -> bool:
-    damaged = "SELECT 1 FROM files WHERE checkout = ? AND fault != '' AND lower(file) = ?"
-    return scope != PRIVATE and bool(store.value(damaged, (store.checkout_key, f"{name}.md")))
-
-
 def _named(store: Store, draft: Draft) -> list[Memory]:
     """The memories that the writer says it replaces, by id or by taking their name."""
     named = [] if draft.supersedes is None else [require_active(store, draft.supersedes)]
@@ -245,7 +205,7 @@ def _named(store: Store, draft: Draft) -> list[Memory]:
     scope = draft.scope or (named[0].scope if named else None)
     own = store.global_store if scope == GLOBAL else store
     holder = memories.by_name(own, draft.name) or memories.by_name(own, file_name(draft.name))
-    if holder is None and _is_damaged(own, draft.name, scope or store.settings["save"]):
+    if holder is None and is_damaged(own, draft.name, scope or store.settings["save"]):
         raise MemdeckError(
             f"{scopes.shown(own, f'{draft.name}.md')} is damaged, and is left as it is.",
             "Repair or remove that file, or choose another name.",
@@ -256,39 +216,6 @@ def _named(store: Store, draft: Draft) -> list[Memory]:
             "Choose another name, or leave the scope out to update that memory.",
         )
     return named if holder is None or holder in named else [holder, *named]
-
-
-def _rivals(store: Store, text: str) -> list[tuple[Memory, str, str]]:
-    terms = list(content_terms(text))[:_MOST_TERMS]
-    ids = [number for own in store.layers for number in index.nearest(own, terms, _CANDIDATES)]
-    judged = ((old, *compare(old.text, text)) for old in memories.by_ids(store, ids))
-    return [rival for rival in judged if rival[1] in (SAME, RESTATED, UPDATED, UNSURE)]
-
-
-def _sort_out(
-    author: Author, scope: str, rivals: list[tuple[Memory, str, str]], named: set[int]
-) -> tuple[list[tuple[Memory, str]], list[tuple[Memory, str]]]:
-    """Which rivals are retired, with the relation, and which are flagged, with the reason."""
-    retired, doubtful = [], []
-    # Facts that stood side by side are a series; one new fact does not outdate them all.
-    updated = (old for old, relation, _ in rivals if relation == UPDATED and old.scope == scope)
-    series = sum(old.id not in named for old in updated) > 1
-    for old, relation, reason in rivals:
-        if old.scope != scope:
-            doubtful.append((old, _across(old, relation, reason)))
-        elif relation == UNSURE or (series and relation == UPDATED and old.id not in named):
-            doubtful.append((old, reason))
-        elif author.origin == EXTRACTED and protection(old):
-            doubtful.append((old, f"would replace {protection(old)}"))
-        else:
-            retired.append((old, relation))
-    return retired, doubtful[:_MOST_FLAGS]
-
-
-def _across(other: Memory, relation: str, reason: str) -> str:
-    if relation == UNSURE:
-        return reason
-    return f"{'differs from' if relation == UPDATED else 'repeats'} a {other.scope} memory"
 
 
 def _adds_nothing(draft: Draft, same: Memory) -> bool:
@@ -308,7 +235,7 @@ def _fields(
     old_topic = next((old.topic for old in olds if old.topic), "")
     now, scope = clock.now(), draft.scope or PRIVATE
     sure = ageing.last_sure_time(store)
-    chosen = draft.name or _inherited_name(olds, draft.text)
+    chosen = draft.name or inherited_name(olds, draft.text)
     return {
         "text": draft.text,
         "scope": scope,
@@ -334,26 +261,8 @@ def _last_used(store: Store, olds: Sequence[Memory]) -> float:
     return max([0.0, *(old.renewed for old in olds), *(store.column(shown) if olds else ())])
 
 
-def _inherited_name(olds: list[Memory], text: str) -> str | None:
-    """Only a chosen name passes on. One made from the old words could state the old value.
-
-    A file also keeps a made name that still fits, so that git sees an edit.
-    """
-    for old in olds:
-        if not has_made_name(old) or (
-            old.scope != PRIVATE and name_for(old.text) == name_for(text)
-        ):
-            return old.name
-    return None
-
-
-def has_made_name(memory: Memory) -> bool:
-    made = name_for(memory.text)
-    return memory.name.startswith(made) and not memory.name[len(made) :].strip("-0123456789")
-
-
 def _reinforce(step: Step, same: Memory, draft: Draft, named: list[Memory]) -> Saved:
-    retired, doubtful = _sort_out(
+    retired, doubtful = sort_out(
         step.author, same.scope, [(old, UPDATED, "") for old in named], {old.id for old in named}
     )
     olds = [old for old, _ in retired]

@@ -20,7 +20,7 @@ from memdeck.store.database import Store
 from memdeck.store.drafts import name_for
 from memdeck.store.files import home
 from memdeck.store.journal import Author, Step
-from memdeck.store.writer import free_name
+from memdeck.store.names import free_name
 
 
 class Raw(dict):

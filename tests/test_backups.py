@@ -11,7 +11,7 @@ from history_cases import past as past
 from test_repair import pages_of, spoil
 
 from memdeck.consolidate import upkeep
-from memdeck.store import backups, clock, database, erasing, feed, recorder
+from memdeck.store import backups, clock, database, erasing, feed, migrating, recorder
 from memdeck.store.schema import MIGRATIONS
 
 CANARY = "The vault opens with the word quokkazebra"
@@ -142,7 +142,7 @@ def test_a_hook_leaves_the_migration_and_its_backup_to_the_job(store, add, monke
     monkeypatch.setattr("memdeck.consolidate.lock.start_job", started.append)
     monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, ("later", "CREATE TABLE more (a)")))
     with monkeypatch.context() as patch:
-        patch.setattr(database, "may_upgrade", False)
+        patch.setattr(migrating, "may_upgrade", False)
         assert "being upgraded" in fire("UserPromptSubmit", prompt="go on")["systemMessage"]
     assert started
     assert numbers(store) == []

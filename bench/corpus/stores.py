@@ -12,8 +12,8 @@ from memdeck.store.drafts import Draft, name_for
 from memdeck.store.feed import Entry
 from memdeck.store.journal import Author, Step
 from memdeck.store.memories import Memory
+from memdeck.store.names import free_name
 from memdeck.store.recorder import Report
-from memdeck.store.writer import free_name
 
 from . import listings
 from .prose import Prose

@@ -9,7 +9,7 @@ from ...store.drafts import name_for
 from ...store.errors import MemdeckError
 from ...store.journal import Step, leads_to, versions_of
 from ...store.memories import AWAITING_REVIEW, GLOBAL, NORMAL, PRIVATE, Memory
-from ...store.writer import free_name
+from ...store.names import free_name
 from ...text.compare import RESTATED, SAME, UPDATED, compare, fingerprint
 from ...text.escape import shorten
 from .cargo import Remark, Row

@@ -1,0 +1,69 @@
+"""The active memories that a new text repeats or outdates, and which of them may be retired."""
+
+from __future__ import annotations
+
+from ..text.compare import RESTATED, SAME, UNSURE, UPDATED, compare
+from ..text.words import content_terms
+from . import flags, index, memories
+from .memories import EXTRACTED, PRIVATE, Memory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .database import Store
+    from .journal import Author
+
+Rival = tuple[Memory, str, str]
+"""A memory, how the new text relates to it, and why."""
+
+_CANDIDATES = 12
+_MOST_TERMS = 200
+_MOST_FLAGS = 3
+
+
+def rivals_of(store: Store, text: str) -> list[Rival]:
+    terms = list(content_terms(text))[:_MOST_TERMS]
+    ids = [number for own in store.layers for number in index.nearest(own, terms, _CANDIDATES)]
+    judged = ((old, *compare(old.text, text)) for old in memories.by_ids(store, ids))
+    return [rival for rival in judged if rival[1] in (SAME, RESTATED, UPDATED, UNSURE)]
+
+
+def sort_out(
+    author: Author, scope: str, rivals: list[Rival], named: set[int]
+) -> tuple[list[tuple[Memory, str]], list[tuple[Memory, str]]]:
+    """Which rivals are retired, with the relation, and which are flagged, with the reason."""
+    retired, doubtful = [], []
+    # Facts that stood side by side are a series; one new fact does not outdate them all.
+    updated = (old for old, relation, _ in rivals if relation == UPDATED and old.scope == scope)
+    series = sum(old.id not in named for old in updated) > 1
+    for old, relation, reason in rivals:
+        if old.scope != scope:
+            doubtful.append((old, _across(old, relation, reason)))
+        elif relation == UNSURE or (series and relation == UPDATED and old.id not in named):
+            doubtful.append((old, reason))
+        elif author.origin == EXTRACTED and protection(old):
+            doubtful.append((old, f"would replace {protection(old)}"))
+        else:
+            retired.append((old, relation))
+    return retired, doubtful[:_MOST_FLAGS]
+
+
+def protection(memory: Memory) -> str:
+    """What a memory is that automatic work may not retire; nothing if it may."""
+    if memory.scope != PRIVATE:
+        return f"a {memory.scope} memory"
+    if memory.origin != EXTRACTED:
+        return "a manual save"
+    return "a critical memory" if memory.importance == 5 or memory.pinned else ""
+
+
+def flag_across_scopes(store: Store, memory: Memory) -> None:
+    """For a memory that has arrived in its scope without being written there."""
+    rivals = [rival for rival in rivals_of(store, memory.text) if rival[0].scope != memory.scope]
+    for other, relation, reason in rivals[:_MOST_FLAGS]:
+        flags.flag(store, other.id, memory.id, _across(other, relation, reason))
+
+
+def _across(other: Memory, relation: str, reason: str) -> str:
+    if relation == UNSURE:
+        return reason
+    return f"{'differs from' if relation == UPDATED else 'repeats'} a {other.scope} memory"
