@@ -167,12 +167,30 @@ class Feeder:
 
 
 @contextmanager
+def _writing_files() -> Iterator[None]:
+    """tantivy raises ValueError for whatever the system refuses, such as space."""
+    try:
+        yield
+    except ValueError as error:
+        if "os error" not in str(error) and "An error occurred in a thread" not in str(error):
+            raise
+        raise MemdeckError(
+            f"The history's search index cannot be written: {error}",
+            f"Check the free space and the permissions of {folder()}.",
+        ) from None
+
+
+@contextmanager
 def feeding(db: Database) -> Iterator[Feeder]:
     """A feeder of the index in use, which takes in all that is left when the work ends."""
-    with _filled(Feeder(db, open_index(db), db.state("indexed"), is_live=True)) as feeder:
+    with (
+        _writing_files(),
+        _filled(Feeder(db, open_index(db), db.state("indexed"), is_live=True)) as feeder,
+    ):
         yield feeder
 
 
+@_writing_files()
 def build(db: Database) -> None:
     """Make a new index beside the one in use, which answers until then, and delete all others."""
     _delete_unused(db)  # of builds that were killed
