@@ -183,6 +183,10 @@ def _writing_files() -> Iterator[None]:
 @contextmanager
 def feeding(db: Database) -> Iterator[Feeder]:
     """A feeder of the index in use, which takes in all that is left when the work ends."""
+    own = os.path.join(folder(), db.state("index"))
+    for name in os.listdir(own):
+        if name.startswith(".tmp"):  # tantivy's, from a run that was killed
+            os.remove(os.path.join(own, name))
     with (
         _writing_files(),
         _filled(Feeder(db, open_index(db), db.state("indexed"), is_live=True)) as feeder,
