@@ -72,7 +72,12 @@ def _has_backup(path: str) -> bool:
 def take_steps(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> None:
     """Those that are missing, each committed with its ledger row."""
     for version, (name, script) in enumerate(migrations, 1):
-        db.execute("BEGIN IMMEDIATE")
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except apsw.BusyError:
+            if schema_version(db, migrations) < version:
+                raise
+            continue  # another process took the step, and is busy writing since
         if schema_version(db, migrations) < version:
             db.execute(script).fetchall()
             db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))

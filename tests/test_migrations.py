@@ -9,6 +9,7 @@ from conftest import MEMDECK, bash, fire
 
 from memdeck.store import database, memories, recorder
 from memdeck.store.database import Store
+from memdeck.store.migrating import take_steps
 from memdeck.store.schema import MIGRATIONS
 
 NAMES = [name for name, _ in MIGRATIONS]
@@ -75,3 +76,10 @@ def test_commands_that_start_together_migrate_once_and_reconcile_in_turn(project
     assert ledger(store) == NAMES
     assert sorted(store.column("SELECT text FROM memories")) == sorted(set(texts))
     assert store.value("PRAGMA integrity_check") == "ok"
+
+
+def test_a_step_that_a_busy_writer_has_taken_is_not_waited_for(store, lock):
+    late = apsw.Connection(store.path)
+    take_steps(late, MIGRATIONS)
+    assert not late.in_transaction
+    assert ledger(store) == NAMES
