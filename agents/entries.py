@@ -29,14 +29,15 @@ def user_folder(variable: str, *default: str) -> str:
 
 def load(*path: str) -> dict[str, Any]:
     """One of an agent's own JSON files; nothing, for a file that the agent cannot use either."""
-    from ..store.limits import LARGEST_AGENT_CONFIG, TooLargeError, check_size
+    from ..store.errors import MemdeckError
+    from ..store.limits import check_agent_config
     from ..text import jsonc
 
     try:
-        check_size(os.path.join(*path), LARGEST_AGENT_CONFIG)
+        check_agent_config(os.path.join(*path))
         with open(os.path.join(*path), encoding="utf-8") as file:
             value = jsonc.loads(file.read())
-    except (OSError, ValueError, TooLargeError):
+    except (OSError, ValueError, MemdeckError):
         return {}
     return value if isinstance(value, dict) else {}
 

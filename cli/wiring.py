@@ -29,7 +29,7 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 )
 def install(
     call: Call, agents: tuple[str, ...], dry_run: bool, backend: str | None, resident: bool
-) -> None:
+) -> int:
     """Wire agents to memdeck, for you, in every project.
 
     Adds hooks, the MCP server and permission for its tools, a skill and /memdeck, beside
@@ -57,12 +57,13 @@ def install(
         if not os.path.exists(history_path()):
             hint = "To start with what your agents' past sessions know: memdeck history index"
             click.echo(f"{click.style('History', bold=True)}\n  {hint}")
+    return _status(call, outcomes)
 
 
 @command()
 @_agents_argument
 @_dry_run_option
-def uninstall(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
+def uninstall(call: Call, agents: tuple[str, ...], dry_run: bool) -> int:
     """Take out what install added. Memories are kept."""
     from ..wiring.install import uninstall
 
@@ -70,12 +71,13 @@ def uninstall(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
     _show(call, outcomes, dry_run)
     if not (outcomes or call.as_json):
         call.note("No coding agent was found, so there is nothing to take out.")
+    return _status(call, outcomes)
 
 
 @command()
 @_agents_argument
 @_dry_run_option
-def init(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
+def init(call: Call, agents: tuple[str, ...], dry_run: bool) -> int:
     """Set this project up for a team, in files to commit.
 
     Makes .memdeck/memories/, where what you save then goes, and wires agents in the project's own
@@ -83,12 +85,14 @@ def init(call: Call, agents: tuple[str, ...], dry_run: bool) -> None:
     """
     from ..wiring.project import init
 
-    _show(call, init(call.store, agents, dry_run=dry_run), dry_run)
+    outcomes = init(call.store, agents, dry_run=dry_run)
+    _show(call, outcomes, dry_run)
+    return _status(call, outcomes)
 
 
 @command()
 @_dry_run_option
-def clean(call: Call, dry_run: bool) -> None:
+def clean(call: Call, dry_run: bool) -> int:
     """Take out what init wired. Memories are kept."""
     from ..wiring.project import clean
 
@@ -96,6 +100,7 @@ def clean(call: Call, dry_run: bool) -> None:
     _show(call, outcomes, dry_run)
     if not call.as_json:
         call.note("Memories are kept." if outcomes else "No agent is wired in this project.")
+    return _status(call, outcomes)
 
 
 @command()
@@ -149,3 +154,10 @@ def _show(call: Call, outcomes: list[Outcome], dry_run: bool) -> None:
         lines.append(click.style(outcome.title, bold=True))
         lines += [f"  {visible(line)}" for line in outcome.lines]
     call.show({"dry_run": dry_run, "agents": [outcome.as_json() for outcome in outcomes]}, lines)
+
+
+def _status(call: Call, outcomes: list[Outcome]) -> int:
+    refused = [outcome for outcome in outcomes if outcome.refused]
+    for outcome in refused:
+        call.note(f"memdeck: {outcome.title} is left as it was. {outcome.refused}")
+    return 1 if refused else 0

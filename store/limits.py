@@ -21,6 +21,13 @@ def check_size(path: str | os.PathLike[str], most: int, remedy: str = "Shorten i
         raise TooLargeError(f"{path} is larger than {most >> 20} MB.", remedy)
 
 
+def check_agent_config(path: str) -> None:
+    """A repository can bring a link to a device, which has no size and no end."""
+    check_size(path, LARGEST_AGENT_CONFIG, "Shorten that file, then try again.")
+    if not os.path.isfile(path):
+        raise MemdeckError(f"{path} cannot be read: it is no plain file.", "Move it away.")
+
+
 def check_query(text: str) -> None:
     if len(text) > LONGEST_QUERY:
         raise MemdeckError(

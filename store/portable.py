@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import Path
 
 from .database import Store
 from .drafts import Draft
+from .project import checkouts
 
 
 def portable(store: Store, draft: Draft) -> Draft:
     """The draft without this machine's paths, which in another clone would be wrong."""
-    places = {store.project.checkout: ".", store.project.root: ".", os.path.expanduser("~"): "~"}
+    places = _places(store)
 
     def shorter(text: str) -> str:
         for place in sorted((place for place in places if len(place) > 3), key=len, reverse=True):
@@ -27,3 +29,13 @@ def portable(store: Store, draft: Draft) -> Draft:
         if value := fields.get(name):
             fields[name] = shorter(value) if isinstance(value, str) else [*map(shorter, value)]
     return Draft(**fields)
+
+
+def _places(store: Store) -> dict[str, str]:
+    """A shell or an agent may name the project by a link that it was entered through."""
+    user, project = os.path.expanduser("~"), store.project
+    tops = [project.checkout, project.root, *checkouts(project.root)]
+    entered = Path(os.environ.get("PWD", ""))
+    ways = (entered, *entered.parents) if entered.is_absolute() else ()
+    tops += [str(way) for way in ways if os.path.realpath(way) in tops]
+    return {**dict.fromkeys(tops, "."), user: "~", os.path.realpath(user): "~"}

@@ -65,6 +65,15 @@ def branch(checkout: str) -> str:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
 
 
+def checkouts(root: str) -> list[str]:
+    """The project's top in each of its repository's other worktrees."""
+    top = next((f for f in _ancestors(root, "") if exists(join(f, ".git"))), None)
+    trees = join(_git_folder(top) if top else root, "worktrees")  # a bare one is its own root
+    folders = [join(trees, name) for name in os.listdir(trees)] if isdir(trees) else []
+    pointers = (join(own, line) for own in folders if (line := _first_line(join(own, "gitdir"))))
+    return [realpath(dirname(pointer)) + root[len(top or root) :] for pointer in pointers]
+
+
 def marks(root: str) -> list[str]:
     """What stays the same when this folder moves, and differs in another clone or a namesake.
 

@@ -205,3 +205,73 @@ def test_doctor_runs_a_projects_commands_and_misses_memdeck_on_path(store, proje
     next(programs.glob("memdeck*")).unlink()
     (finding,) = diagnose(str(project))
     assert (finding.state, "from PATH" in finding.detail) == ("fail", True)
+
+
+@pytest.mark.parametrize(("wire", "unwire"), [("install", "uninstall"), ("init", "clean")])
+def test_with_no_name_one_agents_broken_file_holds_up_no_other(project, user, cli, wire, unwire):
+    top, scope = (project, str(project)) if wire == "init" else (user, None)
+    cli(wire, "codex", "cursor")
+    (top / ".claude").mkdir()
+    (top / ".cursor" / "mcp.json").write_text("{ bad")
+    before = tree(top / ".cursor")
+    cli(wire, "claude", "cursor", status=1)
+    assert not examine(describe("claude", scope)).running
+    for command, is_wired in ((wire, True), (unwire, False)):
+        done = cli(command, "--json", status=1)
+        assert [row["agent"] for row in done.data["agents"] if row["refused"]] == ["cursor"]
+        assert "mcp.json is not valid JSON" in done.err
+        for name in ("claude", "codex"):
+            assert bool(examine(describe(name, scope)).running) == is_wired
+        assert tree(top / ".cursor") == before
+        assert (top / ".agents" / "skills" / "memdeck-memory").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "ours", "theirs"),
+    [
+        ("codex", ".codex/config.toml", "env_vars = [", 'env_vars = ["HTTPS_PROXY", '),
+        ("codex", ".codex/config.toml", '"approve"', '"prompt"'),
+        ("gemini", ".gemini/settings.json", '"trust": true', '"trust": false'),
+        ("cursor", ".cursor/mcp.json", '"env": {', '"env": {"HTTPS_PROXY": "x",'),
+    ],
+)
+def test_wiring_again_keeps_what_the_user_set_for_the_server(user, name, file, ours, theirs):
+    install([name])
+    wired = (user / file).read_text()
+    assert ours in wired
+    (user / file).write_text(wired.replace(ours, theirs))
+    install([name])
+    assert (user / file).read_text() == wired.replace(ours, theirs)
+
+
+def test_codexs_variables_join_the_users(user):
+    install(["codex"])
+    path = user / ".codex" / "config.toml"
+    path.write_text(path.read_text().replace('"MEMDECK_HOME"', '"HTTPS_PROXY"'))
+    install(["codex"])
+    assert all(name in path.read_text() for name in ("HTTPS_PROXY", "MEMDECK_HOME"))
+
+
+@pytest.mark.parametrize("link", [".claude", ".claude/settings.json"])
+def test_a_tracked_link_cannot_make_init_change_a_file_elsewhere(store, project, user, link):
+    other = user / "other"
+    (other / ".claude").mkdir(parents=True)
+    (other / ".claude" / "settings.json").write_text("{}")
+    (project / link).parent.mkdir(exist_ok=True)
+    (project / link).symlink_to(other / link)
+    git(project, "add", link)
+    before = tree(other)
+    with pytest.raises(MemdeckError, match="not a file of this project"):
+        init(store, [])
+    assert tree(other) == before
+
+
+@posix
+def test_a_link_to_a_pipe_or_device_is_not_read(store, project, user):
+    os.mkfifo(user / "pipe")
+    for path in {path for name in AGENTS for path in describe(name, str(project)).paths}:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.symlink(user / "pipe", path)
+    assert not any(agent.wired for agent in survey(str(project)))
+    with pytest.raises(MemdeckError, match="no plain file"):
+        init(store, ["claude"])

@@ -88,11 +88,11 @@ def no_match(words: str) -> Document:
 
 
 def wiring_preview() -> tuple[list[str], Document]:
-    """The agents that would be wired, and what that would change."""
+    """The names to give `install`, and what that would change."""
     from ..wiring.install import install
 
     agents = survey()
-    names = [agent.name for agent in agents if agent.found] or [agents[0].name]
+    names = [] if any(agent.found for agent in agents) else [agents[0].name]
     document = wiring_report("Wire your agents", install(names, dry_run=True))
     document.say("Your own entries are kept, and memdeck uninstall takes ours out again.", "dim")
     return names, document

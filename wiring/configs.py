@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..agents.description import END, ConfigFile, Description, Entry, Place
 from ..store.errors import MemdeckError
-from ..store.limits import LARGEST_AGENT_CONFIG, check_size
+from ..store.limits import check_agent_config
 from ..store.struct import Struct
 from . import commands, json_edit
 
@@ -30,7 +30,7 @@ class Config(Struct):
 def read(file: ConfigFile) -> Config:
     """Refuses a file that does not parse, or that has no room for memdeck's entries."""
     try:
-        check_size(file.path, LARGEST_AGENT_CONFIG, "Shorten that file, then try again.")
+        check_agent_config(file.path)
         with open(file.path, encoding="utf-8", newline="") as opened:
             text = opened.read()
         data = {} if is_blank(text) else syntax(file).loads(text)

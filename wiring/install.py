@@ -8,7 +8,7 @@ from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
 from ..agents.resident import FIELDS
 from ..store.errors import MemdeckError
-from .job import Job
+from .job import Job, run
 from .outcomes import Outcome
 from .survey import is_found
 
@@ -32,22 +32,21 @@ def install(
             _cannot_reside(unable[0]),
             f"Leave out --resident, or name one that can: {', '.join(FIELDS)}.",
         )
-    job = Job(dry_run=dry_run)
-    outcomes = []
-    for agent in agents:
-        outcomes.append(job.wire(agent, resident=resident and agent not in unable))
-        if agent in unable:
-            outcomes[-1].steps.append(f"{_cannot_reside(agent)} Its hooks stay commands.")
-    job.carry_out()
-    return outcomes
+
+    def plan(job: Job, some: Sequence[Description]) -> list[Outcome]:
+        outcomes = []
+        for agent in some:
+            outcomes.append(job.wire(agent, resident=resident and agent not in unable))
+            if agent in unable:
+                outcomes[-1].steps.append(f"{_cannot_reside(agent)} Its hooks stay commands.")
+        return outcomes
+
+    return run(plan, agents, dry_run=dry_run, named=bool(names))
 
 
 def uninstall(names: Sequence[str], *, dry_run: bool = False) -> list[Outcome]:
     """Take out what `install` added. Memories are kept."""
-    job = Job(dry_run=dry_run)
-    outcomes = job.unwire(named(names) or _found())
-    job.carry_out()
-    return outcomes
+    return run(Job.unwire, named(names) or _found(), dry_run=dry_run, named=bool(names))
 
 
 def named(names: Sequence[str], project: str | None = None) -> list[Description]:

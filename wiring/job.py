@@ -3,20 +3,52 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
 from ..agents.entries import as_resident
 from ..store.errors import MemdeckError
 from ..store.files import home
-from ..store.project import contains
+from ..store.project import contains, may_track
 from . import changes, commands, configs, merge, parts, receipts
 from .changes import Change
 from .configs import Config
 from .outcomes import Outcome, summary
 from .receipts import Receipt
 from .survey import examine, obstacles, plugin_of, resident_hooks
+
+
+def run(
+    plan: Callable[[Job, Sequence[Description]], list[Outcome]],
+    agents: Sequence[Description],
+    *,
+    dry_run: bool,
+    named: bool,
+) -> list[Outcome]:
+    """Agents that the user named are done all or none. Of others, one that is refused is left."""
+
+    def planned(some: Sequence[Description]) -> tuple[Job, list[Outcome]]:
+        job = Job(dry_run=dry_run)
+        outcomes = plan(job, some)
+        changes.check(job.needed)
+        return job, outcomes
+
+    refused = {}
+    try:
+        job, outcomes = planned(agents)
+    except MemdeckError:
+        for agent in () if named else agents:
+            try:
+                planned([agent])
+            except MemdeckError as error:
+                refused[agent.name] = _outcome(agent, dry_run, f"{error.cause} {error.remedy}")
+        if len(refused) in (0, len(agents)):
+            raise
+        job, outcomes = planned([agent for agent in agents if agent.name not in refused])
+    if not dry_run:
+        job.carry_out()
+    return [*refused.values(), *outcomes]
 
 
 class Job:
@@ -27,7 +59,7 @@ class Job:
         """Folders that go if nothing is left in them."""
 
     def wire(self, agent: Description, *, resident: bool = False) -> Outcome:
-        outcome, run = self._outcome(agent), commands.for_agent(agent)
+        outcome, run = _outcome(agent, self.dry_run), commands.for_agent(agent)
         homes = _homes(agent)
         for config in _configs(agent):
             wanted = config.file.wanted(run.hook, run.server)
@@ -87,15 +119,16 @@ class Job:
             )
         return planned is change
 
+    @property
+    def needed(self) -> list[Change]:
+        return [change for change in self._planned.values() if change.before != change.after]
+
     def carry_out(self) -> None:
-        needed = [change for change in self._planned.values() if change.before != change.after]
-        changes.check(needed)
-        if not self.dry_run:
-            changes.apply(needed)
-            changes.remove_empty(self._emptied)
+        changes.apply(self.needed)
+        changes.remove_empty(self._emptied)
 
     def _unwire(self, agent: Description, needed: dict[str, str]) -> Outcome:
-        outcome, homes = self._outcome(agent), _homes(agent)
+        outcome, homes = _outcome(agent, self.dry_run), _homes(agent)
 
         def stays(path: str) -> bool:
             if other := needed.get(os.path.realpath(path)):
@@ -129,11 +162,6 @@ class Job:
                 f"Restart any {agent.title} session that is open. Memories are kept."
             )
         return outcome
-
-    def _outcome(self, agent: Description) -> Outcome:
-        return Outcome(
-            agent=agent.name, title=agent.title, dry_run=self.dry_run, project=agent.project
-        )
 
     def _change_config(self, config: Config, text: str | None, what: str, outcome: Outcome) -> None:
         before, after = (None if each is None else each.encode() for each in (config.text, text))
@@ -176,17 +204,30 @@ class Job:
             self._emptied.append(os.path.dirname(path))
 
 
+def _outcome(agent: Description, dry_run: bool, refused: str | None = None) -> Outcome:
+    return Outcome(
+        agent=agent.name, title=agent.title, dry_run=dry_run, project=agent.project, refused=refused
+    )
+
+
 def _configs(agent: Description) -> list[Config]:
     for file in agent.files if agent.project else ():
         real = os.path.realpath(file.path)
         own = (os.path.realpath(path) for name in AGENTS for path in describe(name).paths)
         outside = not contains(os.path.realpath(agent.project or ""), real)
-        if real in own or (outside and not os.path.exists(real)):
+        if real in own or (outside and (not os.path.exists(real) or _is_brought(agent, file.path))):
             raise MemdeckError(
                 f"{file.path} leads to {real}, which is not a file of this project.",
                 "Replace the link with a file or folder, then try again.",
             )
     return [configs.read(file) for file in agent.files]
+
+
+def _is_brought(agent: Description, path: str) -> bool:
+    """Whether the way to a file has a link that came with the repository."""
+    project = agent.project or ""
+    links = filter(os.path.islink, (path, *_below(project, path)))
+    return any(may_track(project, link) for link in links)
 
 
 def _key(agent: Description) -> str:

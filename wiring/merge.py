@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..agents.description import END, ConfigFile, Entry, Place
+from ..agents.description import END, SERVER, ConfigFile, Entry, Place
 from ..store.errors import MemdeckError
 from .configs import Config, is_blank, our_entries, syntax
 from .json_edit import BOM, WHITESPACE
@@ -111,9 +111,21 @@ def _update(file: ConfigFile, text: str, present: Entry, wanted: Entry) -> str:
     for key, value in wanted.value.items() if isinstance(wanted.value, dict) else ():
         if key not in present.value:
             text = syntax(file).insert(text, (*present.place, key), value)
-        elif present.value[key] != value:
+            continue
+        if wanted.role == SERVER and key not in ("command", "args"):
+            value = _option(present.value[key], value)
+        if present.value[key] != value:
             text = syntax(file).replace(text, (*present.place, key), value)
     return text
+
+
+def _option(own: object, wanted: object) -> object:
+    """What the user has set for the server stays, be it a variable or a wish to be asked."""
+    if isinstance(own, list) and isinstance(wanted, list):
+        return [*own, *(item for item in wanted if item not in own)]
+    if isinstance(own, dict) and isinstance(wanted, dict):
+        return {**own, **{key: item for key, item in wanted.items() if key not in own}}
+    return own if type(own) is type(wanted) else wanted
 
 
 def _take_out(file: ConfigFile, text: str, entry: Entry, receipt: Receipt) -> str:

@@ -33,6 +33,8 @@ class Outcome:
     files: list[FileOutcome] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
     """What is left to the user."""
+    refused: str | None = None
+    """The cause and the remedy, if the agent's files are left as they are."""
 
     @property
     def changed(self) -> bool:
@@ -41,7 +43,7 @@ class Outcome:
     @property
     def lines(self) -> list[str]:
         told = (f"{self._verb(f.action)} {self._short(f.path)}: {f.detail}" for f in self.files)
-        return [*told, *self.steps]
+        return [f"Refused: {self.refused}"] if self.refused else [*told, *self.steps]
 
     def tell(self, path: str, before: bytes | None, after: bytes | None, detail: str) -> None:
         action = "create" if before is None else "delete" if after is None else "update"

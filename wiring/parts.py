@@ -14,6 +14,8 @@ import zlib
 
 from ..agents.description import HOOK, SERVER, Commands, Description, Entry, Part
 from ..agents.entries import NAME, SECONDS, array_in
+from ..store.errors import MemdeckError
+from ..store.limits import check_agent_config
 from ..store.project import contains
 from ..store.struct import Struct
 
@@ -39,9 +41,10 @@ def read(agent: Description, part: Part) -> Copy:
     if project and not contains(os.path.realpath(project), os.path.realpath(part.path)):
         return Copy(part=part, content=None, foreign=True)  # a link leads out of the project
     try:
+        check_agent_config(part.path)
         with open(part.path, "rb") as file:
             content = file.read()
-    except OSError:
+    except (OSError, MemdeckError):
         return Copy(part=part, content=None, foreign=os.path.lexists(part.path))
     first, _, rest = _unix(content).partition(b"\n")
     unsealed = first + b"\n" + rest.partition(b"\n")[2]
@@ -67,9 +70,10 @@ def entries(agent: Description, copy: Copy) -> list[Entry]:
     if not copy.part.shim or not (copy.content or copy.foreign):
         return []
     try:
+        check_agent_config(copy.part.path)
         with open(copy.part.path, encoding="utf-8") as file:
             both = json.loads(re.findall(_COMMANDS, file.read())[0])
-    except (OSError, ValueError, IndexError):
+    except (OSError, ValueError, IndexError, MemdeckError):
         return []
     named = [*((HOOK, event, "hook") for event in agent.events), (SERVER, NAME, "server")]
     return [

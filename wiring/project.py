@@ -19,7 +19,7 @@ from ..store.scopes import STATE_FOLDER
 from . import changes, parts
 from .changes import Change
 from .install import named
-from .job import Job
+from .job import Job, run
 from .outcomes import Outcome
 from .survey import NOT_ON_PATH, examine, is_found
 
@@ -30,11 +30,13 @@ def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[O
     project = store.project.checkout
     everyone = (describe(name, project) for name in AGENTS)
     agents = named(names, project) or [a for a in everyone if a.name == "claude" or is_found(a)]
-    job = Job(dry_run=dry_run)
-    own = Outcome(agent="", title="This project", dry_run=dry_run, project=project)
-    _plan_memories(job, project, own)
-    outcomes = [job.wire(agent) for agent in agents]
-    job.carry_out()
+
+    def plan(job: Job, some: Sequence[Description]) -> list[Outcome]:
+        own = Outcome(agent="", title="This project", dry_run=dry_run, project=project)
+        _plan_memories(job, project, own)
+        return [*map(job.wire, some), own]
+
+    *outcomes, own = run(plan, agents, dry_run=dry_run, named=bool(names))
     if not dry_run:
         os.makedirs(scopes.folder(store), exist_ok=True)
         config.write(store.make_folder(), "save", "shared")
@@ -55,11 +57,10 @@ def clean(store: Store, *, dry_run: bool = False) -> list[Outcome]:
     """Take out what `init` wired. Memories, and where new ones go, stay as they are."""
     scopes.require_project(store)
     project = store.project.checkout
-    job = Job(dry_run=dry_run)
     present = filter(_has_files, (describe(name, project) for name in AGENTS))
-    outcomes = job.unwire(sorted(present, key=lambda agent: not examine(agent).running))
-    job.carry_out()
-    return [outcome for outcome in outcomes if outcome.changed]
+    agents = sorted(present, key=lambda agent: not examine(agent).running)
+    outcomes = run(Job.unwire, agents, dry_run=dry_run, named=False)
+    return [outcome for outcome in outcomes if outcome.changed or outcome.refused]
 
 
 def _has_files(agent: Description) -> bool:
