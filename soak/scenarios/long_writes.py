@@ -1,11 +1,11 @@
 """Hooks and `remember` go on while a large import, and then a large archiving, holds the lock."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import mcp_client
 from audit import audit
 from lab import Lab
-from process import require
 
 
 def run(lab: Lab) -> Iterator[str]:
@@ -16,13 +16,14 @@ def run(lab: Lab) -> Iterator[str]:
     with mcp_client.connect(site, site.installed.server) as client:
         for arguments in (["import", str(site.write_memories(facts))], ["archive", *ids]):
             spooled = 0
-            with site.start([site.installed.memdeck, *arguments]) as command:
-                while command.poll() is None:
+            with ThreadPoolExecutor(1) as pool:
+                command = pool.submit(site.memdeck, *arguments)
+                while not command.done():
                     site.observe()
                     answer = client.call("remember", text=(fact := site.fact()))[1]
                     site.memories.append(fact)
                     spooled += answer.startswith("kept")
-                require(not command.returncode, "".join(command.communicate())[-500:])
+            command.result()
             yield f"During the {arguments[0]}, {spooled} of the agent's saves waited in the spool."
     site.memories += facts
     yield audit(site)
