@@ -47,10 +47,6 @@ def launch_directory() -> str:
     return files.home_if_inside(".gemini")
 
 
-def tool_call_id(meta: object) -> str:
-    return ""
-
-
 def session_name(meta: object) -> str:
     return field(meta, "antigravity.google/root_conversation_id")
 

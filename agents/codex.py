@@ -30,10 +30,6 @@ def launch_directory() -> str:
     return ""
 
 
-def tool_call_id(meta: object) -> str:
-    return ""
-
-
 def session_name(meta: object) -> str:
     return field(meta, "threadId")
 

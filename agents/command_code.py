@@ -40,10 +40,6 @@ def launch_directory() -> str:
     return os.environ.get("COMMANDCODE_PROJECT_DIR", "")
 
 
-def tool_call_id(meta: object) -> str:
-    return ""
-
-
 def parse(payload: dict[str, Any]) -> Event | None:
     found = claude_like.parse(payload, EVENTS, VOICE)
     if found is None:

@@ -48,10 +48,6 @@ def launch_directory() -> str:
     return next(filter(os.path.isdir, map(files.local, named)), files.home_if_inside(".cursor"))
 
 
-def tool_call_id(meta: object) -> str:
-    return ""
-
-
 def is_wired(payload: dict[str, Any]) -> bool:
     """Whether Cursor's own files send this event to memdeck. It runs Claude Code's hooks too."""
     for folder in filter(None, (os.path.expanduser("~"), _root(payload))):

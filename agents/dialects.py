@@ -13,12 +13,11 @@ if TYPE_CHECKING:
     class Dialect(Protocol):
         """What an agent's module provides.
 
-        It may add `session_name(meta)`, if its MCP calls name their session, and `SILENCE`, if a
-        hook with nothing to say must still print something.
+        It may add `session_name(meta)` and `tool_call_id(meta)`, if its MCP calls say those, and
+        `SILENCE`, if a hook with nothing to say must still print something.
         """
 
         def launch_directory(self) -> str: ...
-        def tool_call_id(self, meta: object) -> str: ...
         def parse(self, payload: dict[str, Any]) -> Event | None: ...
         def render(self, name: str, reply: Reply) -> dict[str, Any]: ...
 
@@ -41,10 +40,23 @@ def launch_directory(agent: str) -> str:
 
 def tool_call_id(agent: str, meta: object, arguments: object) -> str | None:
     """The id by which the agent's hooks will name the MCP call that has this `_meta`."""
-    return dialect(agent).tool_call_id(meta) or fingerprint(arguments) if agent in AGENTS else None
+    return (
+        _from_meta(agent, "tool_call_id", meta) or fingerprint(arguments)
+        if agent in AGENTS
+        else None
+    )
 
 
 def session_name(agent: str, meta: object) -> str:
     """The session that an MCP call comes from, if the agent says."""
-    read = getattr(dialect(agent), "session_name", None) if agent in AGENTS else None
+    return _from_meta(agent, "session_name", meta)
+
+
+def silence(agent: str) -> str:
+    """What a hook prints that has nothing to say."""
+    return getattr(dialect(agent), "SILENCE", "")
+
+
+def _from_meta(agent: str, reader: str, meta: object) -> str:
+    read = getattr(dialect(agent), reader, None) if agent in AGENTS else None
     return str(read(meta)) if read else ""

@@ -44,10 +44,6 @@ def launch_directory() -> str:
     return ""
 
 
-def tool_call_id(meta: object) -> str:
-    return ""
-
-
 def parse(payload: dict[str, Any]) -> Event | None:
     found = claude_like.parse(payload, EVENTS, VOICE)
     if found is None:

@@ -8,7 +8,6 @@ from .payload import field, flatten, inner, items
 from .shim import launch_directory as launch_directory
 from .shim import render as render
 from .shim import texts
-from .shim import tool_call_id as tool_call_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

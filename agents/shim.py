@@ -17,11 +17,6 @@ def launch_directory() -> str:
     return ""
 
 
-def tool_call_id(meta: object) -> str:
-    """Neither agent tells an MCP server its id for a call."""
-    return ""
-
-
 def render(name: str, reply: Reply) -> dict[str, Any]:
     output = {"context": reply.context, "refusal": reply.refusal, "lines": "\n".join(reply.lines)}
     return {key: text for key, text in output.items() if text}

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from ..agents.dialects import AGENTS, dialect
+from ..agents.dialects import AGENTS, dialect, silence
 from ..store.errors import MemdeckError
 from ..text import jsontext
 from .stdin import MOST_BYTES
@@ -13,9 +13,10 @@ def handle(agent: str, data: bytes | dict[str, object]) -> str:
     """What every hook does. A resident one brings its payload already parsed."""
     if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
         return dispatch(agent, data)
-    if agent in AGENTS:
-        mark_unrecorded(agent, data)
-    return ""
+    if agent not in AGENTS:
+        return ""
+    mark_unrecorded(agent, data)
+    return silence(agent)
 
 
 def dispatch(agent: str, data: bytes | dict[str, object]) -> str:
@@ -40,7 +41,7 @@ def dispatch(agent: str, data: bytes | dict[str, object]) -> str:
         name, reply = "", report_failure(agent, speaker.launch_directory(), problem)
     else:
         if event is None:
-            return getattr(speaker, "SILENCE", "")
+            return silence(agent)
         from .respond import report_failure, respond
 
         event.resident = isinstance(data, dict)
@@ -53,7 +54,7 @@ def dispatch(agent: str, data: bytes | dict[str, object]) -> str:
         import json
 
         return json.dumps(output)
-    return jsontext.dumps(output) if output else getattr(speaker, "SILENCE", "")
+    return jsontext.dumps(output) if output else silence(agent)
 
 
 def mark_unrecorded(agent: str, data: bytes | dict[str, object]) -> None:

@@ -41,7 +41,7 @@ def _import_sqlite() -> None:
 
 
 def run(arguments: list[str]) -> None:
-    from ..agents.dialects import AGENTS, dialect
+    from ..agents.dialects import AGENTS, silence
     from . import stdin
 
     if "--home" in arguments[:-1]:
@@ -54,7 +54,7 @@ def run(arguments: list[str]) -> None:
         from ..wiring.standby import hook_stands_down
 
         if hook_stands_down(agent):
-            os.write(1, getattr(dialect(agent), "SILENCE", "").encode())
+            os.write(1, silence(agent).encode())
             return
     from .dispatch import handle
 

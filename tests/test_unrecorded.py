@@ -10,6 +10,8 @@ from engine import end, turn, work
 from history_cases import everything, found
 from history_cases import past as past
 
+from memdeck.hooks.dispatch import handle
+
 pytest_plugins = ["engine"]
 SAID = "Remember that the merger with Initech closes in May"
 
@@ -78,3 +80,9 @@ def test_a_new_repository_gets_no_session_of_the_one_before_it(past, project, cl
     cli("history", "index")
     here = cli("history", "search", "Initech").out
     assert ("picnic" in here, "merger" in here) == (True, False)
+
+
+def test_a_hook_that_is_off_still_prints_what_its_agent_needs(project, monkeypatch):
+    monkeypatch.setenv("MEMDECK_OFF", "1")
+    assert handle("antigravity", b'{"conversationId": "s1"}') == "{}"
+    assert handle("codex", b'{"hook_event_name": "Stop", "session_id": "s1"}') == ""
