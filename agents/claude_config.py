@@ -130,11 +130,7 @@ def _obstacles(path: str, settings: dict[str, Any], ours: list[Entry]) -> Iterat
 
 
 def _payload(sample: Sample) -> dict[str, Any]:
-    call = {
-        "tool_name": "Bash",
-        "tool_input": {"command": sample.text},
-        "tool_use_id": f"toolu_{sample.session}",
-    }
+    call = entries.shell_call(sample, "Bash")
     own: dict[str, dict[str, Any]] = {
         "SessionStart": {"source": "startup"},
         "UserPromptSubmit": {"prompt": sample.text},

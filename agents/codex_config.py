@@ -106,11 +106,7 @@ def _trust(folder: str, directory: str, ask: bool) -> Iterable[Fault]:
 
 
 def _payload(sample: Sample) -> dict[str, Any]:
-    call = {
-        "tool_name": "Bash",
-        "tool_input": {"command": sample.text},
-        "tool_use_id": f"call_{sample.session}",
-    }
+    call = entries.shell_call(sample, "Bash")
     own: dict[str, dict[str, Any]] = {
         "SessionStart": {"source": "startup"},
         "UserPromptSubmit": {"prompt": sample.text},

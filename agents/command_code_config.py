@@ -68,11 +68,7 @@ def _obstacles(path: str, settings: dict[str, Any], ours: list[Entry]) -> Iterat
 
 
 def _payload(sample: Sample) -> dict[str, Any]:
-    call = {
-        "tool_name": "shell_command",
-        "tool_input": {"command": sample.text},
-        "tool_use_id": f"call_{sample.session}",
-    }
+    call = entries.shell_call(sample, "shell_command")
     own: dict[str, dict[str, Any]] = {
         "SessionStart": {"source": "startup"},
         "PreToolUse": call,

@@ -69,11 +69,7 @@ def _wanted_server(hook: list[str], server: list[str]) -> list[Entry]:
 
 
 def _payload(sample: Sample) -> dict[str, Any]:
-    call = {
-        "tool_name": "Shell",
-        "tool_input": {"command": sample.text},
-        "tool_use_id": f"call_{sample.session}",
-    }
+    call = entries.shell_call(sample, "Shell")
     own: dict[str, dict[str, Any]] = {
         "beforeSubmitPrompt": {"prompt": sample.text},
         "postToolUse": {**call, "tool_output": '{"exitCode": 0, "stdout": "done"}'},

@@ -40,11 +40,9 @@ def launch_directory(agent: str) -> str:
 
 def tool_call_id(agent: str, meta: object, arguments: object) -> str | None:
     """The id by which the agent's hooks will name the MCP call that has this `_meta`."""
-    return (
-        _from_meta(agent, "tool_call_id", meta) or fingerprint(arguments)
-        if agent in AGENTS
-        else None
-    )
+    if agent not in AGENTS:
+        return None
+    return _from_meta(agent, "tool_call_id", meta) or fingerprint(arguments)
 
 
 def session_name(agent: str, meta: object) -> str:

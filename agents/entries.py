@@ -6,7 +6,7 @@ import os
 
 from . import resident
 from .description import END, HOOK, PERMISSION, SERVER, ConfigFile, Entry, Fault, Place, Sample
-from .payload import field
+from .payload import field, inner, items
 from .shell_lines import command_of
 
 TYPE_CHECKING = False
@@ -47,13 +47,18 @@ def common_payload(sample: Sample) -> dict[str, Any]:
     return {"hook_event_name": sample.event, "session_id": sample.session, "cwd": sample.directory}
 
 
+def shell_call(sample: Sample, tool: str) -> dict[str, Any]:
+    """The fields of a tool event, for the same agents."""
+    given = {"command": sample.text}
+    return {"tool_name": tool, "tool_input": given, "tool_use_id": f"call_{sample.session}"}
+
+
 def array_in(parent: object, name: str) -> list[Any]:
-    value = parent.get(name) if isinstance(parent, dict) else None
-    return value if isinstance(value, list) else []
+    return items(parent, name)
 
 
 def object_in(parent: object, name: str) -> dict[str, Any]:
-    value = parent.get(name) if isinstance(parent, dict) else None
+    value = inner(parent, name)
     return value if isinstance(value, dict) else {}
 
 

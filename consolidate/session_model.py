@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
 import apsw
 
+from ..agents import files
 from ..history.readers.values import string
 from ..history.sources import discover, reader_of
 from ..store.sessions import Session
 
-_TAIL = 8 << 20
 _NAME = re.compile(r"\w[\w.:/@+\[\]-]{0,200}")  # it goes on a command line
 _FIELDS = {
     "claude": ("message.model",),
@@ -27,36 +25,28 @@ _FIELDS = {
 
 def model_of(session: Session) -> tuple[str, str]:
     """Codex's provider, and the model as the agent's --model takes it. Blank where unknown."""
-    records = _messages(session) if session.agent == "opencode" else _lines(session.transcript)
+    is_in_database = session.agent == "opencode"
+    records = _messages(session) if is_in_database else files.latest(session.transcript, '"model"')
     with suppress(OSError, apsw.Error):
         for record in records:
             if model := _named(record, _FIELDS[session.agent]):
-                if session.agent != "codex":
-                    return "", model
-                with open(session.transcript, "rb") as file:
-                    return _named(file.readline(_TAIL), ("payload.model_provider",)), model
+                return _provider(session), model
     return "", ""
 
 
-def _named(record: bytes | str, fields: tuple[str, ...]) -> str:
-    try:
-        decoded = json.loads(record)
-    except (ValueError, RecursionError):
+def _provider(session: Session) -> str:
+    if session.agent != "codex":
         return ""
-    parts = [string(decoded, field) for field in fields]
+    first = files.head(session.transcript).partition(b"\n")[0]
+    return _named(files.parsed(first), ("payload.model_provider",))
+
+
+def _named(record: object, fields: tuple[str, ...]) -> str:
+    parts = [string(record, field) for field in fields]
     return "/".join(parts) if all(map(_NAME.fullmatch, parts)) else ""
 
 
-def _lines(path: str) -> Iterator[bytes | str]:
-    """The newest first."""
-    if os.path.isfile(path):
-        with open(path, "rb") as file:
-            file.seek(max(0, os.path.getsize(path) - _TAIL))
-            lines = file.read().split(b"\n")
-        yield from (line for line in reversed(lines) if b'"model"' in line)
-
-
-def _messages(session: Session) -> Iterator[bytes | str]:
+def _messages(session: Session) -> Iterator[object]:
     newest = """SELECT data FROM message WHERE session_id = ? AND data ->> 'role' = 'user'
         ORDER BY time_created DESC LIMIT 1"""
     for source in discover(["opencode"]):
@@ -64,4 +54,4 @@ def _messages(session: Session) -> Iterator[bytes | str]:
             with closing(apsw.Connection(source.path, flags=apsw.SQLITE_OPEN_READONLY)) as db:
                 db.set_busy_timeout(1_000)
                 rows = list(db.execute(newest, (session.name,)))
-            yield from (data for (data,) in rows)
+            yield from (files.parsed(data) for (data,) in rows)

@@ -7,6 +7,7 @@ import os
 import re
 from pathlib import Path
 
+from ...agents.entries import user_folder
 from ...store import memory_files
 from ...store.drafts import Draft
 from ...store.errors import MemdeckError
@@ -26,8 +27,7 @@ _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s+")
 
 
 def llmmemory_global() -> str:
-    folder = os.environ.get("LLMMEMORY_HOME") or os.path.join("~", ".llmmemory")
-    return os.path.realpath(os.path.join(os.path.expanduser(folder), "memories"))
+    return os.path.realpath(os.path.join(user_folder("LLMMEMORY_HOME", ".llmmemory"), "memories"))
 
 
 def llmmemory_folders(project: Project) -> list[str]:
@@ -87,8 +87,7 @@ def read(folder: str, paths: list[str]) -> Cargo:
 
 
 def _claude_home() -> Path:
-    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")
-    return Path(os.path.realpath(os.path.expanduser(folder)))
+    return Path(os.path.realpath(user_folder("CLAUDE_CONFIG_DIR", ".claude")))
 
 
 def _row(file: memory_files.MemoryFile, path: str, title: str) -> Row:
