@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
+from typing import Any
 
 import click
 
 from ..curate import memories as curate
 from ..store import clock, journal, memories, scopes
-from ..text.escape import one_line
+from ..text.escape import count, one_line
+from .choosing import chosen_ids, memory_choice, show_dry_run
 from .common import CATEGORY, LIMIT, Call, command, fit, memory_lines, text_argument
 from .saving import draft_options, make_draft, show_saved
 
@@ -71,11 +73,18 @@ def unpin(call: Call, references: tuple[str, ...]) -> None:
 
 
 @command(on_memories=True)
-@references_argument
+@memory_choice
 @click.option("--supersedes", "successor", metavar="ID", help="The memory that replaces them.")
-def archive(call: Call, references: tuple[str, ...], successor: str | None) -> None:
-    """Retire memories without deleting them."""
-    _show(call, curate.archive(call.store, references, successor))
+def archive(call: Call, successor: str | None, dry_run: bool, **choice: Any) -> None:
+    """Retire memories without deleting them: by id, by date, or all."""
+    ids = chosen_ids(call, **choice)
+    if dry_run:
+        found = [m for m in curate.resolve(call.store, ids) if m.active or m.pending or successor]
+        show_dry_run(call, found, f"Would archive {count(len(found), 'memory')}.")
+    elif ids:
+        _show(call, curate.archive(call.store, ids, successor))
+    else:
+        _show(call, curate.Changed(summary="No memory matches", memories=[], step=None))
 
 
 @command(on_memories=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..text.escape import count, one_line
+from .choosing import confirm_erasing, date_options, dry_run_option
 from .common import Call, command
 from .history_common import here, refresh, scope, session_line
 
@@ -63,29 +64,50 @@ def sources(call: Call, everything: bool) -> None:
 @command()
 @click.argument("references", nargs=-1, metavar="SESSION...")
 @click.option("--excluded", is_flag=True, help="Every session in a folder that is now excluded.")
-@click.option("--dry-run", is_flag=True, help="Only list them.")
+@click.option("--here", "only_here", is_flag=True, help="Every session of this project.")
+@date_options
+@dry_run_option
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def forget(
-    call: Call, references: tuple[str, ...], excluded: bool, dry_run: bool, yes: bool
+    call: Call,
+    references: tuple[str, ...],
+    excluded: bool,
+    only_here: bool,
+    since: str | None,
+    before: str | None,
+    dry_run: bool,
+    yes: bool,
 ) -> None:
-    """Erase sessions for good. No later index or import brings them back."""
+    """Erase sessions for good. No later index or import brings them back.
+
+    A date picks this project's sessions by when they were last active.
+    """
     from ..curate import history as curate
+    from ..curate.choosing import dated
     from ..history import erasing, indexing
 
-    if not (references or excluded):
-        raise click.UsageError("Name a session, or give --excluded.")
+    in_bulk = only_here or since is not None or before is not None
+    if bool(references or excluded) == in_bulk:
+        raise click.UsageError(
+            "Give either sessions or --excluded, or --here, --since or --before."
+        )
+    dates = dated(since, before)
     if indexing.is_started():
         refresh(None)
     chosen = erasing.find(references) + (erasing.excluded() if excluded else [])
+    if in_bulk:
+        chosen = erasing.of_project(call.store, dates.since, dates.before)
     subject = count(len(chosen), "session")
+    listed = [session_line(session, session.ended) for session in chosen]
     if chosen and not dry_run:
-        if not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        if in_bulk and not yes:
+            confirm_erasing(subject, listed, "--dry-run lists them.")
+        elif not yes and sys.stdin.isatty() and sys.stderr.isatty():
             click.confirm(f"Erase {subject} for good?", abort=True, err=True)
         curate.forget(chosen)
-    listed = [session_line(session, session.ended) for session in chosen] if dry_run else []
     call.show(
         {"forgotten": [session.id for session in chosen], "dry_run": dry_run},
-        [*listed, f"Would erase {subject}." if dry_run else f"Erased {subject}."],
+        [*listed, f"Would erase {subject}."] if dry_run else [f"Erased {subject}."],
     )
     if chosen and not dry_run:
         call.note("The agents' own transcripts, and any memories made from them, are untouched.")

@@ -7,6 +7,7 @@ import click
 from ..store import memories
 from ..store.memories import CATEGORIES, GLOBAL, MANUAL_TAG, NORMAL, PRIVATE
 from ..text.escape import visible
+from .choosing import date_options
 from .common import CATEGORY, LIMIT, Call, command, field_lines, memory_lines, text_argument
 from .saving import draft_options, make_draft, show_saved
 
@@ -73,6 +74,7 @@ def search(
 @click.option("--sessions", type=LIMIT, default=5, metavar="N", help="Latest sessions (5).")
 @click.option("--all", "everything", is_flag=True, help="Lift both limits.")
 @click.option("--archived", is_flag=True, help="List retired memories, with the reason.")
+@date_options
 def list_memories(
     call: Call,
     category: str | None,
@@ -80,6 +82,8 @@ def list_memories(
     sessions: int,
     everything: bool,
     archived: bool,
+    since: str | None,
+    before: str | None,
 ) -> None:
     """List the newest memories.
 
@@ -88,9 +92,14 @@ def list_memories(
     """
     from ..store.search import Query, count, search
 
-    store, wanted = call.store, Query(category=category, archived=archived)
+    store, wanted = call.store, Query()
+    if by_date := since is not None or before is not None:
+        from ..curate.choosing import dated
+
+        wanted = dated(since, before)
+    wanted.category, wanted.archived = category, archived
     most = limit or (-1 if everything else 20)
-    if everything or archived:
+    if everything or archived or by_date:
         found = memories.by_ids(store, search(store, wanted, most))
     else:
         found = memories.recent(store, sessions=sessions, limit=most, category=category)
@@ -99,6 +108,8 @@ def list_memories(
         return
     if left_out := count(store, wanted) - len(found):
         call.note(f"{left_out:,} more left out; --all shows them.")
+    elif by_date and not found:
+        call.note("No memory matches.")
     elif not found:
         call.note(
             "No archived memories." if archived else "No memories. Save one: memdeck add TEXT"

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import gc
 import os
-import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..store.errors import MemdeckError
 from ..text.escape import count, one_line
+from .choosing import chosen_ids, confirm_erasing, memory_choice, show_dry_run
 from .common import Call, command, memory_lines
-from .curate import references_argument
 
 if TYPE_CHECKING:
     from ..curate.moving.report import Report
@@ -94,26 +92,23 @@ def adopt_stray(call: Call, path: str, dry_run: bool, yes: bool) -> None:
 
 
 @command(on_memories=True)
-@references_argument
+@memory_choice
 @click.option("--yes", is_flag=True, help="Do not ask.")
-def forget(call: Call, references: tuple[str, ...], yes: bool) -> None:
-    """Erase memories and their earlier versions for good.
+def forget(call: Call, yes: bool, dry_run: bool, **choice: Any) -> None:
+    """Erase memories and their earlier versions for good: by id, by date, or all.
 
     This cannot be undone; `archive` can.
     """
     from ..curate import forgetting
 
     gc.enable()
-    doomed = forgetting.doom(call.store, references)
-    if not yes:
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
-            raise MemdeckError(
-                f"Erasing {doomed.subject} cannot be undone, and there is no terminal to ask in.",
-                "Give --yes, or use `memdeck archive`, which can be undone.",
-            )
-        click.echo("\n".join(memory_lines(doomed.every)), err=True)
-        if not click.confirm(f"Erase {doomed.subject} for good?", err=True):
-            raise MemdeckError("Nothing was erased.", "`memdeck archive` can be undone.")
+    doomed = forgetting.doom(call.store, chosen_ids(call, **choice, retired=True))
+    if dry_run:
+        show_dry_run(call, doomed.every, f"Would erase {doomed.subject}.")
+        return
+    if doomed.named and not yes:
+        instead = "`memdeck archive` can be undone."
+        confirm_erasing(doomed.subject, memory_lines(doomed.every), instead)
     forgot = forgetting.forget(call.store, [memory.id for memory in doomed.named])
     call.show(forgot.as_json(), [f"{forgot.summary}.", *forgot.warnings, forgetting.UNTOUCHED])
 

@@ -53,7 +53,7 @@ class Doomed:
     @property
     def subject(self) -> str:
         ids = [memory.id for memory in self.named]
-        named = memories.labels(ids) if len(ids) <= 5 else count(len(ids), "memory")
+        named = memories.labels(ids) if 0 < len(ids) <= 5 else count(len(ids), "memory")
         return named + f" and {count(len(self.earlier), 'other version')}" * bool(self.earlier)
 
 
@@ -79,10 +79,6 @@ class Forgot:
 
 
 def doom(store: Store, references: References) -> Doomed:
-    if len(references) > _MOST_AT_ONCE:
-        raise MemdeckError(
-            f"At most {_MOST_AT_ONCE:,} memories can be forgotten at once.", "Name or mark fewer."
-        )
     scopes.refresh(store)
     named = resolve(store, references)
     texts = {fingerprint(memory.text) for memory in named}
@@ -91,8 +87,19 @@ def doom(store: Store, references: References) -> Doomed:
 
 
 def forget(store: Store, references: References) -> Forgot:
+    """In batches, so that no one holds the store's lock for long."""
+    forgot = Forgot(doom(store, references), 0, [])
+    ids = [memory.id for memory in forgot.doomed.named]
+    for at in range(0, len(ids), _MOST_AT_ONCE):
+        if left := [memory.id for memory in memories.by_ids(store, ids[at : at + _MOST_AT_ONCE])]:
+            done = _erase(store, doom(store, left) if len(left) < len(ids) else forgot.doomed)
+            forgot.passages += done.passages
+            forgot.warnings += (line for line in done.warnings if line not in forgot.warnings)
+    return forgot
+
+
+def _erase(store: Store, doomed: Doomed) -> Forgot:
     """The memories themselves go last, so that a run that is cut off can be repeated."""
-    doomed = doom(store, references)
     with ExitStack() as stack:
         for own in store.layers:
             if own.exists:

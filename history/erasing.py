@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..store import backups
+from ..store.database import Store
 from ..store.errors import LockedError, MemdeckError
 from ..store.forgotten import is_distinctive
 from ..store.quotes import Quotes
@@ -29,6 +30,13 @@ def excluded() -> list[Session]:
     with reading() as db:
         shown = sessions.visible(db)
         return [session for number, session in sessions.every(db).items() if number not in shown]
+
+
+def of_project(store: Store, since: float | None, before: float | None) -> list[Session]:
+    """The sessions that were last active in that stretch of time."""
+    with reading() as db:
+        own = [s for s in sessions.visible(db, store).values() if s.number == s.top]
+    return [s for s in own if (since or 0) <= s.ended and (before is None or s.ended < before)]
 
 
 def forget(chosen: Iterable[Session]) -> None:

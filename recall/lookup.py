@@ -23,6 +23,7 @@ from . import wording
 
 _ROW = 160  # columns, so that a row of CJK too stays under 100 tokens
 _MOST_OBSERVATIONS = 5
+_PREVIEWED = 20
 
 
 def search(store: Store, words: str, limit: int) -> str:
@@ -39,12 +40,23 @@ def search(store: Store, words: str, limit: int) -> str:
     return _rows(rows, wording.NO_MATCH)
 
 
-def recent(store: Store, category: str | None, limit: int) -> str:
-    category = category and memories.known_category(category)
-    found = memories.recent(store, sessions=5, limit=limit, category=category)
-    left_out = count(store, Query(category=category)) - len(found)
+def recent(store: Store, category: str | None, limit: int, dates: Query | None = None) -> str:
+    dates = dates or Query()
+    category = memories.known_category(category) if category else None
+    wanted = Query(category=category, since=dates.since, before=dates.before)
+    if dates.since is None and dates.before is None:
+        found = memories.recent(store, sessions=5, limit=limit, category=category)
+    else:
+        found = memories.by_ids(store, find(store, wanted, limit))
+    left_out = count(store, wanted) - len(found)
     rows = [*_memory_rows(store, found), *([wording.more(left_out)] if left_out else [])]
     return _rows(rows, wording.NO_MEMORIES)
+
+
+def would_archive(store: Store, found: list[Memory]) -> str:
+    more = [wording.more(len(found) - _PREVIEWED)] if len(found) > _PREVIEWED else []
+    rows = _rows([*_memory_rows(store, found[:_PREVIEWED]), *more], wording.NO_MATCH)
+    return f"{rows}\n{wording.DRY_RUN}" if found else rows
 
 
 def topics(store: Store, limit: int) -> str:

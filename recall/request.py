@@ -59,13 +59,17 @@ class Request:
         if term not in self.words:
             self.words[term] = word
             forms = base_forms(written)
+            others = synonyms(forms)
+            is_piece = written != word or _is_fragment(term)
+            if others and is_cjk(term[0]):  # no chance pair: it counts as its English word does
+                forms, is_piece = base_forms(others[0]), False
             if not EVERYDAY_WORDS.isdisjoint(forms):
                 self.worth[term] = _EVERYDAY
-            elif written != word or _is_fragment(term) or not PLAIN_WORDS.isdisjoint(forms):
+            elif is_piece or not PLAIN_WORDS.isdisjoint(forms):
                 self.worth[term] = _PLAIN
             else:
                 self.worth[term] = 1
-            for synonym in synonyms(forms):
+            for synonym in others:
                 self.synonyms.setdefault(stem(synonym), (synonym, term))
         return term
 

@@ -116,6 +116,7 @@ FAILURES = (
     " notes. `memdeck status` has the cause."
 )
 NO_DIRECTIVES = "No directives."
+DRY_RUN = "Nothing is archived yet. If the user wants all of these gone, repeat with confirm."
 NO_MATCH = "Nothing matches."
 NO_MEMORIES = "No memories yet."
 NO_TOPICS = "No topics yet."

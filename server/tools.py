@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..curate import memories as curate
+from ..curate.choosing import choose, dated
 from ..recall import lookup, past_lookup
 from ..store import memories
 from ..store.drafts import Draft
+from ..store.errors import MemdeckError
 from ..store.late_saves import save_or_spool
 from .caller import Caller
 from .planning import directive, plan
@@ -69,9 +71,20 @@ def remember(
     return lookup.saved(save_or_spool(caller.store, draft.leniently(), caller.author))
 
 
-def forget(caller: Caller, id: str) -> str:
-    """Archive a memory that is wrong or obsolete. The user can restore it."""
-    return curate.archive(caller.store, [id], author=caller.author).summary
+def forget(
+    caller: Caller, id: str = "", since: str = "", before: str = "", confirm: bool = False
+) -> str:
+    """Archive a memory that is wrong or obsolete. The user can restore it. By date (2026-03-01,
+    7d) or id * for the whole project, it only lists them until confirm."""
+    in_bulk = bool(id == "*" or since or before)
+    if in_bulk == (id not in ("", "*")):
+        raise MemdeckError("Give either an id, or dates.", "`list` shows the ids.")
+    if not in_bulk:
+        return curate.archive(caller.store, [id], author=caller.author).summary
+    found = choose(caller.store, dated(since or None, before or None))
+    if not (confirm and found):
+        return lookup.would_archive(caller.store, found)
+    return curate.archive(caller.store, [m.id for m in found], author=caller.author).summary
 
 
 def list_(
@@ -80,12 +93,14 @@ def list_(
     category: Category = "",
     limit: Limit = 20,
     id: str = "",
+    since: str = "",
+    before: str = "",
 ) -> str:
     """List recent memories, the topics or statistics, or read the handoff: where work stands."""
     if what == "handoff":
         return lookup.handoff(caller.store, id, caller.author.agent)
     if what == "recent":
-        return lookup.recent(caller.store, category or None, limit)
+        return lookup.recent(caller.store, category, limit, dated(since or None, before or None))
     return lookup.topics(caller.store, limit) if what == "topics" else lookup.stats(caller.store)
 
 

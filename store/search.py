@@ -46,6 +46,7 @@ class Query(Struct):
     agent: str | None = None
     importance: tuple[int, int] | None = None
     since: float | None = None
+    before: float | None = None
     pinned: bool = False
     flagged: bool = False
     archived: bool = False
@@ -225,6 +226,7 @@ def _conditions(store: Store, query: Query) -> tuple[str, list[Any]]:
         ("importance >= ?", query.importance and query.importance[0]),
         ("importance <= ?", query.importance and query.importance[1]),
         ("updated >= ?", query.since),
+        ("updated < ?", query.before),
     ):
         if value is not None:
             conditions.append(condition)

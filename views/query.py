@@ -14,7 +14,7 @@ from ..store.memories import CATEGORIES, GLOBAL, PRIVATE, SHARED, parse_id
 from ..store.search import Query
 
 VALUE = r'"(?:[^"]|"")*"?|\S*'
-_FILTER = re.compile(rf"(?<!\S)(cat|topic|tag|imp|agent|since|is):({VALUE})", re.IGNORECASE)
+_FILTER = re.compile(rf"(?<!\S)(cat|topic|tag|imp|agent|since|before|is):({VALUE})", re.IGNORECASE)
 _NEEDS_QUOTES = r'[\s"]'
 _ID = re.compile(r"#(g?\d+)")
 _STATES = ("pinned", "archived", "flagged", SHARED, GLOBAL, PRIVATE)
@@ -23,7 +23,7 @@ _UNITS |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
 _EXPECTED = {
     "cat": ", ".join(CATEGORIES),
     "imp": "1 to 5, 3+ or 2-4",
-    "since": "3h, 2d, 1w, today or 2027-01-31",
+    **dict.fromkeys(("since", "before"), "3h, 2d, 1w, today or 2027-01-31"),
     "is": ", ".join(_STATES),
 }
 
@@ -83,8 +83,8 @@ def _fields(name: str, value: str) -> dict[str, Any]:
         match = re.fullmatch(r"([1-5])(\+|-[1-5])?", value)
         most = match and (5 if match[2] == "+" else int(value[-1]))
         return {"importance": (int(value[0]), most)} if match else {}
-    if name == "since":
-        return {} if (moment := _moment(lower)) is None else {"since": moment}
+    if name in ("since", "before"):
+        return {} if (moment := _moment(lower)) is None else {name: moment}
     return {name: value}
 
 
@@ -109,6 +109,7 @@ def complete(store: Store, text: str) -> str | None:
         "imp": lambda: ("3+", "4+", "5"),
         "agent": lambda: ("you", *stats.agents(store)),
         "since": lambda: ("today", "1w"),
+        "before": lambda: ("today", "1w"),
         "is": lambda: _STATES,
     }
     if not colon:
