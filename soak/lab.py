@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ class Lab:
     installed: Installation
     seed: int
     quick: bool
+    history_mb: int
 
     def count(self, full: int, quick: int) -> int:
         return quick if self.quick else full
@@ -148,15 +150,22 @@ class Site(Sandbox):
         self.memdeck("import", self.write_memories(facts))
         self.memories += facts
 
-    def converse(self, session: str, count: int) -> list[str]:
-        """Add so many messages to a Claude Code transcript, and return them."""
+    def transcript(self, session: str) -> Path:
         path = self.home / ".claude" / "projects" / "shop" / f"{session}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
-        said = [self.fact() for _ in range(count)]
+        return path
+
+    def message(self, session: str, text: str) -> str:
+        """A line of a Claude Code transcript."""
         common = {"type": "user", "cwd": str(self.project), "sessionId": session}
         common["timestamp"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        with path.open("a") as file:
-            file.writelines(json.dumps(common | {"message": {"content": s}}) + "\n" for s in said)
+        return json.dumps(common | {"message": {"content": text}}) + "\n"
+
+    def converse(self, session: str, count: int) -> list[str]:
+        """Add so many messages to a transcript, and return them."""
+        said = [self.fact() for _ in range(count)]
+        with self.transcript(session).open("a") as file:
+            file.writelines(self.message(session, text) for text in said)
         return said
 
 
@@ -169,6 +178,14 @@ def program(name: str) -> str:
 def adopt_orphans() -> None:
     """So that a detached job, or anything else that is left running, is this process's child."""
     ctypes.CDLL(None).prctl(_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def descendants(pid: int | str = "self") -> list[int]:
+    found: list[int] = []
+    with suppress(OSError):  # it has just ended
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            found += map(int, children.read_text().split())
+    return [each for child in found for each in (child, *descendants(child))]
 
 
 def wait_for_orphans() -> None:

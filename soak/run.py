@@ -15,7 +15,7 @@ import traceback
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent / "bench"))
+sys.path += [str(HERE.parent / "bench"), str(HERE.parent / "tests")]
 
 from install import Installation, install  # noqa: E402
 from lab import Lab, UnavailableError, adopt_orphans  # noqa: E402
@@ -37,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="small counts, and no time limits")
     parser.add_argument("--here", action="store_true", help="use this Python's memdeck: no wheel")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="of all random choices")
+    parser.add_argument("--history-mb", type=int, metavar="N", help="for big_history (2,000)")
     return parser.parse_args()
 
 
@@ -67,7 +68,9 @@ def main() -> int:
         installed = here if arguments.here else install(folder)
         for name in arguments.only:
             print(f"\n## {name}\n", flush=True)
-            statuses.add(play(name, Lab(folder / name, installed, arguments.seed, arguments.quick)))
+            history_mb = arguments.history_mb or (100 if arguments.quick else 2000)
+            lab = Lab(folder / name, installed, arguments.seed, arguments.quick, history_mb)
+            statuses.add(play(name, lab))
     return FAILED if statuses - {0, UNAVAILABLE} else max(statuses)
 
 
