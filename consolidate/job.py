@@ -179,8 +179,7 @@ def _note_failure(store: Store, task: Task, error: Exception) -> None:
     tasks.mark_started(store, task, False, failed=its_fault)
     if not by_model and store.state("failing task") != task.id:
         problem = explain(error)
-        entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=excerpt(problem.cause, 500))
-        entry.output, entry.failed, entry.untold = problem.remedy, True, True
+        entry = feed.failure(excerpt(problem.cause, 500), problem.remedy)
         with store:
             store.set_state("failing task", task.id)
             feed.append(store, entry)

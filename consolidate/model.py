@@ -107,15 +107,8 @@ class Model:
             if store.state(f"trouble with {route}", "") != trouble:
                 store.set_state(f"trouble with {route}", trouble)
                 log(f"{store.project.root}: {error.cause}")
-                entry = feed.Entry(
-                    kind=feed.ANNOUNCE,
-                    label=feed.ERROR,
-                    text=error.cause,
-                    output=f"{error.remedy} Nothing is lost.",
-                    failed=True,
-                    untold=not self.at_once,
-                )
-                feed.append(store, entry)
+                remedy = f"{error.remedy} Nothing is lost."
+                feed.append(store, feed.failure(error.cause, remedy, untold=not self.at_once))
 
 
 def _unforeseen(error: Exception) -> ModelError:

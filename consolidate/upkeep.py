@@ -44,9 +44,7 @@ def look_after(store: Store) -> None:
             store.set_state("backup trouble", cause)
             if troubles:
                 text = excerpt(f"No backup was taken. {cause}", 500)
-                entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=text, failed=True)
-                entry.output, entry.untold = troubles[0].remedy, True
-                feed.append(store, entry)
+                feed.append(store, feed.failure(text, troubles[0].remedy))
 
 
 def look_after_store(store: Store) -> None:
@@ -56,11 +54,8 @@ def look_after_store(store: Store) -> None:
             _remove_abandoned([*Path(scopes.folder(store)).glob("*.tmp")])
     if store.state(erasing.UNSCRUBBED):  # a `forget` was cut off
         erasing.scrub(store)
-    if backups.is_due(store.path) or backups.has_unfinished(store.path):
-        with backups.locked(store.path):
-            if backups.is_due(store.path):
-                backups.take(store.db, store.path)
-                store.set_state("backed up", clock.now())
+    if backups.take_if_due(store.db, store.path):
+        store.set_state("backed up", clock.now())
 
 
 def look_after_history() -> None:
@@ -70,10 +65,7 @@ def look_after_history() -> None:
         return
     with closing(history.connect(path)) as db:
         migrate(db, MIGRATIONS, PATIENCE)
-        if backups.is_due(path, _HISTORY_EVERY) or backups.has_unfinished(path):
-            with backups.locked(path):
-                if backups.is_due(path, _HISTORY_EVERY):
-                    backups.take(db, path)
+        backups.take_if_due(db, path, _HISTORY_EVERY)
 
 
 def _remove_abandoned(paths: list[Path]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..store import registry
 from ..store.project import NoProjectError, Project, find_project
+from ..text.escape import storable
 from .signatures import relative_path
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def get(db: Database, number: int) -> Place:
 def _place(folder: str, cwd: str, real: str, project: Project) -> Place:
     inside = relative_path(real, project.checkout) or ""
     names = (os.path.basename(folder), cwd, project.root, project.checkout, inside)
-    return Place(*(name.encode(errors="replace").decode() for name in names))
+    return Place(*map(storable, names))
 
 
 def _former(db: Database, cwd: str, real: str) -> Place | None:

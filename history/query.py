@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..store.limits import check_query
 from ..text import words
 from ..text.common import is_stop_word
+from ..text.escape import storable
 from ..text.secret_values import CUT
 from . import dates, index, verbs
 
@@ -20,7 +21,7 @@ Span = tuple[int, int]
 class Query:
     def __init__(self, text: str, *, typing: bool = False) -> None:
         check_query(text)
-        text = words.normalize(text).encode(errors="replace").decode()
+        text = storable(words.normalize(text))
         self.text = text
         pieces = text.translate(_QUOTES).split('"')
         self.phrases = [" ".join(p.lower().split()) for p in pieces[1:-1:2] if words.split(p)]

@@ -11,6 +11,7 @@ from ..store import feed
 from ..store.feed import Entry
 from ..store.modes import MODES
 from ..store.project import contains
+from ..text.escape import storable
 from ..text.frames import without_frames
 from ..text.redact import excerpt, has_private
 
@@ -81,4 +82,4 @@ def key(session: str, call: ToolCall) -> str | None:
 
 def identifier(text: str) -> str:
     """An agent's id or path, made storable. Redaction would run distinct ids together."""
-    return text[:1000].encode(errors="replace").decode()
+    return storable(text[:1000])

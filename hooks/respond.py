@@ -165,12 +165,4 @@ def _failure(store: Store, error: Exception, *, always: bool) -> list[Entry]:
     problem = explain(error)
     path = log(f"{store.project.root}: {problem.cause}")
     remedy = problem.remedy if path in problem.remedy else f"{problem.remedy} The log is {path}"
-    return [
-        Entry(
-            kind=feed.ANNOUNCE,
-            label=feed.ERROR,
-            text=excerpt(problem.cause, 500),
-            output=excerpt(remedy, 1000),
-            failed=True,
-        )
-    ]
+    return [feed.failure(excerpt(problem.cause, 500), excerpt(remedy, 1000), untold=False)]

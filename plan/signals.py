@@ -77,8 +77,8 @@ def _capture(store: Store, signal: Signal) -> None:
     try:
         anchor.capture(store, signal.value, _author(store, signal))
     except MemdeckError as error:  # raised again at each try, it would hold up every later signal
-        entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=error.cause, untold=True)
-        entry.output, entry.failed, entry.session = error.remedy, True, signal.session
+        entry = feed.failure(error.cause, error.remedy)
+        entry.session = signal.session
         feed.append(store, entry)
 
 

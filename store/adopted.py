@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..text import erased, jsontext
+from ..text.escape import storable
 from ..text.redact import excerpt
 from . import clock, feed, notes, overview, signals
 from .database import Store
@@ -43,7 +44,7 @@ def find(store: Store, wanted: bytes) -> Adopted | None:
 
 def has_source(store: Store, source: str) -> bool:
     came = f"SELECT 1 FROM adopted_rows WHERE source = ? AND step AND {_STANDING} LIMIT 1"
-    return bool(store.value(came, (_storable(source),)))
+    return bool(store.value(came, (storable(source),)))
 
 
 def memories_from(store: Store, source: str) -> dict[str, int]:
@@ -52,14 +53,14 @@ def memories_from(store: Store, source: str) -> dict[str, int]:
         store.rows(
             f"""SELECT source_id, new_id FROM adopted_rows WHERE source = ? AND source_id != ''
             AND target = 'memories' AND {_STANDING} ORDER BY new_id""",
-            (_storable(source),),
+            (storable(source),),
         )
     )
 
 
 def record(store: Store, source: str, step: int | None, rows: Iterable[Adopted]) -> None:
     """A row with no `new_id` was counted in or left out, and undoing does not change that."""
-    source, now = _storable(source), clock.now()
+    source, now = storable(source), clock.now()
     store.db.executemany(
         "REPLACE INTO adopted_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
         (
@@ -127,7 +128,3 @@ def _put(store: Store, table: str, held: str | None) -> object:
         f" VALUES ({', '.join('?' * len(fields))}) RETURNING {_KEYS.get(table, 'id')}",
         [*fields.values()],
     )
-
-
-def _storable(path: str) -> str:
-    return path.encode(errors="replace").decode()

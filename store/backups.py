@@ -55,7 +55,7 @@ def is_due(database: str, every: float = clock.DAY) -> bool:
     return os.path.exists(database) and not (taken and abs(clock.now() - taken[0].time) < every)
 
 
-def has_unfinished(database: str) -> bool:
+def _has_unfinished(database: str) -> bool:
     return any(folder(database).glob("*.tmp*"))
 
 
@@ -100,6 +100,16 @@ def take(db: apsw.Connection, database: str, occasion: str = ROUTINE) -> None:
         number = max((backup.number for backup in listed(database)), default=0) + 1
         copy.replace(copy.with_name(f"{number:06}-{int(clock.now())}-{occasion}.db"))
     _rotate(listed(database))
+
+
+def take_if_due(db: apsw.Connection, database: str, every: float = clock.DAY) -> bool:
+    """Whether one was taken. Getting the lock also clears away a copy that was cut off."""
+    if not (is_due(database, every) or _has_unfinished(database)):
+        return False
+    with locked(database):
+        if due := is_due(database, every):
+            take(db, database)
+    return due
 
 
 def renew(db: apsw.Connection, database: str) -> None:

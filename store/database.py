@@ -6,6 +6,7 @@ import os
 
 import apsw
 
+from ..text.escape import storable
 from . import registry
 from .errors import REPAIR, LockedError, MemdeckError
 from .files import BACKUPS as BACKUPS
@@ -120,7 +121,7 @@ class Store:
     def checkout_key(self) -> str:
         """Names the checkout in a way that, for the main one, survives a move."""
         own = self.project.checkout
-        return "" if own == self.project.root else own.encode(errors="replace").decode()
+        return "" if own == self.project.root else storable(own)
 
     def owns(self, path: str) -> bool:
         """Whether a path, which may be relative to the checkout, is one of memdeck's own files."""

@@ -86,6 +86,11 @@ class Entry(Struct):
         }
 
 
+def failure(cause: str, remedy: str = "", *, untold: bool = True) -> Entry:
+    """The announce line of a failure."""
+    return Entry(kind=ANNOUNCE, label=ERROR, text=cause, output=remedy, failed=True, untold=untold)
+
+
 def append(store: Store, entry: Entry) -> int | None:
     """Add an entry whose text is already clean. Returns its id, or None if it is there already."""
     fields = {name: getattr(entry, name) for name in _WRITTEN}

@@ -10,7 +10,7 @@ import os
 import time
 from zlib import crc32
 
-from ..text.escape import count
+from ..text.escape import count, storable
 from ..text.redact import clean
 from . import clock, feed, journal, memories, scopes
 from .errors import MemdeckError
@@ -54,7 +54,7 @@ class _Loader:
 
             recover(store)
             listed = scopes.listing(store)
-            files = {_storable(file): stamp for file, stamp in listed.items()}
+            files = {storable(file): stamp for file, stamp in listed.items()}
             held = {
                 file: rest
                 for file, *rest in store.rows(
@@ -80,7 +80,7 @@ class _Loader:
             gone = self._retire([*released, *self._release_deleted_checkouts()])
             self._announce([memory for memory in taken if memory], gone, bool(released))
             more = len(changed) > _PER_TRANSACTION
-            stamp = b"?" if more or self._unsettled else scopes.stamp(listed)
+            stamp = scopes.UNTRUSTED if more or self._unsettled else scopes.stamp(listed)
             store.set_state(scopes.stamp_key(self.checkout), stamp)
         return more
 
@@ -215,7 +215,3 @@ class _Loader:
             feed.append(
                 store, feed.Entry(kind=feed.ANNOUNCE, label="files", text=text, memories=ids)
             )
-
-
-def _storable(file: str) -> str:
-    return file.encode(errors="replace").decode()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from .files import replace_file
+from .files import remove_file, replace_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def apply(store: Store, changes: list[Change]) -> None:
     for path, _, after in changes:
         _put(store, path, after)
     store.set_state(_COMMITTED, name)
-    store.after_commit.add(lambda _: _remove(log))
+    store.after_commit.add(lambda _: remove_file(log))
 
 
 def recover(store: Store) -> None:
@@ -45,7 +45,7 @@ def recover(store: Store) -> None:
             for path, before, after in reversed(changes):
                 if os.path.realpath(path) == path and _content(path) == after:
                     _put(store, path, before)
-        _remove(log)
+        remove_file(log)
 
 
 def _content(path: str) -> bytes | None:
@@ -58,13 +58,6 @@ def _content(path: str) -> bytes | None:
 
 def _put(store: Store, path: str, content: bytes | None) -> None:
     if content is None:
-        _remove(path)
+        remove_file(path)
     elif os.path.isdir(os.path.dirname(path)):
         replace_file(path, content, 0o600 if store.is_global else 0o666)
-
-
-def _remove(path: str) -> None:
-    try:
-        os.remove(path)
-    except FileNotFoundError:
-        pass

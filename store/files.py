@@ -51,6 +51,14 @@ def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
             os.remove(temporary)
 
 
+def remove_file(path: str) -> None:
+    """If it is there."""
+    try:
+        os.remove(path)
+    except FileNotFoundError:
+        pass
+
+
 def _replace(source: str, target: str) -> None:
     """Windows refuses while a reader or a virus scanner has either file open."""
     for pause in (0.005, 0.02, 0.05, 0.1) if sys.platform == "win32" else ():

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from .files import MEMORY, PLAN, PROGRESS, make_folder, replace_file
+from .files import MEMORY, PLAN, PROGRESS, make_folder, remove_file, replace_file
 from .project import may_track
 from .scopes import STATE_FOLDER
 
@@ -46,10 +46,7 @@ def remove(store: Store, name: str, but: str = "") -> None:
     may_be_left = _is_main(store, name) and but != _in_tree(store, name)
     own = _left_in_tree(store, name) if may_be_left else []
     for stale in {_private(store, name), *own} - {but}:
-        try:
-            os.remove(stale)
-        except FileNotFoundError:
-            pass
+        remove_file(stale)
 
 
 def everywhere(store: Store, name: str) -> list[str]:

@@ -17,7 +17,7 @@ from ..text.escape import one_line
 from . import feed
 from .database import Store
 from .errors import MemdeckError
-from .files import home, make_folder, replace_file
+from .files import home, make_folder, remove_file, replace_file
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -88,8 +88,7 @@ def download(names: list[str], place: str = "") -> None:
         make_folder(place := _own_folder())
     for name in names:
         try:
-            with suppress(FileNotFoundError):
-                os.remove(os.path.join(place, name))
+            remove_file(os.path.join(place, name))
             hf_hub_download(MODEL, name, revision=_REVISION, local_dir=place, token=False)
         except Exception as error:  # the client passes on those of its own libraries
             cause = str(error.__cause__ or error).partition("\n")[0]
@@ -151,10 +150,8 @@ def _say_once(store: Store | None, error: MemdeckError) -> None:
     with suppress(Exception):  # a locked or read-only store must not fail the search
         replace_file(_told_path(), ascii(cause).encode())
         if store and store.exists:
-            entry = feed.Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=cause)
-            entry.output, entry.failed, entry.untold = error.remedy, True, True
             with store:
-                feed.append(store, entry)
+                feed.append(store, feed.failure(cause, error.remedy))
 
 
 def _own_folder() -> str:

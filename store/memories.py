@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..text.escape import storable
 from . import clock
 from .errors import MemdeckError
 from .struct import Struct
@@ -32,6 +33,7 @@ AWAITING_REVIEW = "awaiting review"  # why an extracted memory is not active yet
 AGED_OUT = "aged out"
 FILE_GONE = "its file is gone"
 ELSEWHERE = "not in this checkout"
+UNDONE = "undone"  # the step that saved it was taken back
 MOVED = "moved"  # between a project and the global store
 
 FIELDS = (
@@ -223,7 +225,7 @@ def named_like(store: Store, start: str, limit: int, *, active: bool) -> list[Me
     for own in store.layers:
         state = visible(own) if active else "NOT active"
         clauses = f"WHERE {state} AND substr(name, 1, length(?1)) = ?1 ORDER BY id DESC LIMIT ?2"
-        found += select(own, clauses, (start.encode(errors="replace").decode(), limit))
+        found += select(own, clauses, (storable(start), limit))
     return found
 
 
@@ -242,7 +244,7 @@ def parse_id(text: str) -> int | None:
 
 def get(store: Store, reference: int | str) -> Memory:
     """The memory that `412`, `#412`, `g31` or a name stands for: its latest version."""
-    wanted = str(reference).strip().removeprefix("#").lower().encode(errors="replace").decode()
+    wanted = storable(str(reference).strip().removeprefix("#").lower())
     if (number := parse_id(wanted)) is not None:
         found = by_ids(store, [number])
     elif not (found := [memory for own in store.layers if (memory := by_name(own, wanted))]):

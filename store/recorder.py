@@ -150,8 +150,7 @@ def _apply_spooled(store: Store, path: str) -> None:
 
         text = f"A spooled event was damaged and is left out: {error}"
         log(text)
-        entry = Entry(kind=feed.ANNOUNCE, label=feed.ERROR, text=text, failed=True, untold=True)
-        feed.append(store, entry)
+        feed.append(store, feed.failure(text))
 
 
 def _read_spooled(path: str) -> Report:

@@ -24,6 +24,7 @@ FOLDER = "."
 LINKED = "linked"
 UNREADABLE = "unreadable"
 CROWDED = "crowded"
+UNTRUSTED = b"?"  # a stamp that no listing has
 _JUNCTION = 0xA0000003
 
 
@@ -87,6 +88,11 @@ def stamp(files: dict[str, tuple[int, int, int] | str]) -> bytes:
 
 def stamp_key(checkout: str) -> str:
     return f"files {checkout}"
+
+
+def distrust(store: Store, checkout: str) -> None:
+    """Have a checkout's next refresh look at each of its files."""
+    store.set_state(stamp_key(checkout), UNTRUSTED)
 
 
 def outdated(store: Store) -> list[Store]:

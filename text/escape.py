@@ -18,6 +18,11 @@ def visible(text: str) -> str:
     return text if text.isprintable() else text.replace("\r\n", "\n").translate(_CONTROLS)
 
 
+def storable(text: str) -> str:
+    """With ? for each lone surrogate, as in a path that is not UTF-8. SQLite refuses those."""
+    return text.encode(errors="replace").decode()
+
+
 def one_line(text: str) -> str:
     return visible(" ".join(text.split()))
 

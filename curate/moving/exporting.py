@@ -49,7 +49,7 @@ def export(store: Store, path: str, *, only_global: bool = False, force: bool = 
             "Export to another place. `memdeck share` puts a memory in the repository.",
         )
     own = store.global_store if only_global else store
-    rows = memories.select(own, "WHERE reason != 'undone' ORDER BY id")
+    rows = memories.select(own, "WHERE reason != ? ORDER BY id", (memories.UNDONE,))
     active = {memory.id for memory in memories.select(own, f"WHERE {memories.visible(own)}")}
     notes, skipped = [], []
     if not own.is_global and (left := memories.select(store.global_store, "WHERE active")):

@@ -8,14 +8,13 @@ from ...store.database import Store
 from ...store.drafts import name_for
 from ...store.errors import MemdeckError
 from ...store.journal import Step, leads_to, versions_of
-from ...store.memories import AWAITING_REVIEW, GLOBAL, NORMAL, PRIVATE, Memory
+from ...store.memories import AWAITING_REVIEW, GLOBAL, NORMAL, PRIVATE, UNDONE, Memory
 from ...store.names import free_name
 from ...text.compare import RESTATED, SAME, UPDATED, compare, fingerprint
 from ...text.escape import shorten
 from .cargo import Remark, Row
 from .intake import Intake
 
-_UNDONE = "undone"
 _LABELS = ("text", "description", "category", "topic", "tags", "cues")
 _REPLACING = (SAME, RESTATED, UPDATED)
 
@@ -65,7 +64,7 @@ class _Chains:
             versions = [
                 memory
                 for memory in versions_of(self._store, row.draft.text)
-                if memory.reason != _UNDONE and (memory.scope == GLOBAL or not row.is_global)
+                if memory.reason != UNDONE and (memory.scope == GLOBAL or not row.is_global)
             ]
             twin = next((memory for memory in versions if memory.active), None)
             before = adopted.find(self._store, digest) if versions else None
@@ -101,7 +100,7 @@ class _Chains:
     def create(self, step: Step, row: Row, record: Adopted) -> None:
         draft, now = row.draft, clock.now()
         name, scope = draft.name or name_for(draft.text), GLOBAL if row.is_global else PRIVATE
-        reason = row.reason if row.reason != _UNDONE else ""
+        reason = row.reason if row.reason != UNDONE else ""
         memory = step.create(
             **{field: getattr(draft, field) for field in _LABELS},
             **{field: getattr(row, field) for field in ("active", "pinned", "rated", "origin")},

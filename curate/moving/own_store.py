@@ -9,7 +9,7 @@ from ...plan.handoff import Todo
 from ...store import feed, notes
 from ...store.drafts import Draft
 from ...store.errors import MemdeckError
-from ...store.memories import FILE, USER
+from ...store.memories import FILE, UNDONE, USER
 from ...store.schema import MIGRATIONS
 from .cargo import Archive, Cargo, Handoff, Row, Session
 from .cc_memory import archive_text
@@ -30,7 +30,7 @@ def read(db: Tables) -> Cargo:
     cargo.memories = [
         _memory(row, sessions.get(row["session"]))
         for row in every(db, "memories")
-        if row["reason"] != "undone"
+        if row["reason"] != UNDONE
     ]
     cargo.flags = [(str(r["older"]), str(r["newer"]), r["reason"]) for r in every(db, "open_flags")]
     for row in every(db, "notes"):
