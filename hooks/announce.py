@@ -7,6 +7,7 @@ import os
 from ..store import deliveries, memories
 from ..store.errors import REPAIR
 from ..store.feed import ANNOUNCE, ERROR, Entry
+from ..store.files import with_tilde
 from ..text.escape import count, one_line, shorten, tokens_in, width
 
 TYPE_CHECKING = False
@@ -89,7 +90,5 @@ def _pointer(error: Entry) -> str:
 
     if REPAIR in error.output:
         return " Run memdeck doctor --repair"
-    path, user = log_path(), os.path.join(os.path.expanduser("~"), "")
-    shown = os.path.join("~", path.removeprefix(user)) if path.startswith(user) else path
-    pointer = f" See {one_line(shown)}"
+    pointer = f" See {one_line(with_tilde(log_path()))}"
     return pointer if width(pointer) <= _WIDEST_POINTER else " Run memdeck status"

@@ -33,6 +33,12 @@ def history_path() -> str:
     return os.path.join(home(), "history", "history.db")
 
 
+def with_tilde(path: str) -> str:
+    """A path as a person is shown it: from ~, if it is in the user's folder."""
+    user = os.path.expanduser("~")
+    return "~" + path[len(user) :] if (path + os.sep).startswith(user + os.sep) else path
+
+
 def make_folder(path: str) -> None:
     """Create a folder in the home, keeping both private to the user."""
     for folder in (home(), path):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ..consolidate.backends import DESCRIPTIONS
 from ..store import clock, journal, memories, sessions
 from ..store.database import Store
+from ..store.files import with_tilde
 from ..store.search import search
 from ..text.escape import shorten, width
 from .actions import ACTIONS, spell
@@ -104,7 +105,7 @@ def projects(known: list[Known]) -> list[Choice]:
     names = [project.name for project in known]
     listed = []
     for project in known:
-        parent = os.path.dirname(project.root).replace(os.path.expanduser("~"), "~", 1)
+        parent = with_tilde(os.path.dirname(project.root))
         ambiguous = names.count(project.name) > 1 or width(project.name) > _WIDEST_LEAD
         place: Line = [(f"{os.path.join(parent, project.name)}  ", "")] if ambiguous else []
         listed.append(
