@@ -15,13 +15,14 @@ from lab import Lab, Site, descendants, wait_for_orphans
 from process import require, rss_mb
 
 _MOST_MB = 500
+_MADE_UP = 50_000_000  # bytes
+_SESSION = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _TORN = "The quillwort exporter was mended at last"
 
 
 def run(lab: Lab) -> Iterator[str]:
     site, size = lab.site(), lab.history_mb * 10**6
-    maker = [sys.executable, CHECKOUT / "bench" / "make_history.py", site.home]
-    subprocess.run([*maker, "--mb", str(size * 7 / 8e6)], check=True, capture_output=True)
+    _write_usual(site, size * 7 // 8)
     large, rest = _write_large(site, size // 8, size // 100)
     index = [site.installed.memdeck, "history", "index", "--json"]
 
@@ -76,6 +77,21 @@ def run(lab: Lab) -> Iterator[str]:
     )
 
 
+def _write_usual(site: Site, size: int) -> None:
+    """Most are copies under other session ids, since making up text takes longer than indexing."""
+    copies = -(-size // _MADE_UP)
+    maker = [sys.executable, CHECKOUT / "bench" / "make_history.py", site.home]
+    subprocess.run([*maker, "--mb", str(size / copies / 1e6)], check=True, capture_output=True)
+    for path in [*site.home.rglob("*.jsonl")]:
+        session, content = re.findall(_SESSION, str(path))[0], path.read_bytes()
+        for number in range(1, copies):
+            other = f"{session[:-4]}{number:04x}"
+            (copy := Path(str(path).replace(session, other))).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            copy.write_bytes(content.replace(session.encode(), other.encode()))
+
+
 def _write_large(site: Site, size: int, line: int) -> tuple[Path, str]:
     """A transcript whose last line is torn, and the rest of that line."""
     path = site.transcript("large")
@@ -89,7 +105,9 @@ def _write_large(site: Site, size: int, line: int) -> tuple[Path, str]:
 
 
 def _sessions(site: Site, words: str) -> list[str]:
-    found = json.loads(site.memdeck("history", "search", "--all", "--json", words))
+    found = json.loads(
+        site.memdeck("history", "search", "--all", "--limit", "999", "--json", words)
+    )
     return [hit["session"] for hit in found]
 
 
