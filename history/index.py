@@ -183,6 +183,7 @@ def _writing_files() -> Iterator[None]:
 @contextmanager
 def feeding(db: Database) -> Iterator[Feeder]:
     """A feeder of the index in use, which takes in all that is left when the work ends."""
+    _delete_unused(db)
     own = os.path.join(folder(), db.state("index"))
     for name in os.listdir(own):
         if name.startswith(".tmp"):  # tantivy's, from a run that was killed

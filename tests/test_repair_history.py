@@ -84,3 +84,13 @@ def test_the_ledger_keeps_the_days_spending(project):
     spoil(ledger.path(), 1)
     assert "Saved: 1 model call" in repair()
     assert ledger.reserve("shop", "extract", "route", ledger.Used(900, 0), 1000) is None
+
+
+def test_the_next_indexing_removes_what_a_killed_one_left(indexed, past):
+    [used] = Path(database.folder()).glob("index-*")
+    left = [used / ".tmpAb12Cd", used.with_name("index-1-unfinished")]
+    left[0].touch()
+    left[1].mkdir()
+    past("newer").user("one more")
+    indexing.refresh()
+    assert [path for path in left if path.exists()] == []
