@@ -14,14 +14,15 @@ import apsw
 from ..consolidate import lock
 from ..store import erasing, feed, forgotten, generated, memories, overview, recorder, scopes
 from ..store.backups import DAMAGED
-from ..store.database import BACKUPS, DetachedStore, Store, explain
+from ..store.database import DetachedStore, Store, explain
 from ..store.erasing import Quotations, Traces
 from ..store.errors import LockedError, MemdeckError
 from ..store.file_log import recover
-from ..store.files import MEMORY, PLAN, PROGRESS, history_path, replace_file
+from ..store.files import BACKUPS, CARD, MEMORY, PLAN, PROGRESS, history_path, replace_file
 from ..store.journal import rows_like
 from ..store.log import log_path
 from ..store.memories import GLOBAL, Memory
+from ..store.projects import all_stores
 from ..store.quotes import rewritten
 from ..store.sweeping import sweep_database
 from ..text.compare import fingerprint
@@ -193,7 +194,7 @@ def _from_others(store: Store, gone: list[Memory], traces: Traces) -> Iterator[s
 
 
 def _others(store: Store) -> list[Store]:
-    return [other for other in forgotten.project_stores() if other.folder != store.folder]
+    return [other for other in all_stores() if other.exists and other.folder != store.folder]
 
 
 def _job_lock(store: Store) -> apsw.Connection:
@@ -246,7 +247,7 @@ def _files(store: Store) -> list[Path]:
 
 
 def _from_documents(store: Store, traces: Traces) -> None:
-    paths = [p for p in _files(store) if p.suffix in _DOCUMENTS and p.name != "project.json"]
+    paths = [p for p in _files(store) if p.suffix in _DOCUMENTS and p.name != CARD]
     for name in (MEMORY, PLAN, PROGRESS):
         paths += map(Path, generated.everywhere(store, name))
     for path in set(paths):

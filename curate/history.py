@@ -7,13 +7,12 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from ..store import registry
 from ..store.database import Store
 from ..store.drafts import LONGEST_TEXT, Draft
 from ..store.errors import MemdeckError
 from ..store.files import PROGRESS
 from ..store.memories import PRIVATE
-from ..store.project import Project
+from ..store.projects import all_stores
 from ..store.writer import Saved, save
 from ..text.redact import excerpt
 
@@ -47,20 +46,17 @@ def forget(chosen: Sequence[Session]) -> None:
     from ..store import erasing, generated, overview
 
     history.forget(chosen)
-    for card in registry.cards():
-        own = [s for s in chosen if s.place.project == os.path.basename(card.folder)]
-        if not own:
+    for store in all_stores():
+        own = [s for s in chosen if s.place.project == os.path.basename(store.folder)]
+        if not (own and store.exists):
             continue
-        with closing(
-            Store(Project(root=card.root, checkout=card.root), excluded_too=True)
-        ) as store:
-            if os.path.exists(store.path):
-                for session in own:
-                    erasing.erase_session(store, session.agent, session.id, session.started)
-                for stale in generated.everywhere(store, PROGRESS):
-                    os.remove(stale)
-                overview.write(store)
-                erasing.scrub(store)
+        with closing(store):
+            for session in own:
+                erasing.erase_session(store, session.agent, session.id, session.started)
+            for stale in generated.everywhere(store, PROGRESS):
+                os.remove(stale)
+            overview.write(store)
+            erasing.scrub(store)
 
 
 def _text(conversation: Conversation, positions: Collection[int]) -> str:

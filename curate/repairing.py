@@ -12,12 +12,12 @@ from ..consolidate import ledger, upkeep
 from ..history import indexing, tombstones
 from ..history import repair as history
 from ..history.database import reading
-from ..store import clock, erasing, mending, overview, recorder, registry, scopes
+from ..store import clock, erasing, mending, overview, recorder, scopes
 from ..store import repair as stores
 from ..store.database import UNUSABLE, GlobalStore, Store, explain
 from ..store.files import history_path
 from ..store.mending import Mended
-from ..store.project import Project
+from ..store.projects import all_stores
 from ..text.escape import count
 
 SOUND, REPAIRED, FAILED = "sound", "repaired", "failed"
@@ -46,8 +46,7 @@ class Outcome:
 
 def repair() -> Iterator[Outcome]:
     """The global store comes first, since the others read it. One failure stops no other."""
-    projects = [Project(root=card.root, checkout=card.root) for card in registry.cards()]
-    every = [GlobalStore(), *(Store(project, excluded_too=True) for project in projects)]
+    every = [GlobalStore(), *all_stores()]
     works: list[tuple[Outcome, Callable[[Outcome], None]]] = [
         (Outcome(_name(store), store.path), partial(_store, store)) for store in every
     ]

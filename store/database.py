@@ -9,7 +9,6 @@ import apsw
 from ..text.escape import storable
 from . import registry
 from .errors import REPAIR, LockedError, MemdeckError
-from .files import BACKUPS as BACKUPS
 from .files import DATABASE, home, make_folder
 from .memories import GLOBAL_IDS
 from .migrating import migrate, schema_version

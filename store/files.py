@@ -8,6 +8,7 @@ PROGRESS = "PROGRESS.md"
 PLAN = "PLAN.md"
 MEMORY = "MEMORY.md"
 DATABASE = "memory.db"
+CARD = "project.json"
 BACKUPS = "backups"
 
 

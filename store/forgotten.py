@@ -11,10 +11,9 @@ import apsw
 from ..text import erased
 from ..text.compare import fingerprint
 from ..text.escape import inert, width
-from . import registry
 from .database import GlobalStore, Store
 from .errors import MemdeckError
-from .project import Project
+from .projects import all_stores
 
 PLACEHOLDER = "[forgotten]"
 _SHORTEST_QUOTE = 12  # columns
@@ -37,17 +36,9 @@ def spellings(text: str) -> list[str]:
     return list(dict.fromkeys((plain, inert(plain), *in_json))) if is_distinctive(text) else []
 
 
-def project_stores() -> list[Store]:
-    """Every project's store that exists, an excluded one too."""
-    for card in registry.cards():  # one whose place another repository has taken gets a new root
-        registry.locate(Project(root=card.root, checkout=card.root))
-    projects = (Project(root=card.root, checkout=card.root) for card in registry.cards())
-    return [store for one in projects if (store := Store(one, excluded_too=True)).exists]
-
-
 def every_mark() -> Iterator[erased.Mark]:
     """Of all that has been forgotten, in any store."""
-    for store in (GlobalStore(), *project_stores()):
+    for store in (GlobalStore(), *all_stores()):
         with closing(store), suppress(apsw.Error, MemdeckError):  # a damaged one stops nothing
             yield from Forgotten(store).marks
 

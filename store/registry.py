@@ -6,7 +6,7 @@ import os
 from zlib import crc32
 
 from ..text import jsontext
-from .files import home, make_folder, replace_file
+from .files import CARD, DATABASE, home, make_folder, replace_file
 from .project import Project, born, comparable, kinship, marks
 from .struct import Struct
 
@@ -14,7 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_CARD = "project.json"
 _MOST_NEIGHBOURS = 500
 _REPLACED = " (replaced "
 
@@ -29,6 +28,10 @@ class Card(Struct):
     """A repository's `kinship`. A plain folder has none, and is known by its path."""
     until: float = 0
     """When another repository took its place. `root` then names no folder."""
+
+    @property
+    def project(self) -> Project:
+        return Project(root=self.root, checkout=self.root)
 
 
 def locate(project: Project) -> tuple[str, bool]:
@@ -96,7 +99,7 @@ def _stays(card: Card) -> bool:
     if renamed := _renamed(card):
         card.root = renamed
     else:
-        database = os.path.join(card.folder, "memory.db")
+        database = os.path.join(card.folder, DATABASE)
         last_used = os.path.getmtime(database) if os.path.exists(database) else 0
         card.until = max(born(root) or os.path.getmtime(root), last_used)
         card.root += f"{_REPLACED}{_digest(card.folder)[:4]})"
@@ -164,12 +167,12 @@ def _write_card(card: Card) -> None:
     make_folder(os.path.dirname(card.folder))
     make_folder(card.folder)
     content = {name: value for name, value in vars(card).items() if name != "folder"}
-    replace_file(os.path.join(card.folder, _CARD), json.dumps(content).encode())
+    replace_file(os.path.join(card.folder, CARD), json.dumps(content).encode())
 
 
 def _read_card(folder: str) -> Card | None:
     try:
-        with open(os.path.join(folder, _CARD), "rb") as file:
+        with open(os.path.join(folder, CARD), "rb") as file:
             content = jsontext.loads(file.read().decode())
         return Card(
             folder=folder,

@@ -7,6 +7,7 @@ import sys
 import pytest
 from conftest import ask, bash, context, fire, git, hook, observations, snapshot
 
+from memdeck.curate.repairing import repair
 from memdeck.server.serve import call
 from memdeck.store import memories, registry
 from memdeck.store.database import Store
@@ -248,6 +249,14 @@ def test_a_clone_that_comes_back_after_another_repository_finds_its_memory(user)
         assert known(shop) == before
         remember(shop, text)
         delete(shop)
+
+
+def test_a_repair_checks_the_store_of_a_repository_that_was_just_replaced(user):
+    remember(shop := aged(user / "shop"))
+    path = Store.at(str(shop)).path
+    delete(shop)
+    git(folder(shop), "init")
+    assert path in [outcome.path for outcome in repair()]
 
 
 def test_a_history_that_is_begun_again_keeps_the_memory(user):

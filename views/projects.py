@@ -10,7 +10,6 @@ from ..consolidate.backlog import backlog
 from ..store import clock, memories, registry, sessions
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
-from ..store.project import Project
 from ..text.escape import count
 from .review import count_waiting
 from .styled import Line
@@ -38,7 +37,7 @@ def project_stores() -> Iterator[Store]:
     for card in registry.cards():
         try:
             if os.path.isdir(card.root):
-                yield Store(Project(root=card.root, checkout=card.root))
+                yield Store(card.project)
         except MemdeckError:
             continue
 

@@ -16,7 +16,7 @@ from ...consolidate import lock
 from ...store import clock, recorder, registry
 from ...store.database import Store
 from ...store.errors import LockedError, MemdeckError
-from ...store.files import history_path, make_folder
+from ...store.files import CARD, history_path, make_folder
 from ...store.project import PIN, Project, contains, find_project
 from . import cc_memory, sources
 from .loading import load
@@ -25,7 +25,6 @@ from .sources import DATABASE
 from .values import opened
 
 ADOPTED = ".adopted"
-_CARD = "project.json"
 _MOVING = ".moving"
 _MOST_FOLDERS = 5_000
 _UNSEARCHED = {"node_modules", "target", "vendor", "venv", "build", "dist", "__pycache__"}
@@ -211,7 +210,7 @@ def _refuse_in_use(stray: Stray) -> None:
     with suppress(FileNotFoundError):
         if clock.now() - (stray.state / _CC_LOCK).stat().st_mtime < _CC_LOCK_LASTS:
             raise pending
-    if (stray.state / _CARD).exists():
+    if (stray.state / CARD).exists():
         project = Project(root=str(stray.directory), checkout=str(stray.directory))
         with closing(Store(project, patience=0.1)) as own:
             if lock.is_held(own):
@@ -228,7 +227,7 @@ def _move(state: Path, kept: Path) -> None:
     """The database goes after all else but the card, by which memdeck finds its own."""
     make_folder(str(kept))
     (kept / _MOVING).touch()
-    last = (DATABASE, _CARD)
+    last = (DATABASE, CARD)
     names = [name for name in os.listdir(state) if name not in last and _is_state(state, name)]
     for name in (*names, *last):
         if os.path.lexists(state / name) and _is_state(state, name):
