@@ -8,7 +8,7 @@ from ..agents.description import Description, describe
 from ..agents.dialects import AGENTS
 from ..agents.resident import FIELDS
 from ..store.errors import MemdeckError
-from .job import Job, run
+from .batch import Batch, run
 from .outcomes import Outcome
 from .survey import is_found
 
@@ -33,10 +33,10 @@ def install(
             f"Leave out --resident, or name one that can: {', '.join(FIELDS)}.",
         )
 
-    def plan(job: Job, some: Sequence[Description]) -> list[Outcome]:
+    def plan(batch: Batch, some: Sequence[Description]) -> list[Outcome]:
         outcomes = []
         for agent in some:
-            outcomes.append(job.wire(agent, resident=resident and agent not in unable))
+            outcomes.append(batch.wire(agent, resident=resident and agent not in unable))
             if agent in unable:
                 outcomes[-1].steps.append(f"{_cannot_reside(agent)} Its hooks stay commands.")
         return outcomes
@@ -46,7 +46,7 @@ def install(
 
 def uninstall(names: Sequence[str], *, dry_run: bool = False) -> list[Outcome]:
     """Take out what `install` added. Memories are kept."""
-    return run(Job.unwire, named(names) or _found(), dry_run=dry_run, named=bool(names))
+    return run(Batch.unwire, named(names) or _found(), dry_run=dry_run, named=bool(names))
 
 
 def named(names: Sequence[str], project: str | None = None) -> list[Description]:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..agents.description import HOOK, Entry
+from ..store.files import with_tilde
 from ..text.escape import count
 
 UNCHANGED = "unchanged"
@@ -62,8 +63,7 @@ class Outcome:
     def _short(self, path: str) -> str:
         if self.project:
             return path.removeprefix(os.path.join(self.project, ""))
-        user = os.path.join(os.path.expanduser("~"), "")
-        return os.path.join("~", path.removeprefix(user)) if path.startswith(user) else path
+        return with_tilde(path)
 
 
 def summary(entries: Sequence[Entry]) -> str:

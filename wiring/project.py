@@ -17,9 +17,9 @@ from ..store.errors import MemdeckError
 from ..store.file_writing import IGNORE
 from ..store.scopes import STATE_FOLDER
 from . import changes, parts
+from .batch import Batch, run
 from .changes import Change
 from .install import named
-from .job import Job, run
 from .outcomes import Outcome
 from .survey import NOT_ON_PATH, examine, is_found
 
@@ -31,10 +31,10 @@ def init(store: Store, names: Sequence[str], *, dry_run: bool = False) -> list[O
     everyone = (describe(name, project) for name in AGENTS)
     agents = named(names, project) or [a for a in everyone if a.name == "claude" or is_found(a)]
 
-    def plan(job: Job, some: Sequence[Description]) -> list[Outcome]:
+    def plan(batch: Batch, some: Sequence[Description]) -> list[Outcome]:
         own = Outcome(agent="", title="This project", dry_run=dry_run, project=project)
-        _plan_memories(job, project, own)
-        return [*map(job.wire, some), own]
+        _plan_memories(batch, project, own)
+        return [*map(batch.wire, some), own]
 
     *outcomes, own = run(plan, agents, dry_run=dry_run, named=bool(names))
     if not dry_run:
@@ -59,7 +59,7 @@ def clean(store: Store, *, dry_run: bool = False) -> list[Outcome]:
     project = store.project.checkout
     present = filter(_has_files, (describe(name, project) for name in AGENTS))
     agents = sorted(present, key=lambda agent: not examine(agent).running)
-    outcomes = run(Job.unwire, agents, dry_run=dry_run, named=False)
+    outcomes = run(Batch.unwire, agents, dry_run=dry_run, named=False)
     return [outcome for outcome in outcomes if outcome.changed or outcome.refused]
 
 
@@ -68,11 +68,11 @@ def _has_files(agent: Description) -> bool:
     return has_parts or any(os.path.exists(file.path) for file in agent.files)
 
 
-def _plan_memories(job: Job, project: str, outcome: Outcome) -> None:
+def _plan_memories(batch: Batch, project: str, outcome: Outcome) -> None:
     def add_rules(path: str, rules: bytes, detail: str) -> None:
         before = changes.content(path)
         after = _appended(before, rules) if rules else before
-        job.add(Change(path=path, before=before, after=after, private=False))
+        batch.add(Change(path=path, before=before, after=after, private=False))
         outcome.tell(path, before, after, detail)
 
     folder = os.path.join(project, STATE_FOLDER)

@@ -20,7 +20,7 @@ from .survey import examine, obstacles, plugin_of, resident_hooks
 
 
 def run(
-    plan: Callable[[Job, Sequence[Description]], list[Outcome]],
+    plan: Callable[[Batch, Sequence[Description]], list[Outcome]],
     agents: Sequence[Description],
     *,
     dry_run: bool,
@@ -28,15 +28,15 @@ def run(
 ) -> list[Outcome]:
     """Agents that the user named are done all or none. Of others, one that is refused is left."""
 
-    def planned(some: Sequence[Description]) -> tuple[Job, list[Outcome]]:
-        job = Job(dry_run=dry_run)
-        outcomes = plan(job, some)
-        changes.check(job.needed)
-        return job, outcomes
+    def planned(some: Sequence[Description]) -> tuple[Batch, list[Outcome]]:
+        batch = Batch(dry_run=dry_run)
+        outcomes = plan(batch, some)
+        changes.check(batch.needed)
+        return batch, outcomes
 
     refused = {}
     try:
-        job, outcomes = planned(agents)
+        batch, outcomes = planned(agents)
     except MemdeckError:
         for agent in () if named else agents:
             try:
@@ -45,13 +45,13 @@ def run(
                 refused[agent.name] = _outcome(agent, dry_run, f"{error.cause} {error.remedy}")
         if len(refused) in (0, len(agents)):
             raise
-        job, outcomes = planned([agent for agent in agents if agent.name not in refused])
+        batch, outcomes = planned([agent for agent in agents if agent.name not in refused])
     if not dry_run:
-        job.carry_out()
+        batch.carry_out()
     return [*refused.values(), *outcomes]
 
 
-class Job:
+class Batch:
     def __init__(self, *, dry_run: bool) -> None:
         self.dry_run = dry_run
         self._planned: dict[str, Change] = {}
