@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..store import file_rows, memories, scopes
+from ..store import file_rows, memories, removed_files, scopes
 from ..store.database import Store
 from ..store.drafts import Draft, file_name, name_for
 from ..store.errors import MemdeckError
@@ -57,6 +57,7 @@ def _move(step: Step, memory: Memory, scope: str) -> Memory:
     fields = _fields(store, memory, scope)
     if GLOBAL not in (scope, memory.scope) and fields["text"] == memory.text:
         del fields["text"]
+        removed_files.disown(store, memory.id)  # no secret is shared unseen
         step.change(memory, **{k: v for k, v in fields.items() if v != getattr(memory, k)})
         return memory
     fields["last_file"], fields["last_content"] = _earlier_file(store, memory)

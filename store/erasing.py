@@ -15,6 +15,7 @@ from . import (
     memories,
     notes,
     recorder,
+    removed_files,
     scopes,
     sessions,
     topics,
@@ -110,10 +111,12 @@ def erase_memories(store: Store, ids: Iterable[int], traces: Traces) -> None:
     listed = id_list(ids)
     with store:
         store.set_state(UNSCRUBBED, 1)
-        for memory in memories.select(store, f"WHERE id IN ({listed})"):
+        held = memories.select(store, f"WHERE id IN ({listed})")
+        for memory in held:
             index.remove(store, memory)
             topics.withdraw_summary(store, memory.topic)
         _remove_files(store, listed)
+        removed_files.erase(store, (memory.id for memory in held))
         _from_journal(store, listed)
         among = f"EXISTS (SELECT 1 FROM json_each('[' || {{}} || ']') WHERE value IN ({listed}))"
         for table, condition in {

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from zlib import crc32
 
-from . import file_log, file_rows, journal, memories, memory_files, scopes
+from . import file_log, file_rows, journal, memories, memory_files, removed_files, scopes
 from .database import Store
 from .errors import MemdeckError
 from .files import make_folder, replace_file
@@ -44,16 +44,16 @@ def write_files(store: Store) -> None:
     before: dict[str, bytes | None] = dict(had.values())
     after: dict[str, bytes | None] = dict.fromkeys(before)
     inherited = {old.successor: had[old.id] for old in touched if old.id in had}
+    aside: list[file_log.Change] = []
     for memory in touched:
         if not memory.active or memory.scope == PRIVATE:
             if memory.id in had:
-                file, content = had[memory.id]
-                store.rows(
-                    "UPDATE memories SET last_file = ?, last_content = ? WHERE id = ?",
-                    (file, file_rows.redacted(file, content), memory.id),
-                )
+                aside += _leave(store, memory, *had[memory.id])
             continue
         earlier = had.get(memory.id) or inherited.get(memory.id) or last_file(store, memory.id)
+        if memory.id not in had and (whole := removed_files.take_back(store, memory.id)):
+            earlier = last_file(store, memory.id)[0], whole[1] or b""
+            aside.append(whole)
         file, content = file_rows.written(memory, *earlier)
         _refuse_taken(store, folder, file, before, after)
         after[file] = content
@@ -67,9 +67,18 @@ def write_files(store: Store) -> None:
     changed = [file for file in after if after[file] != before.get(file)]
     if any(after[file] for file in changed):
         _make(store, folder)
-    file_log.apply(
-        store, [(os.path.join(folder, file), before.get(file), after[file]) for file in changed]
+    changes = [(os.path.join(folder, file), before.get(file), after[file]) for file in changed]
+    file_log.apply(store, [*aside, *changes])
+
+
+def _leave(store: Store, memory: Memory, file: str, content: bytes) -> list[file_log.Change]:
+    """Note what the file was, so that it can come back."""
+    kept = file_rows.redacted(file, content)
+    store.rows(
+        "UPDATE memories SET last_file = ?, last_content = ?, removed_file = NULL WHERE id = ?",
+        (file, kept, memory.id),
     )
+    return [] if kept == content else [removed_files.keep(store, memory.id, content)]
 
 
 def _release(store: Store, folder: str, memory: Memory) -> tuple[str, bytes] | None:
@@ -85,7 +94,7 @@ def _release(store: Store, folder: str, memory: Memory) -> tuple[str, bytes] | N
 
 def last_file(store: Store, memory: int) -> tuple[str, bytes]:
     """The file that a memory had when it left, so that it comes back with its unknown keys."""
-    last = "SELECT last_file, last_content FROM memories WHERE id = ? AND length(last_content)"
+    last = "SELECT last_file, last_content FROM memories WHERE id = ? AND last_file > ''"
     return next(iter(store.rows(last, (memory,))), ("", b""))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from zlib import crc32
 
 from apsw import jsonb_decode, jsonb_encode
@@ -131,10 +132,11 @@ class Step:
 
     def _log(self) -> None:
         author = self.author
+        checkout = self.store.checkout_key if self.store.touched else None
         standing = "SELECT id FROM journal WHERE id = ? AND undone IS NULL"
         self.id = (self.id and self.store.value(standing, (self.id,))) or self.store.value(
-            "INSERT INTO journal VALUES (NULL, ?, ?, ?, NULL, ?) RETURNING id",
-            (clock.now(), author.origin, author.agent, self.summary),
+            "INSERT INTO journal VALUES (NULL, ?, ?, ?, NULL, ?, ?) RETURNING id",
+            (clock.now(), author.origin, author.agent, self.summary, checkout),
         )
         self.store.db.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?)",
@@ -231,6 +233,7 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
         logged = next(iter(_select(store, clauses, step)), None)
         if logged is None:
             raise nothing
+        _refuse_other_checkout(store, logged, verb)
         adopted.replay(store, logged.id, undoing=undoing)
         changes = store.rows(
             "SELECT memory, before, after FROM changes WHERE step = ? ORDER BY rowid", (logged.id,)
@@ -248,6 +251,16 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
         store.rows("UPDATE journal SET undone = ? WHERE id = ?", (undone, logged.id))
     logged.undone = undoing
     return logged
+
+
+def _refuse_other_checkout(store: Store, step: Logged, verb: str) -> None:
+    """Worktrees share the journal, but each has files of its own."""
+    key = store.value("SELECT checkout FROM journal WHERE id = ?", (step.id,))
+    if key not in (None, store.checkout_key) and os.path.isdir(top := key or store.project.root):
+        raise MemdeckError(
+            f"Cannot {verb} step {step.id} here: it changed memory files in {top}.",
+            f"Run `memdeck {verb}` there, or pick another step from `memdeck undo --list`.",
+        )
 
 
 def _is_overtaken(memory: Memory, expected: dict[str, Any]) -> bool:
@@ -273,6 +286,12 @@ def _refuse_conflict(
         rival = namesake
     if rival is not None:
         raise MemdeckError(f"{lead}: {_quote(memory)} has given way to {_quote(rival)}.", remedy)
+    had_file = expected.get("active", "successor" not in expected)
+    if had_file and memory.reason in (memories.FILE_GONE, memories.ELSEWHERE):
+        raise MemdeckError(
+            f"{lead}: the file of {_quote(memory)} is gone or damaged.",
+            "Bring it back or check out its branch, or pick a step from `memdeck undo --list`.",
+        )
     # Why a file's memory is inactive changes with every switch of branch.
     unsteady = ("reason", "successor") if memory.scope != PRIVATE else ()
     for name, value in expected.items():

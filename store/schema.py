@@ -31,7 +31,8 @@ CREATE TABLE memories (
     cues TEXT NOT NULL,
     text TEXT NOT NULL,
     last_file TEXT,
-    last_content BLOB
+    last_content BLOB,
+    removed_file TEXT
 );
 CREATE INDEX memories_name ON memories (name);
 CREATE INDEX memories_fingerprint ON memories (fingerprint);
@@ -99,7 +100,8 @@ CREATE TABLE journal (
     origin TEXT NOT NULL,
     agent TEXT NOT NULL,
     undone INTEGER,
-    summary TEXT NOT NULL
+    summary TEXT NOT NULL,
+    checkout TEXT
 );
 CREATE TABLE changes (
     step INTEGER NOT NULL,

@@ -399,3 +399,67 @@ def test_processes_that_save_at_once_each_get_their_file(project, blog, home):
     assert sorted(row["id"] for row in ask("list")) == ["g1", "g2", "g3", "g4"]
     assert len(files(home / "memories")) == 4
     assert "global" in memdeck("show", "g4").stdout
+
+
+WITH_SECRETS = b"The VPN is vpn.corp <private>ask Jane</private> with DB_PASSWORD=hunter2hunter2x\n"
+
+
+def holders(folder):
+    return [p for p in folder.rglob("*") if p.is_file() and b"hunter2" in p.read_bytes()]
+
+
+@pytest.mark.parametrize("command", [["archive"], ["unshare"], ["edit", "--text", SIXTY]])
+def test_undo_gives_back_what_only_the_file_held(place, project, home, cli, command):
+    _, folder, first = place
+    (folder / "VPN.md").write_bytes(WITH_SECRETS)
+    for again in ([*command, "vpn"], ["redo"]):
+        cli(*again)
+        assert [path.parent.name for path in holders(home) + holders(project)] == ["removed"]
+        assert "removed" not in git(project, "status", "--porcelain", "-uall")
+        cli("undo")
+        assert files(folder) == {"VPN.md": WITH_SECRETS}
+        assert holders(home) + holders(project) == [folder / "VPN.md"]
+    cli("archive", "vpn")
+    cli("forget", first, "--yes")
+    assert holders(home) + holders(project) == []
+
+
+def test_sharing_again_does_not_bring_a_secret_back_to_git(shared, cli):
+    shared.mkdir(parents=True)
+    (shared / "vpn.md").write_bytes(WITH_SECRETS)
+    for command in (["unshare", 1], ["share", 1], ["unshare", 1], ["undo"]):
+        cli(*command)
+        assert holders(shared) == []
+    assert list(files(shared)) == ["vpn.md"]
+
+
+@pytest.mark.parametrize("command", ["pin", "archive"])
+def test_a_step_on_a_file_is_undone_in_its_own_worktree(project, user, shared, cli, command):
+    shared.mkdir(parents=True)
+    (shared / "timeout.md").write_text(THIRTY)
+    git(project, "add", ".")
+    git(project, "commit", "-m", "start")
+    git(project, "worktree", "add", feature := user / "feature")
+    cli(command, "timeout", "--project", feature)
+    assert str(feature) in cli("undo", status=1).err
+    cli("undo", "--project", feature)
+    assert git(feature, "diff") == ""
+    assert len(listed(cli)) == len(listed(cli, "--project", feature)) == 1
+
+
+def test_a_step_is_not_undone_while_its_file_is_gone(shared, cli):
+    cli("add", THIRTY, "--name", "timeout")
+    cli("share", 1)
+    cli("pin", 1)
+    (shared / "timeout.md").unlink()
+    assert "is gone or damaged" in cli("undo", status=1).err
+
+
+def test_a_path_through_another_worktree_or_a_link_is_made_relative(project, cli, monkeypatch):
+    git(project, "commit", "--allow-empty", "-m", "start")
+    git(project, "worktree", "add", feature := project / ".claude" / "worktrees" / "feature")
+    (link := project.parent / "link").symlink_to(project)
+    monkeypatch.setenv("PWD", str(link))
+    cli("add", f"{feature}/a.py calls {link}/b.py")
+    cli("share", 1)
+    assert cli("list", "--json").data[0]["text"] == "a.py calls b.py"
