@@ -31,6 +31,7 @@ SHOWN = "already shown in this session"
 REPEATED = "the same text in another scope"
 OVER_COUNT = "over the count"
 OVER_SIZE = "over the size"
+_BY_WORDS_ALONE = "Only resident hooks recall by meaning. By words alone, a hook sends {}."
 
 
 class Candidate(Struct):
@@ -120,7 +121,7 @@ def words_alone(store: Store, text: str, in_view: Container[int], both: list[Can
     if {*sent} == {each.memory.id for each in both if each.sent}:
         return ""
     shown = memories.labels(sent) or "nothing"
-    return f"Only resident hooks recall by meaning. By words alone, a hook sends {shown}."
+    return _BY_WORDS_ALONE.format(shown)
 
 
 def deliver(candidates: list[Candidate]) -> Delivery | None:
