@@ -60,4 +60,5 @@ def _put(store: Store, path: str, content: bytes | None) -> None:
     if content is None:
         remove_file(path)
     elif os.path.isdir(os.path.dirname(path)):
-        replace_file(path, content, 0o600 if store.is_global else 0o666)
+        mode = 0o600 if store.is_global else 0o666
+        replace_file(path, content, os.stat(path).st_mode & mode if os.path.isfile(path) else mode)

@@ -248,8 +248,10 @@ def get(store: Store, reference: int | str) -> Memory:
     if (number := parse_id(wanted)) is not None:
         found = by_ids(store, [number])
     elif not (found := [memory for own in store.layers if (memory := by_name(own, wanted))]):
-        latest = "SELECT id FROM memories WHERE name = ? ORDER BY id DESC LIMIT 1"
-        found = by_ids(store, [n for own in store.layers for n in own.column(latest, (wanted,))])
+        named = "SELECT id FROM memories WHERE name = ? ORDER BY id DESC"
+        found = by_ids(store, [n for own in store.layers for n in own.column(named, (wanted,))])
+        # After an undo or a change of branch, the latest version is not the highest id.
+        found.sort(key=lambda memory: (memory.reason == "undone", memory.successor is not None))
     if not found:
         raise MemdeckError(
             f"This project has no memory {str(reference)[:80]}.", "Search or list to find its id."

@@ -1,11 +1,13 @@
 """Terminal codes are not stored, and hide neither a credential nor a private span."""
 
 import json
+import random
 
 import pytest
 from secrets_made_up import token
 
 from memdeck.text.redact import REDACTED, clean, excerpt, has_private
+from memdeck.text.secret_codes import without_codes
 
 COLOURED = [
     ("\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K=§", "DB_PASSWORD=§"),
@@ -60,3 +62,11 @@ def test_codes_do_not_hide_a_private_tag(text):
 )
 def test_what_is_not_a_whole_code_takes_no_text_with_it(text, expected):
     assert clean(text) == expected
+
+
+def test_a_long_text_loses_the_same_codes_as_a_short_one():
+    chance, filler = random.Random(6), "." * 30_000
+    pieces = ["\x1b[31m", "\x1b[0m", "\x1b[K", "a", "m", "31"] * 4 + ["\x1b", "\x1b[", "[", "\x9b"]
+    for _ in range(500):
+        text = "".join(chance.choices([*pieces, "\x1b[2C"], k=6))
+        assert without_codes(filler + text) == filler + without_codes(text)

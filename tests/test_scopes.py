@@ -463,3 +463,23 @@ def test_a_path_through_another_worktree_or_a_link_is_made_relative(project, cli
     cli("add", f"{feature}/a.py calls {link}/b.py")
     cli("share", 1)
     assert cli("list", "--json").data[0]["text"] == "a.py calls b.py"
+
+
+@pytest.mark.parametrize("way_back", ["undo", "by hand"])
+def test_an_archived_name_stands_for_the_version_that_was_last_in_use(place, cli, way_back):
+    _, folder, _ = place
+    (folder / "timeout.md").write_text(THIRTY)
+    cli("edit", "timeout", SIXTY)
+    cli("undo") if way_back == "undo" else (folder / "timeout.md").write_text(THIRTY)
+    cli("archive", "timeout")
+    cli("restore", "timeout")
+    assert files(folder) == {"timeout.md": THIRTY.encode()}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no modes")
+def test_curating_opens_a_file_to_no_other_user(shared, cli):
+    shared.mkdir(parents=True)
+    (shared / "vpn.md").write_bytes(WITH_SECRETS)
+    (shared / "vpn.md").chmod(0o600)
+    cli("pin", "vpn")
+    assert (shared / "vpn.md").stat().st_mode & 0o777 == 0o600

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 _ESCAPE, _ONE_BYTE_CSI = "\x1b", "\x9b"
 _PARAMETERS = DIGITS + ":;<=>?"
 _MOVES = "ABCDEFGHdf"
+_LONG = 20_000
+_MOST_COLOURS = 24
 _SPELLINGS = ("\\u001b[", "\\u001B[", "\\x1b[", "\\x1B[", "\\033[", "\\e[")
 
 
@@ -19,6 +21,8 @@ def has_codes(text: str) -> bool:
 
 def without_codes(text: str) -> str:
     """No escape character is left, so the removal cannot put a new code together."""
+    if len(text) > _LONG and (plain := _without_colours(text)) is not None:
+        return plain
     first, *parts = text.replace(_ONE_BYTE_CSI, _ESCAPE + "[").split(_ESCAPE)
     kept = [first]
     is_apart = False
@@ -46,6 +50,20 @@ def without_codes(text: str) -> str:
             kept.append(part)
             is_apart = False
     return "".join(kept)
+
+
+def _without_colours(text: str) -> str | None:
+    """The quick way, for a text whose only codes are a few colours, as a long log's are."""
+    plain, removed = text, 0
+    for _ in range(_MOST_COLOURS):
+        if (at := plain.find(_ESCAPE)) < 0:
+            # Fewer were whole if one was put together by the removal of another.
+            return plain if removed == text.count(_ESCAPE) and _ONE_BYTE_CSI not in text else None
+        code = plain[at : run_end(plain, at + 2, _PARAMETERS, at + 48) + 1]
+        if code[1:2] != "[" or code[-1] not in "mK":
+            return None
+        plain, removed = plain.replace(code, ""), removed + text.count(code)
+    return None
 
 
 def find_past_spelled_codes(text: str, find: "Callable[[str], list[Span]]") -> list[Span]:
