@@ -32,6 +32,8 @@ STAGES = {
 MODEL_STAGES = ("reworded", "summaries", "contradictions", "cues")
 CLEANUP = ("noise", "duplicates", "topics")
 TIDY = ("noise", "topics")
+CONSOLIDATED = "Consolidated"
+"""How the undo log's line for a whole run begins."""
 ALL = tuple(STAGES)[1:]
 _BY_RULE = {
     "noise": rule_stages.noise,
@@ -162,7 +164,7 @@ def _record(run: Run, result: Result, *, whole: bool, announce: bool) -> None:
             backlog.record_run(store, result.summary, complete=not run.out_of_time)
             store.set_state("consolidation stages", json.dumps(result.as_json()["stages"]))
         if run.step:
-            verb = "Consolidated" if whole else "Tidied"
+            verb = CONSOLIDATED if whole else "Tidied"
             store.rows("UPDATE journal SET summary = ? WHERE id = ?", (f"{verb}: {text}", run.step))
         if whole or run.step:
             entry = feed.Entry(kind=feed.ANNOUNCE, label="consolidate", text=text)

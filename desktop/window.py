@@ -57,6 +57,9 @@ class Window:
         self.focused_part: parts.Part | None = None
         self.wants_demo = False
         self.compact = False
+        self._editing = 0
+        """How many editors are open."""
+        self._leaving = False
         self._held: list[Drawing] = []
         self._placed: dict[Drawing, Area] = {}
         self._size = self._scaled(_FULL)
@@ -331,6 +334,8 @@ class Window:
             self.loop.post(lambda: self.shell.soon(take))
 
         async def take() -> None:
+            self._editing -= 1
+            leaving, self._leaving = self._leaving, False
             saved = edited.result()
             if saved is not None and opened_on != (self.shell.deck, self.shell.deck.generation):
                 self.copy_to_clipboard(saved)
@@ -338,7 +343,10 @@ class Window:
                     "The edit was not saved: another store is open now.", "Its text is copied."
                 )
             await then(saved)
+            if leaving and not self.dialog:  # a dialog holds an edit that was refused
+                self.leave(for_demo=self.wants_demo)
 
+        self._editing += 1
         threading.Thread(target=edit, daemon=True).start()
         self.shell.say("Save and close your editor to keep the change.")
 
@@ -347,5 +355,10 @@ class Window:
         self.root.clipboard_append(text)
 
     def leave(self, *, for_demo: bool = False) -> None:
+        """An edit that is still in an editor would be lost, so the first request waits for it."""
         self.wants_demo = for_demo
-        self.root.quit()
+        if self._editing and not self._leaving:
+            self._leaving = True
+            self.shell.say("This closes once your editor has. Quit again to drop that edit.")
+        else:
+            self.root.quit()

@@ -1,7 +1,7 @@
 """Draw the screenshots from the demo's data: `uv run python screenshots/make.py [FOLDER]`.
 
-The font is Fira Code, which must be installed (Debian: fonts-firacode and fonts-noto-cjk).
-The desktop window also needs Inter, Xvfb and ImageMagick (fonts-inter, xvfb and imagemagick).
+It needs these Debian packages or their like: fonts-firacode, fonts-noto-cjk, fonts-inter, xvfb,
+chromium and imagemagick.
 """
 
 from __future__ import annotations
@@ -10,14 +10,18 @@ import asyncio
 import html
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import chdir, closing
+from functools import partial
 from pathlib import Path
 
 import resvg_py
 from rich.cells import cell_len
+from textual.pilot import Pilot
 
 from memdeck.hooks.dispatch import dispatch
 from memdeck.store import clock, config
@@ -28,11 +32,13 @@ from memdeck.store.writer import save
 from memdeck.tui.app import Dashboard
 from memdeck.views.demo import Demo
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
 CELL = 12.2
 WIDE, SMALL = (110, 30), (80, 24)
 SHOTS = {
     "live": (WIDE, []),
-    "memories": (WIDE, ["2", "/", *"deploy", "enter"]),
+    "memories": (WIDE, ["2", "j", "j", "j"]),
     "review": (WIDE, ["3", "]"]),
     "plan": (WIDE, ["4"]),
     "history": (WIDE, ["5", "/", *"pool exhausted", "enter", "j"]),
@@ -44,11 +50,6 @@ SHOTS = {
     ),
     "all-projects": (WIDE, ["P", *"all", "enter", "/", *"deploy", "enter"]),
     "settings": (WIDE, ["2", ","]),
-    "insights-80x24": (SMALL, ["7"]),
-    "plan-80x24": (SMALL, ["4"]),
-    "history-80x24": (SMALL, ["5"]),
-    "edit": (WIDE, ["2", "e"]),
-    "help": (WIDE, ["2", "?"]),
     "live-80x24": (SMALL, []),
     "memories-80x24": (SMALL, ["2", "j", "space", "space"]),
 }
@@ -69,23 +70,81 @@ def _in_cells(text: re.Match[str]) -> str:
     return f'textLength="{cell_len(html.unescape(text[2])) * CELL:.1f}"{text[1]}{text[2]}'
 
 
-def to_png(svg: str) -> bytes:
+def to_png(svg: str, zoom: float) -> bytes:
     svg = re.sub(r"@font-face\s*{.*?}", "", svg, flags=re.DOTALL).replace("arial", "Fira Code")
     svg = re.sub(r'textLength="[\d.]+"([^>]*>)([^<]*)', _in_cells, svg)
-    return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=1))
+    return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=zoom))
+
+
+def keep(png: bytes, path: Path) -> None:
+    """With a palette, a picture is a third of the size."""
+    options = ["+repage", "-strip", "+dither", "-colors", "255", f"png8:{path}"]
+    subprocess.run(["convert", "png:-", *options], input=png, check=True)
+
+
+async def settled(pilot: Pilot[str], zoom: float = 1) -> bytes:
+    await pilot.pause()
+    await pilot.app.workers.wait_for_complete()
+    await pilot.pause(0.2)
+    return to_png(pilot.app.export_screenshot(), zoom)
 
 
 async def draw(directory: str, size: tuple[int, int], keys: list[str]) -> bytes:
-    app = Dashboard(directory)
-    async with app.run_test(size=size) as pilot:
+    async with Dashboard(directory).run_test(size=size) as pilot:
         await pilot.press(*keys)
-        await app.workers.wait_for_complete()
-        await pilot.pause(0.2)
-        return to_png(app.export_screenshot())
+        return await settled(pilot)
+
+
+async def film(demo: Demo, pause: Callable[[], bool], path: Path) -> None:
+    """Play the session, and draw Live after every other event."""
+    frames, loop = Path(demo.directory).parent / "frames", asyncio.get_running_loop()
+    frames.mkdir()
+    app = Dashboard(demo.directory)
+    async with app.run_test(size=WIDE) as pilot:
+        taken: list[Path] = []
+
+        async def take() -> None:
+            app.post_message(Dashboard.StoreChanged())
+            taken.append(frames / f"{len(taken)}.png")
+            taken[-1].write_bytes(await settled(pilot, 0.7))
+
+        def between_events() -> bool:
+            asyncio.run_coroutine_threadsafe(take(), loop).result()
+            return pause()
+
+        await asyncio.to_thread(demo.play, partial(dispatch, "claude"), between_events)
+        await take()
+    # The last frame also goes first, for viewers that show only one.
+    order = [
+        "-delay",
+        "250",
+        taken[-1],
+        "-delay",
+        "110",
+        *taken[1:-1:2],
+        "-delay",
+        "150",
+        taken[-1],
+    ]
+    palette = frames / "palette.gif"
+    subprocess.run(["convert", taken[-1], "+dither", "-colors", "48", palette], check=True)
+    options = ["+dither", "-remap", palette, "-layers", "optimize", "-loop", "0"]
+    subprocess.run(["convert", *order, *options, path], check=True)
+
+
+def draw_browser(directory: str, folder: Path) -> None:
+    from browser import served, tab
+
+    chromium = shutil.which("chromium")
+    with chdir(directory), served("--no-open") as (_, url), tab(chromium, url) as opened:
+        opened.shows("Activity")
+        opened.keys("2", "j", "j", "j", "]")
+        opened.shows("[Chain")
+        opened.page.wait_for_timeout(1000)
+        keep(opened.page.screenshot(), folder / "browser.png")
 
 
 def draw_windows(directory: str, folder: Path) -> None:
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from window import window, x_server
 
     with x_server() as display:
@@ -94,8 +153,8 @@ def draw_windows(directory: str, folder: Path) -> None:
             with window(display, directory) as ui:
                 root = ui.press(*keys).rest().root
                 whole = f"{root.winfo_width()}x{root.winfo_rooty() + root.winfo_height()}+0+0"
-                options = ["-display", display, "-window", "root", "-crop", whole, "-strip"]
-                subprocess.run(["import", *options, folder / f"{name}.png"], check=True)
+                options = ["-display", display, "-window", "root", "-crop", whole, "png:-"]
+                keep(subprocess.check_output(["import", *options]), folder / f"{name}.png")
 
 
 def write_elsewhere(top: Path) -> None:
@@ -110,7 +169,8 @@ def write_elsewhere(top: Path) -> None:
 def main(folder: Path) -> None:
     os.environ["TZ"] = "UTC"
     time.tzset()
-    now = 1_799_935_260.0
+    # The browser's dashboard is a process of its own, on the real clock.
+    now = time.time() // clock.HOUR * clock.HOUR - clock.HOUR
 
     def pause() -> bool:
         nonlocal now
@@ -120,15 +180,18 @@ def main(folder: Path) -> None:
     clock.now = lambda: now
     with Demo() as demo:
         top = Path(demo.directory).parent
-        os.environ.update(
-            HOME=str(top), PATH=os.defpath
-        )  # so that Health finds none of your agents
+        tools = top / "bin"  # so that Health finds none of your agents
+        tools.mkdir()
+        for name in ("convert", "import", "Xvfb", "chromium"):
+            (tools / name).symlink_to(shutil.which(name) or sys.exit(f"{name} is not installed."))
+        os.environ.update(HOME=str(top), PATH=f"{tools}{os.pathsep}{os.defpath}")
         write_elsewhere(top)
-        demo.play(lambda payload: dispatch("claude", payload), pause)
+        asyncio.run(film(demo, pause, folder / "live.gif"))
         for name, (size, keys) in SHOTS.items():
-            (folder / f"{name}.png").write_bytes(asyncio.run(draw(demo.directory, size, keys)))
+            keep(asyncio.run(draw(demo.directory, size, keys)), folder / f"{name}.png")
+        draw_browser(demo.directory, folder)
         draw_windows(demo.directory, folder)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent)
+    main(Path(sys.argv[1]).resolve() if sys.argv[1:] else Path(__file__).parent)

@@ -16,6 +16,7 @@ from .struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
     from .database import Store
@@ -238,12 +239,14 @@ def _replay(store: Store, clauses: str, step: int | None, *, undoing: bool) -> L
         changes = store.rows(
             "SELECT memory, before, after FROM changes WHERE step = ? ORDER BY rowid", (logged.id,)
         )
+        kept = {jsonb_decode(after).get("successor") for _, _, after in changes} if undoing else ()
         for number, before, after in reversed(changes) if undoing else changes:
             expected, wanted = map(jsonb_decode, (after, before) if undoing else (before, after))
             memory = memories.get(store, number)
             if logged.origin == EXTRACTED and _is_overtaken(memory, expected):
                 continue
-            _refuse_conflict(store, memory, expected, wanted, f"Cannot {verb} step {logged.id}")
+            lead = f"Cannot {verb} step {logged.id}"
+            _refuse_conflict(store, memory, expected, wanted, lead, kept)
             _assign(store, memory, wanted)
         summary = f"{'Undid' if undoing else 'Redid'}: {logged.summary}"
         _announce(store, YOU, verb, summary, [number for number, _, _ in changes])
@@ -271,15 +274,24 @@ def _is_overtaken(memory: Memory, expected: dict[str, Any]) -> bool:
 
 
 def _refuse_conflict(
-    store: Store, memory: Memory, expected: dict[str, Any], wanted: dict[str, Any], lead: str
+    store: Store,
+    memory: Memory,
+    expected: dict[str, Any],
+    wanted: dict[str, Any],
+    lead: str,
+    kept: Collection[int | None],
 ) -> None:
-    """Nothing that changed since the step is overwritten: both versions are named instead."""
+    """Nothing that changed since the step is overwritten: both versions are named instead.
+
+    A twin among those that the step `kept` in others' place is no such change.
+    """
     remedy = "Undo the later step first, or make the change by hand."
     scope = wanted.get("scope", memory.scope)
     namesake = memories.by_name(store.holding(memory.id), wanted.get("name", memory.name))
     rival, namesake = None, namesake if namesake and namesake.scope == scope else None
     if wanted.get("active") and not memory.active:
-        rival = twin(store, memory.text, memory.scope) or namesake
+        rival = twin(store, memory.text, memory.scope)
+        rival = rival if rival and rival.id not in kept else namesake
     elif memory.successor is not None and "successor" not in expected:
         rival = memories.get(store, memory.successor)
     elif wanted.get("active", memory.active) and wanted.get("name", memory.name) != memory.name:

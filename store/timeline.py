@@ -58,6 +58,11 @@ def outline(
     )[::-1]
 
 
+def last_prompt(store: Store) -> str:
+    found = feed.select(store, "WHERE kind = ? ORDER BY id DESC LIMIT 1", (feed.PROMPT,))
+    return found[0].text if found else ""
+
+
 def between(store: Store, first: int, last: int) -> list[Entry]:
     return feed.select(store, "WHERE id BETWEEN ? AND ? ORDER BY id", (first, last))
 

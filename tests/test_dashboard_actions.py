@@ -137,6 +137,7 @@ SCENES = {
             ("4", "g"),
         ),
         Step("verdict", shows("on-track"), ("enter",)),
+        Step("why", shows("#3 which noto fonts"), before=("2",)),
         Step(
             "as_session", shows("already shown"), before=("6", "/", *"invoices noto fonts", "enter")
         ),

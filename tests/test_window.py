@@ -224,6 +224,17 @@ def test_the_editor_opens_in_a_terminal_while_the_window_goes_on(
     assert "No terminal was found" in ui.press("E").screen
 
 
+def test_closing_the_window_waits_for_an_open_editor(ui, store, program, tmp_path, monkeypatch):
+    os.mkfifo(gate := tmp_path / "gate")
+    monkeypatch.setenv("VISUAL", program("code", f'cat {gate} > "$1"'))
+    left = []
+    monkeypatch.setattr(ui.root, "quit", lambda: left.append(active(store)))
+    assert "closes once your editor has" in ui.press("2", "E", "q").screen
+    gate.write_text("Invoices need the Inter fonts\n")
+    ui.until(lambda: left)
+    assert [texts[4] for texts in left] == ["Invoices need the Inter fonts"]
+
+
 def test_every_screen_fits_every_size_and_a_session_resumes_in_a_terminal(
     display, program, tmp_path, monkeypatch
 ):

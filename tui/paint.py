@@ -56,10 +56,12 @@ STYLES: dict[Role, str] = {
     "removed": "strike $text-error",
 }
 _COLOURLESS = {"added": "{{+{}+}}", "removed": "[-{}-]"}
+_JOINERS = dict.fromkeys((0x200D, 0xFE0F, 0x20E3, *range(0x1F3FB, 0x1F400)))
+"""They make one emoji of several characters. Terminals disagree on its width, but not on theirs."""
 
 
 def safe(text: str, role: Role) -> str:
-    text = visible(text)
+    text = visible(text if text.isascii() else text.translate(_JOINERS))
     return (
         _COLOURLESS[role].format(text)
         if role in _COLOURLESS and os.environ.get("NO_COLOR")

@@ -54,6 +54,9 @@ class SearchLine(Horizontal, parts.SearchLine):
             self.box.value = text
         self.box.cursor_position = len(text)
 
+    def select_all(self) -> None:
+        self.box.select_all()
+
     def tell(self, summary: Line) -> None:
         if summary != self._told:
             self._told = summary

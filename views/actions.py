@@ -50,7 +50,7 @@ _bound: dict[str, tuple[str, ...]] = {}
 _ALL = tuple(SCREENS)
 _LISTS = (MEMORIES, REVIEW)
 _CURATING = (LIVE, *_LISTS)
-_READING = ("open", "origin", "sort", "archived", "follow", "errors", "as_session", "model")
+_READING = ("open", "origin", "sort", "archived", "follow", "errors", "as_session", "why", "model")
 _FREE_IN_A_BOX = [f"ctrl+{letter}" for letter in "bglnoprt"]
 ON_A_ROW = ("mark", "mark_range", "mark_all", "copy", "next_hit", "previous_hit", "open")
 """The actions that an empty screen refuses."""
@@ -91,7 +91,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
     "Run": [
         ("consolidate", "c", "consolidate", "Consolidate, after a preview", _ALL),
         ("consolidate_deep", "C", "deep", "Consolidate deeply, after a preview", _ALL),
-        ("resume", "r", "resume", "Resume the session in its agent", (HISTORY,)),
+        ("resume", "r", "resume", "Resume the session in its agent", (LIVE, HISTORY)),
         ("hand_off", "H", "hand off", "Hand the session off to another agent", (HISTORY,)),
         ("index", "I", "index", "Index your agents' past sessions", _ALL),
         ("import", "i", "import", "Import another memory tool's store, after a preview", _ALL),
@@ -103,7 +103,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
         ("copy", "y", "copy", "Copy the text", _ALL),
         ("undo", "u", "undo", "Undo the last change", _ALL),
         ("redo", "U ctrl+r", "redo", "Redo what was undone", _ALL),
-        ("undo_log", "", "", "Undo log: pick any step", _ALL),
+        ("undo_log", "L", "undo log", "Undo log: pick any step", _ALL),
     ],
     "Find": [
         (
@@ -122,6 +122,7 @@ _TABLE: dict[str, list[tuple[str, str, str, str, tuple[str, ...]]]] = {
             "Try the prompt as the selected session, or afresh",
             (CONTEXT,),
         ),
+        ("why", "Y", "why", "Why a memory is recalled or not, or what a prompt recalls", _CURATING),
         ("sort", ".", "sort", "Change the order", (MEMORIES,)),
         ("archived", "", "", "Show the archived memories", _ALL),
         ("follow", "f", "follow", "Follow new events", (LIVE,)),

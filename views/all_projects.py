@@ -53,7 +53,7 @@ class FoundInAll(Found):
             Column("category", 8, needs=70),
             Column("importance", 1),
             Column("text"),
-            Column("age", 3, needs=74, right=True),
+            Column("age", 4, needs=74, right=True),
         )
 
 

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from ..recall import prompt as recall
 from ..recall.ranking import THRESHOLD
 from ..recall.start import MOST_CHARACTERS
-from ..store import clock, deliveries, memories, sessions
+from ..store import clock, deliveries, memories, sessions, timeline
 from ..store.database import Store
 from ..store.deliveries import Delivery
+from ..store.search import LONGEST_QUERY
 from ..text.common import is_stop_word
-from ..text.escape import shorten, tokens_in
+from ..text.escape import one_line, shorten, tokens_in
 from ..text.words import content_terms, split
 from .actions import key
 from .styled import Column, Document, Line, Row, bar
@@ -82,6 +83,14 @@ def verbatim(sent: Delivery) -> Document:
     )
 
 
+def question(store: Store, prompt: str, memory: int | None) -> str:
+    """What to try. A memory is asked about beside the prompt, or else beside the latest one."""
+    if memory is not None:
+        prompt = _ASKED.sub("", prompt).strip() or timeline.last_prompt(store)
+        prompt = f"{memories.label(memory)} {prompt}"
+    return one_line(prompt)[:LONGEST_QUERY]
+
+
 def trial(store: Store, typed: str, session: int | None) -> Document:
     """The prompt hook's own recall, as a fresh session or as a recorded one. Nothing is stored."""
     text = recall.searchable(_ASKED.sub("", typed))
@@ -91,7 +100,6 @@ def trial(store: Store, typed: str, session: int | None) -> Document:
     sent = sum(candidate.sent for candidate in candidates)
     who = f"{own.agent} session {own.name[:8]}" if own.id else "a fresh session"
     document = Document(f"As {who}: {sent} of {recall.MOST_MEMORIES} slots")
-    document.links = [candidate.memory.id for candidate in candidates]
     words = list(dict.fromkeys(content_terms(text).values()))
     document.say(", ".join(words[:20]) or "none", label="terms")
     if ignored := list(dict.fromkeys(filter(is_stop_word, split(text)))):
@@ -99,11 +107,17 @@ def trial(store: Store, typed: str, session: int | None) -> Document:
     if remark := recall.words_alone(store, text, in_view, candidates):
         document.say(remark, "warn", label="hooks")
     document.gap()
-    for number in filter(None, map(memories.parse_id, _ASKED.findall(typed))):
-        if number not in document.links:
+    asked = list(dict.fromkeys(filter(None, map(memories.parse_id, _ASKED.findall(typed)))))
+    by_id = {candidate.memory.id: candidate for candidate in candidates}
+    for number in asked:
+        if number in by_id:
+            _describe(document, by_id[number])
+        else:
             document.say(
                 _why_absent(store, number, words), "warn", label=f"✗ {memories.label(number)}"
             )
+        document.gap()
+    document.links = list(dict.fromkeys([*(m.id for m in memories.by_ids(store, asked)), *by_id]))
     if not candidates:
         document.say(
             "Recall needs two content words." if len(words) < 2 else "No memory shares a word.",
@@ -113,7 +127,8 @@ def trial(store: Store, typed: str, session: int | None) -> Document:
     for candidate in candidates:
         if candidate is below:
             document.say(f"{THRESHOLD:.2f}  threshold", "dim", label="───────")
-        _describe(document, candidate)
+        if candidate.memory.id not in asked:
+            _describe(document, candidate)
     return document
 
 

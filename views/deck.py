@@ -10,13 +10,13 @@ from contextlib import closing
 from typing import TypeVar
 
 from ..plan import signals
-from ..store import feed, journal, memories, recorder, scopes, sessions
+from ..store import clock, feed, journal, memories, recorder, scopes, sessions, tasks
 from ..store.database import Store, explain
 from ..store.errors import MemdeckError
 from ..store.journal import Logged
 from ..store.project import NoProjectError
 from ..text.escape import count, one_line
-from .actions import PLAN, REVIEW, SCREENS
+from .actions import PLAN, REVIEW, SCREENS, phrase
 from .plan import needs_attention
 from .projects import known_projects
 from .review import count_waiting
@@ -24,6 +24,7 @@ from .styled import Line
 
 T = TypeVar("T")
 PATIENCE = 2.0
+_LOSS_SHOWN_FOR = 5 * clock.MINUTE
 
 
 class Deck:
@@ -49,8 +50,12 @@ class Deck:
         """Differs after any change."""
         self._file: int | None = None
         self._deleted = False
+        self._lost = 0.0
+        """When the database went. A hook or a shared file may start a new one at once."""
         self._loading: Future[None] | None = None
         self._done: list[int] = []
+        self._asked_after: list[int] = []
+        """For each consolidation started here, the step that was then the latest."""
         self.poll()
 
     @classmethod
@@ -107,6 +112,7 @@ class Deck:
             file = os.stat(store.path).st_ino if os.path.exists(store.path) else None
             if file != self._file:
                 self._deleted = file is None
+                self._lost = self._lost if self._file is None else clock.now()
                 self._file, self.generation = file, self.generation + 1
                 self._reconnect()
             if scopes.outdated(store) and (self._loading is None or self._loading.done()):
@@ -184,9 +190,27 @@ class Deck:
 
     def undo(self, store: Store) -> Logged:
         """Steps taken in this window go first: an agent may have saved something since."""
-        standing = {step.id for step in journal.steps(store, 1000) if not step.undone}
-        own = next((step for step in reversed(self._done) if step in standing), None)
-        return journal.undo(store, own)
+        steps = journal.steps(store, 1000)
+        own = {*self._done, *self._own_runs(store, steps)}
+        return journal.undo(
+            store, next((s.id for s in steps if s.id in own and not s.undone), None)
+        )
+
+    def _own_runs(self, store: Store, steps: list[Logged]) -> list[int]:
+        """The job takes the step of a consolidation, so it is found in the log."""
+        if not self._asked_after:
+            return []
+        from ..consolidate.engine import CONSOLIDATED
+
+        since = [step for step in steps if step.id > self._asked_after[-1] and not step.undone]
+        asked = any(t.trigger in (tasks.ASKED, tasks.ASKED_DEEP) for t in tasks.queued(store))
+        if asked and not any(step.id in self._done for step in since):
+            raise MemdeckError(
+                "The consolidation has not ended.",
+                phrase("Undo it then, or pick another step with {undo_log}."),
+            )
+        runs = [step.id for step in reversed(steps) if step.summary.startswith(CONSOLIDATED)]
+        return [next((run for run in runs if run > after), 0) for after in self._asked_after]
 
     def redo(self, store: Store) -> Logged:
         return journal.redo(store)
@@ -219,6 +243,7 @@ class Deck:
     def consolidate(self, store: Store, *, deep: bool) -> None:
         from ..consolidate.job import request
 
+        self._asked_after.append(next((step.id for step in journal.steps(store, 1)), 0))
         if process := request(store, deep=deep):
             threading.Thread(target=os.waitpid, args=(process, 0), daemon=True).start()
 
@@ -226,6 +251,10 @@ class Deck:
         """What keeps events or a memory file from the store, if anything does."""
         if self._deleted and not (self.spooled or self.problem):
             return "The store was deleted. The next event or memory starts a new one."
+        if clock.now() - self._lost < _LOSS_SHOWN_FOR and not (self.spooled or self.problem):
+            return (
+                f"This is a new store: the last was removed at {clock.local(self._lost, '%H:%M')}."
+            )
         if not self.spooled:
             faults = [] if self.problem else scopes.damaged(self.store)
             more = f" (and {len(faults) - 1:,} more)" * (len(faults) > 1)

@@ -28,7 +28,7 @@ FEED_COLUMNS = (
 SESSION_COLUMNS = (
     Column("state", 1),
     Column("agent", 6),
-    Column("age", 3, right=True),
+    Column("age", 4, right=True),
     Column("title"),
 )
 TAIL = 200  # entries read for the first frame; the rest is read when someone looks for it

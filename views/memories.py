@@ -42,7 +42,7 @@ class Found:
             Column("category", 8, needs=50),
             Column("importance", 1),
             Column("text"),
-            Column("age", 3, needs=58, right=True),
+            Column("age", 4, needs=58, right=True),
         )
 
     @property

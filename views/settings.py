@@ -92,8 +92,8 @@ def listed(store: Store | None, *, in_browser: bool) -> list[Choice]:
     rows = []
     for name, key in KEYS.items():
         value, source = standing(name, store)
-        value = shorten(value, 24)
-        gap = " " * (8 - len(value)) * (source == "default")
+        value = shorten(value, 9 if source == "default" else 24)
+        gap = " " * (9 - len(value)) * (source == "default")
         locked = in_browser and name not in _OPEN_TO_A_BROWSER
         text: Line = [
             (value + gap, "" if source == "default" else "good"),

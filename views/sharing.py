@@ -8,7 +8,7 @@ from ..curate import memories as curate
 from ..curate import sharing
 from ..store.database import Store
 from ..store.memories import SHARED
-from ..text.escape import count
+from ..text.escape import count, shorten
 from .styled import Document
 
 _MOST_SHOWN = 20
@@ -23,6 +23,10 @@ def preview(store: Store, ids: Sequence[int], scope: str) -> Document:
         )
     else:
         document = Document(f"Make {what} global").say("It will apply in all your projects.", "dim")
+    if len(targets) > 1:
+        document.gap()
+        for memory in targets[:_MOST_SHOWN]:
+            document.say(shorten(memory.text, 60), label=memory.label)
     for memory in targets[:_MOST_SHOWN]:
         path, content = sharing.preview(store, memory, scope)
         document.gap().say(path, "accent").say(content.rstrip())

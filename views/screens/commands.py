@@ -81,12 +81,14 @@ class Commands:
     async def do_palette(self) -> None:
         actions, deck = self._actions(), self.shell.deck
 
-        def listed(typed: str) -> list[Choice]:
-            found = [] if deck.problem else choices.found_in(deck.store, typed)
+        def look_up(store: Store, typed: str) -> list[Choice]:
+            found = choices.found_in(store, typed)
             found = [row for row in found if row.kind != "session" or LIVE in deck.screens]
             return matching(actions, typed, loosely=not found) + found
 
-        await self.shell.open(Picker("Commands, memories and sessions", listed, self._chosen))
+        picker = Picker.among("Commands, memories and sessions", actions, self._chosen)
+        picker.look_up = None if deck.problem else look_up
+        await self.shell.open(picker)
 
     async def do_project(self) -> None:
         await self._pick("Projects", choices.projects(known_projects()))

@@ -27,6 +27,7 @@ class ContextPage(Page):
             "try a prompt to see what it would recall and why; add #id to ask about one"
         )
         self.as_selected = False
+        self._trial = Document()
         self.main = self.add_list(
             "sent", view.COLUMNS, lambda ids: view.rows(self.store, ids), self._moved
         )
@@ -52,24 +53,36 @@ class ContextPage(Page):
         problem = self.deck.problem
         self.main.empty = welcome.problem(problem) if problem else view.nothing()
         self.main.show(() if problem else deliveries.ids(self.store))
-        self._describe()
+        await self._try()
 
     async def search_changed(self) -> None:
-        self._describe(from_top=True)
+        await self._try(from_top=True)
+
+    async def ask(self, prompt: str, memory: int | None) -> None:
+        self.line.set(view.question(self.store, prompt or self.line.value, memory))
+        await self.search_changed()
+
+    async def _try(self, *, from_top: bool = False) -> None:
+        if self.trying:
+            typed, sent = self.line.value, self.current
+            session = sent.session if sent and self.as_selected else None
+            trial = await self.shell.search(lambda store: view.trial(store, typed, session))
+            if trial is None:
+                return
+            self._trial = trial
+        self._describe(from_top=from_top)
 
     def _moved(self) -> None:
+        if self.trying and self.as_selected:
+            self.shell.soon(self.search_changed)
         with self.shell.reporting():
             self._describe(from_top=True)
 
     def _describe(self, *, from_top: bool = False) -> None:
         sent = self.current
         self.cost.show(view.cost(sent) if sent else Document())
-        if self.trying:
-            session = sent.session if sent and self.as_selected else None
-            shown = view.trial(self.store, self.line.value, session)
-        else:
-            shown = view.verbatim(sent) if sent else Document()
-        self.text.show(shown, from_top=from_top)
+        verbatim = view.verbatim(sent) if sent else Document()
+        self.text.show(self._trial if self.trying else verbatim, from_top=from_top)
         self.main.label([("Sent", "")])
         for pane in (self.cost, self.text):
             pane.label([(pane.document.title, "")])
@@ -92,13 +105,13 @@ class ContextPage(Page):
     def targets(self) -> list[int]:
         raise MemdeckError("No memory is selected.", phrase("Open a pane's memories with {open}."))
 
-    def do_as_session(self) -> None:
+    async def do_as_session(self) -> None:
         if not self.trying:
             raise MemdeckError("No prompt is being tried.", phrase("Type one after {search}."))
         if self.current is None:
             raise MemdeckError("No session has been sent anything yet.", "")
         self.as_selected = not self.as_selected
-        self._describe()
+        await self._try()
 
     async def do_open(self) -> None:
         links = (self.text if self.trying else self.cost).document.links
@@ -107,8 +120,9 @@ class ContextPage(Page):
         else:
             self.zoom(self.text)
 
-    def do_back(self) -> None:
-        if not self.leave_pane():
+    async def do_back(self) -> None:
+        """Going back to the screen that asked keeps the prompt, for the next memory."""
+        if not (self.leave_pane() or await self.shell.go_back()):
             self.line.set("")
             self._describe()
 

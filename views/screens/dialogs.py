@@ -54,6 +54,9 @@ class Picker(Dialog):
         self._typed: str | None = None
         self.try_out: Callable[[Choice | None], None] | None = None
         """Shows the effect of the row that has the cursor, and with None takes that back."""
+        self.look_up: Callable[[Store, str], list[Choice]] | None = None
+        """Lists the choices in the worker, once something is typed."""
+        self._looking: Job | None = None
 
     @classmethod
     def among(cls, title: str, listed: list[Choice], chosen: Chosen) -> Picker:
@@ -68,14 +71,30 @@ class Picker(Dialog):
         return [self.choices[key].row for key in keys]
 
     def filter(self) -> None:
-        if self._typed != self.window.line.value:
-            self._typed = self.window.line.value
-            with self.shell.reporting():
-                self.choices = self._choose_from(self._typed)
-            if not self._typed:
-                self.window.list.columns = columns(self.choices)
-            self.window.list.show(range(len(self.choices)), at=0)
-            self._try()
+        if self._typed == (typed := self.window.line.value):
+            return
+        self._typed = typed
+        if (look_up := self.look_up) and typed.strip():
+            self._looking = self.shell.meanwhile(lambda: self._look(look_up, typed))
+        else:
+            self._list(self._choose_from(typed))
+
+    async def _look(self, look_up: Callable[[Store, str], list[Choice]], typed: str) -> None:
+        def unless_outdated(store: Store) -> list[Choice]:
+            return look_up(store, typed) if typed == self._typed else []
+
+        found = self._choose_from(typed)
+        with self.shell.reporting():
+            found = await self.shell.front.result(self.shell.deck.work(unless_outdated))
+        if typed == self._typed and self.shell.dialog is self:
+            self._list(found)
+
+    def _list(self, choices: list[Choice]) -> None:
+        self.choices = choices
+        if not self._typed:
+            self.window.list.columns = columns(choices)
+        self.window.list.show(range(len(choices)), at=0)
+        self._try()
 
     def _try(self) -> None:
         if self.try_out and self.shell.dialog is self and (at := self.window.list.key) is not None:
@@ -83,6 +102,8 @@ class Picker(Dialog):
 
     async def press(self, key: str) -> bool:
         self.filter()
+        if self._looking and key in (*MOVES, "enter"):
+            await self._looking()
         listed = self.window.list
         if key in MOVES:
             getattr(listed, f"do_{MOVES[key]}")()

@@ -211,6 +211,19 @@ class HistoryPage(Page):
 
         await self.shell.open(Preview(view.forgetting(hit), ("erase", forget)))
 
+    async def resume_named(self, name: str) -> None:
+        """Only a session's transcript says in which folder it ran."""
+        self.line.set("")
+        await self.reload()
+        names = [hit.session.id for hit in self.found.hits]
+        if name not in names:
+            raise MemdeckError(
+                "That session is not listed here yet.",
+                phrase("Index with {index}, or look for it with {search}."),
+            )
+        self.main.move_to(names.index(name))
+        await self.do_resume()
+
     async def do_resume(self) -> None:
         hit, _ = await self._selected()
         way, preview = view.resuming(hit)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...store import feed
+from ...store import feed, sessions
 from ...store.errors import MemdeckError
+from ...store.feed import Entry
 from ...store.sessions import Session
 from .. import cards, chrome, live, welcome
 from ..actions import LIVE
@@ -166,20 +167,30 @@ class LivePage(Page):
     def hints(self) -> list[str]:
         if not self.main.keys and not self.feed.filtered:
             return ["new=remember", "wire", "model", "demo", "project", "quit"]
-        if self.is_on(self.sessions) or isinstance(self.shell.front.focused_part, Card):
+        if self.is_on(self.sessions):
+            return ["open", "resume", "back", "next_pane"]
+        if isinstance(self.shell.front.focused_part, Card):
             return ["open", "back", "next_pane"]
         subject = self.feed.subject(self.store, self.main.key)
         curating = ["edit", "archive", "pin"] if subject and subject.active else ["restore"]
         follow = ["follow"] * (not self.following) + ["back"] * self.feed.filtered
+        entry = self._entry
         return [
             *follow,
             "open",
+            *["resume"] * (self.feed.session is not None),
+            *["why=what it recalls"] * bool(entry and entry.kind == feed.PROMPT),
+            *["undo_log"] * bool(entry and entry.label == "consolidate"),
             *(curating if subject else []),
             "search",
             "new",
             "consolidate",
             "undo",
         ]
+
+    @property
+    def _entry(self) -> Entry | None:
+        return next(reversed(self.feed.run(self.store, self.main.key or 0)), None)
 
     @property
     def has_rows(self) -> bool:
@@ -238,15 +249,26 @@ class LivePage(Page):
             self.sessions.repaint()
 
     async def do_new(self) -> None:
-        for entry in self.feed.run(self.store, self.main.key or 0)[-1:]:
-            if entry.kind != feed.ANNOUNCE and not self.following:
-                await self.shell.open_form(Form(text=entry.text, source=entry.id))
-                return
-        await super().do_new()
+        if (entry := self._entry) and entry.kind != feed.ANNOUNCE and not self.following:
+            await self.shell.open_form(Form(text=entry.text, source=entry.id))
+        else:
+            await super().do_new()
+
+    async def do_why(self) -> None:
+        if (entry := self._entry) and entry.kind == feed.PROMPT:
+            await self.shell.ask_why(prompt=entry.text)
+        else:
+            await super().do_why()
+
+    async def do_resume(self) -> None:
+        of_row = self.feed.session or ((entry := self._entry) and entry.session)
+        if not (chosen := self.sessions.key if self.is_on(self.sessions) else of_row):
+            raise MemdeckError("This row belongs to no session.", "Select one that does.")
+        await self.shell.resume(sessions.get(self.store, chosen).name)
 
     def do_copy(self) -> None:
         if self.main.key is None:
             raise MemdeckError("No event is selected.", "")
-        for entry in self.feed.run(self.store, self.main.key or 0)[-1:]:
+        if entry := self._entry:
             subject = self.feed.subject(self.store, self.main.key)
             self.copy(subject.text if subject else f"{entry.text}\n{entry.output}".strip())

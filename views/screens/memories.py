@@ -150,13 +150,13 @@ class MemoriesPage(MarkingPage):
                 "zoom",
             ]
         if self.marks:
-            return ["merge", "archive", "pin", "restore", "mark", "mark_range", "back"]
+            return ["merge", "archive", "pin", "share", "restore", "mark", "mark_range", "back"]
         memory = self.current
         if memory is None:
             return ["search", "new", "undo", "back"]
         curating = ["edit", "archive", "pin", "share"] if memory.active else ["restore"]
         curating += ["keep_older", "keep_newer", "accept=keep both"] if self.is_flagged else []
-        return ["search", *curating, "new", "mark", "undo", "next_tab", "origin", "sort"]
+        return ["search", *curating, "new", "mark", "undo", "why", "next_tab", "origin", "sort"]
 
     def targets(self) -> list[int]:
         if not self.chosen:

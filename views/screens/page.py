@@ -211,7 +211,10 @@ class Page:
     def do_search(self) -> Awaitable[None] | None:
         if self.box:
             self.unzoom()
+            was_typing = self.is_on(self.box)
             self.focus_on(self.box)
+            if not (was_typing or self.box.value.endswith(" ")):  # a space invites more words
+                self.box.select_all()
         return None
 
     # Curating.
@@ -312,6 +315,9 @@ class Page:
 
     async def do_origin(self) -> None:
         await self.shell.open_entry(self._source())
+
+    async def do_why(self) -> None:
+        await self.shell.ask_why(memory=self.targets()[0])
 
     def _source(self) -> int:
         memory = self.targets()[0]

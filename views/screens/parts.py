@@ -40,6 +40,10 @@ class SearchLine(Part):
         """Replace the text, without starting a search."""
         raise NotImplementedError
 
+    def select_all(self) -> None:
+        """So that what is typed next replaces the text."""
+        raise NotImplementedError
+
     def tell(self, summary: Line) -> None:
         """Say beside the box what was found."""
         raise NotImplementedError

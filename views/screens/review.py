@@ -78,7 +78,7 @@ class ReviewPage(MarkingPage):
         if self.queue == PAIRS:
             return ["keep_older", "keep_newer", "accept=keep both", "merge", *always]
         accept = "accept=renew" if self.queue == STALE else "accept"
-        return [accept, "archive", "edit", "mark", *always]
+        return [accept, "archive", "edit", "mark", "mark_all", *always]
 
     def targets(self) -> list[int]:
         if not self.chosen:

@@ -15,7 +15,7 @@ from ...store.errors import MemdeckError
 from ...store.files import home
 from ...store.settings import FILE
 from .. import actions, chrome, themes
-from ..actions import ACTIONS, BY_KEY, LIVE, MEMORIES
+from ..actions import ACTIONS, BY_KEY, CONTEXT, HISTORY, LIVE, MEMORIES
 from ..deck import Deck
 from ..form import Form
 from ..indexer import Indexer
@@ -311,6 +311,14 @@ class Shell:
     async def open_session(self, session: int) -> None:
         page: Any = await self.show_page(LIVE)
         await page.show_session(session)
+
+    async def ask_why(self, *, prompt: str = "", memory: int | None = None) -> None:
+        page: Any = await self.show_page(CONTEXT, returning=True)
+        await page.ask(prompt, memory)
+
+    async def resume(self, name: str) -> None:
+        page: Any = await self.show_page(HISTORY)
+        await page.resume_named(name)
 
     async def switch_project(self, directory: str) -> None:
         """To a project's folder, or to the view `GLOBAL` or `ALL`."""
