@@ -203,8 +203,8 @@ class Deck:
         from ..consolidate.engine import CONSOLIDATED
 
         since = [step for step in steps if step.id > self._asked_after[-1] and not step.undone]
-        asked = any(t.trigger in (tasks.ASKED, tasks.ASKED_DEEP) for t in tasks.queued(store))
-        if asked and not any(step.id in self._done for step in since):
+        coming = {task.trigger for task in tasks.queued(store) if not task.failures}
+        if coming & {tasks.ASKED, tasks.ASKED_DEEP} and not any(s.id in self._done for s in since):
             raise MemdeckError(
                 "The consolidation has not ended.",
                 phrase("Undo it then, or pick another step with {undo_log}."),
