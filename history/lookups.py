@@ -65,7 +65,8 @@ def for_prompt(store: Store, text: str, besides: str) -> list[Finding]:
     if not os.path.exists(history_path()):
         return []
     text = text[:_LONGEST_PROMPT]
-    return _quoted_error(store, text, besides) or _rare_identifier(store, text, besides)
+    with _History(store, besides) as history:
+        return _quoted_error(history, text) or _rare_identifier(history, text)
 
 
 def about_file(store: Store, path: str, besides: str) -> list[Finding]:
@@ -149,7 +150,7 @@ def _is_specific(signature: str) -> bool:
     return signature.count(" ") + 1 >= _LEAST_ERROR_WORDS
 
 
-def _quoted_error(store: Store, text: str, besides: str) -> list[Finding]:
+def _quoted_error(history: _History, text: str) -> list[Finding]:
     """An error may follow the user's own words on its line, so each line's endings are tried."""
     lines = signatures.output_lines(text)
     endings = []
@@ -159,9 +160,7 @@ def _quoted_error(store: Store, text: str, besides: str) -> list[Finding]:
     endings = list(filter(_is_specific, endings))
     if not endings:
         return []
-    rows = _select(
-        store,
-        besides,
+    rows = history.select(
         f"f.time, {_FIX}",
         "failures",
         f"""f.signature IN ({", ".join("?" * len(endings))}) AND {_HAS_FIX}
@@ -171,13 +170,11 @@ def _quoted_error(store: Store, text: str, besides: str) -> list[Finding]:
     return [_fix(row) for row in rows]
 
 
-def _rare_identifier(store: Store, text: str, besides: str) -> list[Finding]:
+def _rare_identifier(history: _History, text: str) -> list[Finding]:
     words = signatures.identifiers(text)[:_MOST_WORDS]
     if not words:
         return []
-    rows = _select(
-        store,
-        besides,
+    rows = history.select(
         "f.time, f.word, f.times, f.note",
         "mentions",
         f"f.word IN ({', '.join('?' * len(words))}) LIMIT 400",
@@ -214,21 +211,36 @@ def _finding(key: str, row: Sequence[Any], subject: str, text: str) -> Finding:
 def _select(
     store: Store, besides: str, columns: str, table: str, clauses: str, values: Sequence[Any]
 ) -> list[Any]:
-    """The agent, the session and then these columns of `f`, whose session `t` is."""
-    path = history_path()
-    if not os.path.exists(path):
-        return []
-    sql = f"""SELECT p.cwd, t.agent, t.name, {columns} FROM {table} AS f
-        CROSS JOIN sessions AS s ON s.id = f.session CROSS JOIN places AS p ON p.id = s.place
-        CROSS JOIN sessions AS t ON t.id = s.top
-        WHERE p.project = ?1 AND t.name != ?2 AND s.name != ?2 AND {clauses}"""
-    try:
-        db = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
+    with _History(store, besides) as history:
+        return history.select(columns, table, clauses, values)
+
+
+class _History:
+    """Opened by the first query, since that costs more than any of them."""
+
+    def __init__(self, store: Store, besides: str) -> None:
+        self._store, self._besides = store, besides
+        self._db: apsw.Connection | None = None
+
+    def __enter__(self) -> _History:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._db is not None:
+            self._db.close(True)
+
+    def select(self, columns: str, table: str, clauses: str, values: Sequence[Any]) -> list[Any]:
+        """The agent, the session and then these columns of `f`, whose session `t` is."""
+        store = self._store
+        sql = f"""SELECT p.cwd, t.agent, t.name, {columns} FROM {table} AS f
+            CROSS JOIN sessions AS s ON s.id = f.session CROSS JOIN places AS p ON p.id = s.place
+            CROSS JOIN sessions AS t ON t.id = s.top
+            WHERE p.project = ?1 AND t.name != ?2 AND s.name != ?2 AND {clauses}"""
         try:
-            rows = db.execute(sql, (project_key(store), besides, *values)).fetchall()
-        finally:
-            db.close()
-    except (apsw.Error, UnicodeError):  # the commands report a damaged history; a hook goes on
-        return []
-    excluded = {cwd for cwd in {row[0] for row in rows} if store.settings.exclusion(str(cwd))}
-    return [row[1:] for row in rows if row[0] not in excluded]
+            if self._db is None:
+                self._db = apsw.Connection(history_path(), flags=apsw.SQLITE_OPEN_READONLY)
+            rows = self._db.execute(sql, (project_key(store), self._besides, *values)).fetchall()
+        except (apsw.Error, UnicodeError):  # there is none, or it is damaged, which commands report
+            return []
+        excluded = {cwd for cwd in {row[0] for row in rows} if store.settings.exclusion(str(cwd))}
+        return [row[1:] for row in rows if row[0] not in excluded]

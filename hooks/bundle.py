@@ -15,7 +15,7 @@ from io import FileIO
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, ModuleType
+    from types import ModuleType
     from typing import Any
 
 Entry = tuple[str, tuple[int, ...], int, int]
@@ -25,9 +25,10 @@ Entry = tuple[str, tuple[int, ...], int, int]
 class _Loader(SourceFileLoader):
     code = b""
 
-    def get_code(self, fullname: str) -> "CodeType":
-        code: CodeType = marshal.loads(self.code)
-        return code
+    def get_code(self, fullname: str) -> "Any":
+        """The bytes are let go, so that the next module's take their place in memory."""
+        packed, self.code = self.code, b""
+        return marshal.loads(packed) if packed else super().get_code(fullname)
 
 
 class Bundle:

@@ -3,6 +3,7 @@
 import _thread
 import os
 import time
+from io import BytesIO
 
 MOST_BYTES = 64 * 1024 * 1024
 _SILENCE = 0.3  # seconds without input, after which an open pipe is taken to be finished
@@ -14,27 +15,26 @@ def read() -> bytes:
 
     A thread does the reading, because on Windows a pipe cannot be polled.
     """
-    chunks: list[bytes] = []
+    arrived = BytesIO()  # which gives up its content without a copy
     finished = _thread.allocate_lock()
     finished.acquire()
-    _thread.start_new_thread(_pump, (chunks, finished))
+    _thread.start_new_thread(_pump, (arrived, finished))
     deadline = time.monotonic() + _LONGEST
     seen = 0
     while not finished.acquire(timeout=_SILENCE) and time.monotonic() < deadline:
-        complete = bool(chunks) and chunks[-1].rstrip().endswith(b"}")
-        if len(chunks) == seen and (complete or time.monotonic() > deadline - _LONGEST / 2):
+        size = arrived.tell()
+        is_late = time.monotonic() > deadline - _LONGEST / 2
+        if size == seen and (is_late or arrived.getvalue().rstrip().endswith(b"}")):
             break
-        seen = len(chunks)
-    return b"".join(chunks)
+        seen = size
+    return arrived.getvalue()
 
 
-def _pump(chunks: list[bytes], finished: _thread.LockType) -> None:
-    size = 0
+def _pump(arrived: BytesIO, finished: _thread.LockType) -> None:
     try:
         while chunk := os.read(0, 1 << 16):
-            if size <= MOST_BYTES:  # the rest is read and dropped, to spare the agent an EPIPE
-                chunks.append(chunk)
-            size += len(chunk)
+            if arrived.tell() <= MOST_BYTES:  # the rest is dropped, to spare the agent an EPIPE
+                arrived.write(chunk)
     except OSError:
         pass
     finished.release()
