@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 from . import (
     archives,
@@ -23,6 +22,7 @@ from . import (
 )
 from .database import Store
 from .errors import LockedError
+from .files import remove_file
 from .memories import Memory, id_list
 from .quotes import Quotes
 from .retired import POINTER
@@ -93,8 +93,7 @@ def erase_session(store: Store, agent: str, name: str, started: float) -> None:
         if session is None:
             return
         for path in archives.paths(store, session):
-            with suppress(FileNotFoundError):
-                os.remove(path)
+            remove_file(path)
         store.rows(
             "DELETE FROM note_terms WHERE rowid IN (SELECT id FROM notes WHERE session = ?)",
             (session,),
@@ -163,9 +162,8 @@ def _remove_files(store: Store, listed: str) -> None:
         folder = os.path.join(top, scopes.STATE_FOLDER, "memories")
         folder = os.path.realpath(scopes.folder(store)) if store.is_global else folder
         if os.path.realpath(folder) == folder:  # a link in a repository may lead anywhere
-            with suppress(FileNotFoundError):
-                os.remove(os.path.join(folder, file))
-        store.set_state(scopes.stamp_key(checkout), b"?")  # the stamp lists the files' names
+            remove_file(os.path.join(folder, file))
+        scopes.distrust(store, checkout)  # the stamp lists the files' names
 
 
 def _from_journal(store: Store, listed: str) -> None:

@@ -61,7 +61,7 @@ def write_files(store: Store) -> None:
             "REPLACE INTO files (checkout, file, digest, memory) VALUES (?, ?, ?, ?)",
             (store.checkout_key, file, crc32(content), memory.id),
         )
-    store.set_state(scopes.stamp_key(store.checkout_key), b"?")
+    scopes.distrust(store, store.checkout_key)
     if store.above:
         journal.advance(store)
     changed = [file for file in after if after[file] != before.get(file)]

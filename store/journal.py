@@ -108,7 +108,7 @@ class Step:
         number = memory.id
         if memory.scope != PRIVATE:
             _touch(store, memory)
-        undone = {"active": False, "reason": "undone"}
+        undone = {"active": False, "reason": memories.UNDONE}
         self._changes.append((number, undone, {"active": memory.active, "reason": memory.reason}))
         self._created.append(number)
         return memory
@@ -380,7 +380,7 @@ def _touch(store: Store, memory: Memory) -> None:
     store.touched[memory.id] = memory.active
     release = "DELETE FROM files WHERE memory = ? AND checkout != ? RETURNING checkout"
     for checkout in store.column(release, (memory.id, store.checkout_key)):
-        store.set_state(scopes.stamp_key(checkout), b"?")
+        scopes.distrust(store, checkout)
 
 
 def _see_files(store: Store) -> None:
