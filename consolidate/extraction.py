@@ -23,10 +23,11 @@ from ..store.drafts import Draft, prepare
 from ..store.errors import MemdeckError
 from ..store.feed import Entry
 from ..store.forgotten import Forgotten
-from ..store.journal import Author, Step, versions_of
+from ..store.journal import Author, Step
 from ..store.memories import EXTRACTED, USER
 from ..store.notes import Note
 from ..store.retired import retired_from
+from ..store.rows import versions_of
 from ..store.tasks import Task
 from ..store.writer import Saved
 from ..text.escape import count, inert, shorten

@@ -19,11 +19,11 @@ from ..store.erasing import Quotations, Traces
 from ..store.errors import LockedError, MemdeckError
 from ..store.file_log import recover
 from ..store.files import BACKUPS, CARD, MEMORY, PLAN, PROGRESS, history_path, replace_file
-from ..store.journal import rows_like
 from ..store.log import log_path
 from ..store.memories import GLOBAL, Memory
 from ..store.projects import all_stores
 from ..store.quotes import rewritten
+from ..store.rows import rows_like
 from ..store.sweeping import sweep_database
 from ..text.compare import fingerprint
 from ..text.escape import count, width
@@ -36,8 +36,8 @@ _DOCUMENTS = (".md", ".json", ".jsonl", ".txt", ".log", ".tmp")
 _MOST_AT_ONCE = 1_000
 _SHORTEST_LINE = 30  # columns; a shorter line, such as a heading, might be anyone's
 _WAITS_FOR_THE_JOB = 10.0
-_UNDONE_EDITS = """id IN (SELECT after ->> 'successor' FROM changes WHERE memory = ?1)
-    AND reason = 'undone'"""
+_UNDONE_EDITS = f"""id IN (SELECT after ->> 'successor' FROM changes WHERE memory = ?1)
+    AND reason = '{memories.UNDONE}'"""
 
 
 @dataclass
@@ -146,9 +146,7 @@ def _versions(stores: Sequence[Store], start: list[Memory], texts: set[str]) -> 
     for memory in waiting:
         own_text = fingerprint(memory.text)
         for own in stores:
-            alike = [
-                row for row in rows_like(own, memory.text) if fingerprint(row.text) == own_text
-            ]
+            alike = rows_like(own, memory.text)
             related = [row for row in alike if not row.active or own_text in texts]
             if memory.scope == GLOBAL or memory.id in (row.id for row in alike):
                 related += memories.select(
@@ -227,9 +225,7 @@ def _from_copies(store: Store, gone: list[Memory], traces: Traces) -> None:
         with closing(DetachedStore(str(path))) as copy:
             texts = {fingerprint(memory.text) for memory in gone}
             alike = [row for memory in gone for row in rows_like(copy, memory.text)]
-            held = _versions(
-                [copy], [row for row in alike if fingerprint(row.text) in texts], texts
-            )
+            held = _versions([copy], alike, texts)
             erasing.erase_memories(copy, [memory.id for memory in held], traces)
             erasing.scrub(copy)
 

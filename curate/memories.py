@@ -9,10 +9,11 @@ from ..store import clock, flags, memories, scopes, writer
 from ..store.database import Store
 from ..store.drafts import Draft, file_name, prepare
 from ..store.errors import MemdeckError
-from ..store.journal import YOU, Author, Step, leads_to, twin
+from ..store.journal import YOU, Author, Step, leads_to
 from ..store.memories import PRIVATE, SHARED, Memory
 from ..store.names import free_name
 from ..store.portable import portable
+from ..store.rows import twin
 from ..store.struct import Struct
 from ..store.writer import Saved, require_active
 from ..text.escape import count, shorten

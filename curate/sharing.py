@@ -10,16 +10,16 @@ from ..store.database import Store
 from ..store.drafts import Draft, file_name, name_for
 from ..store.errors import MemdeckError
 from ..store.file_writing import last_file
-from ..store.journal import Step, twin
+from ..store.journal import Step
 from ..store.memories import GLOBAL, MOVED, PRIVATE, SHARED, Memory
 from ..store.memory_files import read
 from ..store.names import free_name, has_made_name
-from ..store.portable import portable
+from ..store.portable import WORDED, portable
 from ..store.rivals import flag_across_scopes
+from ..store.rows import twin
 from .memories import Changed, References, active, resolve, summarise
 
 _VERBS = {PRIVATE: "Unshared", SHARED: "Shared", GLOBAL: "Made global"}
-_WORDED = ("text", "description", "topic", "tags", "cues")
 _CARRIED = ("category", "importance", "pinned", "rated", "created", "updated", "renewed", "source")
 
 
@@ -71,7 +71,7 @@ def _move(step: Step, memory: Memory, scope: str) -> Memory:
 def _fields(store: Store, memory: Memory, scope: str) -> dict[str, Any]:
     """What the memory is in its new scope. Nothing there gives way to it."""
     scopes.require_project(store)
-    worded = Draft(**{name: getattr(memory, name) for name in _WORDED})
+    worded = Draft(**{name: getattr(memory, name) for name in WORDED})
     worded = portable(store, worded) if scope == SHARED else worded
     name = memory.name if scope == PRIVATE else file_name(memory.name)
     if worded.text != memory.text and has_made_name(memory):
@@ -86,5 +86,5 @@ def _fields(store: Store, memory: Memory, scope: str) -> dict[str, Any]:
             f"The name {name} belongs to {holder.label}, which is {holder.scope}.",
             f"Rename it first: memdeck edit {memory.label[1:]} --name NAME",
         )
-    fields = {field: getattr(worded, field) for field in _WORDED}
+    fields = {field: getattr(worded, field) for field in WORDED}
     return {**fields, "name": name, "scope": scope, "reviewed": True}

@@ -12,7 +12,7 @@ from zlib import crc32
 
 from ..text.escape import count, storable
 from ..text.redact import clean
-from . import clock, feed, journal, memories, scopes
+from . import clock, feed, journal, memories, rows, scopes
 from .errors import MemdeckError
 from .memories import FILE, FILE_GONE, GLOBAL, SHARED
 
@@ -136,7 +136,7 @@ class _Loader:
     def _known(self, fields: dict[str, Any]) -> Memory | None:
         """The row that had this text, unless another checkout needs it to stay as it is."""
         store = self.store
-        alike = journal.rows_like(store, fields["text"])
+        alike = rows.rows_like(store, fields["text"])
         for memory in sorted(alike, key=lambda memory: (memory.name != fields["name"], -memory.id)):
             holders = store.column("SELECT checkout FROM files WHERE memory = ?", (memory.id,))
             differing = {
@@ -148,7 +148,7 @@ class _Loader:
             if memory.scope != self.scope or "text" in differing or self.checkout in holders:
                 continue
             if not (differing and holders):
-                journal.rewrite(
+                rows.rewrite(
                     store, memory, {**differing, "active": True, "reason": "", "successor": None}
                 )
                 return memory
@@ -159,7 +159,7 @@ class _Loader:
 
         dates = dict.fromkeys(("created", "updated"), min(modified, clock.now()))
         given = {**dates, **fields, "scope": self.scope, "origin": FILE, "agent": ""}
-        memory = journal.insert(self.store, given)
+        memory = rows.insert(self.store, given)
         flag_across_scopes(self.store, memory)
         return memory
 
@@ -193,7 +193,7 @@ class _Loader:
         unheld = "NOT EXISTS (SELECT 1 FROM files WHERE memory = id)"
         gone = memories.select(self.store, f"WHERE {ids} AND active AND {unheld}")
         for memory in gone:
-            journal.rewrite(self.store, memory, {"active": False, "reason": FILE_GONE})
+            rows.rewrite(self.store, memory, {"active": False, "reason": FILE_GONE})
         return gone
 
     def _announce(self, taken: list[Memory], gone: list[Memory], released: bool) -> None:

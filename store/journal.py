@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-from zlib import crc32
 
 from apsw import jsonb_decode, jsonb_encode
 
-from ..text.compare import fingerprint
 from ..text.escape import shorten
-from . import clock, feed, index, memories, scopes, topics
+from . import clock, feed, memories, scopes
 from .errors import MemdeckError
-from .memories import EXTRACTED, GLOBAL, GLOBAL_IDS, PRIVATE, USER, Memory, to_column
+from .memories import EXTRACTED, GLOBAL, GLOBAL_IDS, PRIVATE, USER, Memory
+from .rows import insert, rewrite, twin
 from .struct import Struct
 
 TYPE_CHECKING = False
@@ -150,28 +149,6 @@ class Step:
             " AND source IS NULL",
             (source,),
         )
-
-
-def digest(text: str) -> int:
-    return crc32(fingerprint(text).encode())
-
-
-def twin(store: Store, text: str, scope: str | None = None) -> Memory | None:
-    """The active memory that has the same text, in that scope or else in any."""
-    active = (memory for memory in versions_of(store, text) if memory.active)
-    return next((memory for memory in active if scope in (None, memory.scope)), None)
-
-
-def versions_of(store: Store, text: str) -> list[Memory]:
-    """The memories that have the same text, active or not."""
-    ids = [memory.id for own in store.layers for memory in rows_like(own, text)]
-    alike = memories.by_ids(store, ids) if ids else []
-    return [memory for memory in alike if fingerprint(memory.text) == fingerprint(text)]
-
-
-def rows_like(store: Store, text: str) -> list[Memory]:
-    """The store's rows that may have the same text."""
-    return memories.select(store, "WHERE fingerprint = ?", (digest(text),))
 
 
 def touched_by(store: Store, step: int) -> list[int]:
@@ -326,38 +303,6 @@ def leads_to(store: Store, start: int, goal: int) -> bool:
 
 def _quote(memory: Memory) -> str:
     return f'{memory.label} "{shorten(memory.text, 60)}"'
-
-
-def insert(store: Store, fields: dict[str, Any]) -> Memory:
-    """Add a row to this very store and index it, outside the journal."""
-    columns = {name: to_column(value) for name, value in fields.items()}
-    columns["fingerprint"] = digest(fields["text"])
-    if store.is_global:
-        last = store.value("SELECT seq FROM sqlite_sequence WHERE name = 'memories'")
-        columns["id"] = (last or GLOBAL_IDS) + 1
-    memory = memories.get(store, store.insert("memories", columns))
-    if memory.active:
-        index.add(store, memory)
-    return memory
-
-
-def rewrite(store: Store, memory: Memory, fields: dict[str, Any]) -> None:
-    """Change a row of this very store and its index, outside the journal."""
-    store.rows(
-        f"UPDATE memories SET {', '.join(f'{name} = ?' for name in fields)} WHERE id = ?",
-        (*map(to_column, fields.values()), memory.id),
-    )
-    indexed, topic = index.sources(memory), memory.topic if memory.active else ""
-    vars(memory).update(fields)
-    if index.sources(memory) != indexed:
-        index.remove(store, memory)
-        if memory.active:
-            index.add(store, memory)
-    has_left = topic and (memory.topic != topic or not memory.active or "scope" in fields)
-    if has_left and topics.withdraw_summary(store, topic):
-        from . import overview
-
-        store.after_commit.add(overview.write)
 
 
 def _assign(store: Store, memory: Memory, fields: dict[str, Any]) -> None:

@@ -10,6 +10,8 @@ from .database import Store
 from .drafts import Draft
 from .project import checkouts
 
+WORDED = ("text", "description", "topic", "tags", "cues")
+
 
 def portable(store: Store, draft: Draft) -> Draft:
     """The draft without this machine's paths, which in another clone would be wrong."""
@@ -25,7 +27,7 @@ def portable(store: Store, draft: Draft) -> Draft:
         return text
 
     fields = dict(vars(draft))
-    for name in ("text", "description", "topic", "tags", "cues"):
+    for name in WORDED:
         if value := fields.get(name):
             fields[name] = shorter(value) if isinstance(value, str) else [*map(shorter, value)]
     return Draft(**fields)

@@ -7,10 +7,11 @@ from ..text.escape import shorten
 from . import ageing, clock, flags, memories, scopes
 from .drafts import MOST_CUES, MOST_TAGS, Draft, file_name, name_for, prepare, union
 from .errors import MemdeckError
-from .journal import YOU, Author, Step, twin
+from .journal import YOU, Author, Step
 from .memories import AWAITING_REVIEW, EXTRACTED, GLOBAL, NORMAL, PRIVATE, SHARED, Memory, public_id
 from .names import free_name, inherited_name, is_damaged
 from .rivals import rivals_of, sort_out
+from .rows import twin
 from .struct import Struct
 
 TYPE_CHECKING = False

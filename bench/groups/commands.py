@@ -5,7 +5,7 @@ from functools import partial
 
 import goals
 from memdeck.curate import memories as curate
-from memdeck.store import journal, memories
+from memdeck.store import memories, rows
 from process import Sample, require
 from queries import SEARCHES, Search, question
 from report import Table
@@ -30,7 +30,7 @@ def _add(site: Site) -> Sample:
     draft = site.prose.memory()
     sample = _run(site, "add", draft.text, *(f"--cue={cue}" for cue in draft.cues or ()))
     with site.store() as store:
-        require(journal.twin(store, draft.text), "the memory was not saved")
+        require(rows.twin(store, draft.text), "the memory was not saved")
     return sample
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import goals
 from mcp_client import Client, connect
 from memdeck.curate import memories as curate
-from memdeck.store import feed, journal
+from memdeck.store import feed, rows
 from process import Sample, require
 from queries import SEARCHES, Search
 from report import Table
@@ -54,7 +54,7 @@ def _remember(client: Client, site: Site) -> Sample:
     draft = site.prose.memory()
     sample, _ = client.call("remember", text=draft.text, cues=draft.cues, category=draft.category)
     with site.store() as store:
-        require(journal.twin(store, draft.text), "the memory was not saved")
+        require(rows.twin(store, draft.text), "the memory was not saved")
     return sample
 
 

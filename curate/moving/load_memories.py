@@ -7,9 +7,10 @@ from ...store.adopted import Adopted
 from ...store.database import Store
 from ...store.drafts import name_for
 from ...store.errors import MemdeckError
-from ...store.journal import Step, leads_to, versions_of
+from ...store.journal import Step, leads_to
 from ...store.memories import AWAITING_REVIEW, GLOBAL, NORMAL, PRIVATE, UNDONE, Memory
 from ...store.names import free_name
+from ...store.rows import versions_of
 from ...text.compare import RESTATED, SAME, UPDATED, compare, fingerprint
 from ...text.escape import shorten
 from .cargo import Remark, Row
