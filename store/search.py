@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..text.common import is_stop_word
+from ..text.escape import storable
 from ..text.words import analyse, content_terms, is_cjk, normalize, split
 from . import flags, index
 from .limits import LONGEST_QUERY as LONGEST_QUERY
@@ -198,7 +199,7 @@ def holds_pattern(piece: str) -> str:
 
 
 def _bindable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", " ")
+    return storable(text).replace("\0", " ")
 
 
 def _select(

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer  # type: ignore[import-untyped]
 
+from .escape import storable
+
 WIDTH = 384
 STEPS = 256  # to a unit, in a packed vector
 _MOST_TOKENS = 128  # the length that the model was trained on
@@ -68,7 +70,7 @@ class Encoder:
         self._remembered = lru_cache(_REMEMBERED)(self._read)
 
     def read(self, text: str) -> Reading:
-        return self._remembered(text[:_LONGEST].encode(errors="replace").decode())
+        return self._remembered(storable(text[:_LONGEST]))
 
     def kin(self, words: list[str], most: int) -> dict[str, dict[str, float]]:
         """The nearest words to each one that the model knows whole, with their likeness."""
