@@ -127,7 +127,9 @@ async def film(demo: Demo, pause: Callable[[], bool], path: Path) -> None:
         taken[-1],
     ]
     palette = frames / "palette.gif"
-    subprocess.run(["convert", taken[-1], "+dither", "-colors", "48", palette], check=True)
+    common = ["(", taken[-1], "-colors", "24", "-unique-colors", ")"]
+    rare = ["(", taken[-1], "-unique-colors", "-colors", "64", "-unique-colors", ")"]
+    subprocess.run(["convert", "+dither", *common, *rare, "+append", palette], check=True)
     options = ["+dither", "-remap", palette, "-layers", "optimize", "-loop", "0"]
     subprocess.run(["convert", *order, *options, path], check=True)
 

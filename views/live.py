@@ -21,8 +21,7 @@ from .styled import Column, Document, Line, Role, Row, highlight
 FEED_COLUMNS = (
     Column("time", 8),
     Column("agent", 6, needs=62),
-    Column("act", 10),
-    Column("state", 1),
+    Column("act", 13),
     Column("text"),
 )
 SESSION_COLUMNS = (
@@ -96,7 +95,7 @@ class Feed:
 
 def _feed_row(store: Store, run: list[Entry], words: str) -> Row:
     if not run:
-        return [[], [], [], [], [("no longer kept", "dim")]]
+        return [[], [], [], [("no longer kept", "dim")]]
     entry = run[-1]
     announced = entry.kind == feed.ANNOUNCE
     role = _LABEL_ROLES.get(entry.label, "accent" if announced else "dim")
@@ -111,8 +110,7 @@ def _feed_row(store: Store, run: list[Entry], words: str) -> Row:
         [(entry.agent or "you", "dim")],
         [("▸", "dim"), (f" {entry.label.split()[0]}", role)]
         if announced
-        else [(entry.label, role)],
-        state,
+        else [(f"{entry.label:<12}", role), *state],
         highlight(_reads(run) if len(run) > 1 else shorten(entry.summary, 300), words, text_role)
         if entry.label not in ("remember", "recall")
         else _about_memories(store, entry, words),
