@@ -106,10 +106,11 @@ class Feeder:
             tantivy.Query.range_query(index.schema, "block", tantivy.FieldType.Integer, last + 1)
         )
 
-    def feed(self) -> None:
-        """Add the blocks that have come since the last time."""
-        sql = "SELECT id, session, position, data FROM blocks WHERE id > ? ORDER BY id LIMIT 50"
-        while rows := self._db.rows(sql, (self.last,)):
+    def feed(self, newest: int | None = None) -> None:
+        """Add the blocks that have come since the last time, up to `newest`."""
+        sql = """SELECT id, session, position, data FROM blocks
+            WHERE id > ? AND id <= coalesce(?, 1 << 62) ORDER BY id LIMIT 50"""
+        while rows := self._db.rows(sql, (self.last, newest)):
             for block, session, position, data in rows:
                 self._add(block, session, position, messages.unpack(data))
             self.last = rows[-1][0]

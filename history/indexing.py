@@ -63,8 +63,8 @@ def refresh(
             _prepare(db, exclusions, rebuild)
             changed = _changed(db, found)
             with index.feeding(db) as feeder, closing(_read(db, changed)) as steps:
-                for step in steps:
-                    feeder.feed()
+                for step, block in steps:
+                    feeder.feed(block)
                     if progress:
                         progress(step)
             return len(changed)
@@ -105,14 +105,15 @@ def _changed(db: Database, found: list[Source]) -> list[Source]:
     return [s for s in found if (s.agent, os.fsencode(s.path), s.stamp) not in known]
 
 
-def _read(db: Database, sources: list[Source]) -> Generator[Progress]:
+def _read(db: Database, sources: list[Source]) -> Generator[tuple[Progress, int | None]]:
+    """Each step with its newest block: progress is that of the index, which readers outrun."""
     if not sources:
         return
     sizes = {source.path: _size(source) for source in sources}
     unread = dict(sizes)
     total = left = sum(sizes.values())
     files = 0
-    yield Progress(files=0, total_files=len(sources), done=0, total=total)
+    yield Progress(files=0, total_files=len(sources), done=0, total=total), None
     if _new_bytes(db, sources, sizes) > _WORTH_WORKERS:
         from .workers import read
 
@@ -120,12 +121,13 @@ def _read(db: Database, sources: list[Source]) -> Generator[Progress]:
     else:
         reports = _read_here(db, sources)
     with closing(reports):
-        for source, done in reports:
+        for source, done, block in reports:
             rest = 0 if done is None else max(sizes[source.path] - done, 0)
             left += rest - unread[source.path]
             unread[source.path] = rest
             files += done is None
-            yield Progress(files=files, total_files=len(sources), done=total - left, total=total)
+            step = Progress(files=files, total_files=len(sources), done=total - left, total=total)
+            yield step, block
 
 
 def _new_bytes(db: Database, sources: list[Source], sizes: dict[str, int]) -> int:
@@ -140,8 +142,8 @@ def _read_here(db: Database, sources: list[Source]) -> Generator[Report]:
     reader = Reader(db)
     for source in sources:
         for done in reader.read(source):
-            yield source, done
-        yield source, None
+            yield source, done, None
+        yield source, None, None
 
 
 def _size(source: Source) -> int:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Generator, Sequence
+from itertools import chain
 from queue import SimpleQueue
 from threading import Thread
 
@@ -24,8 +25,8 @@ _COMMAND = [sys.executable, "-I", "-c", "from memdeck.history.workers import mai
 _MOST = 8  # more would wait for the one writer
 _COLLECT_EVERY = 100_000  # objects; a batch makes many, and hardly any cycles
 
-Report = tuple[Source, int | None]
-"""How many of a file's bytes are read, or None when all are."""
+Report = tuple[Source, int | None, int | None]
+"""How many of a file's bytes are read, or None when all are; and the newest block by then."""
 
 
 def read(sources: Sequence[Source]) -> Generator[Report]:
@@ -61,11 +62,11 @@ def main() -> None:
         from ..text.secret_screen import Screen
 
         screen_with(Screen())
-        reader = Reader(connect(history_path()))
+        reader = Reader(db := connect(history_path()))
         for line in sys.stdin:
-            for done in reader.read(Source(**json.loads(line))):
-                print(done, flush=True)
-            print("null", flush=True)
+            for done in chain(reader.read(Source(**json.loads(line))), [None]):
+                block = db.value("SELECT coalesce(max(id), 0) FROM blocks")
+                print(json.dumps({"done": done, "block": block}), flush=True)
     except Exception as error:
         if not isinstance(error, BrokenPipeError):
             problem = explain(error)
@@ -94,9 +95,12 @@ def _drive(
                 source = waiting.popleft()
                 worker.stdin.write(json.dumps(vars(source)).encode() + b"\n")
                 worker.stdin.flush()
-                while isinstance(reply := json.loads(worker.stdout.readline()), int):
-                    reports.put((source, reply))
-                reports.put(MemdeckError(*reply) if reply else (source, None))
+                while isinstance(reply := json.loads(worker.stdout.readline()), dict):
+                    reports.put((source, reply["done"], reply["block"]))
+                    if reply["done"] is None:
+                        break
+                else:
+                    reports.put(MemdeckError(*reply))
     except IndexError:
         pass
     except (OSError, ValueError):

@@ -30,13 +30,14 @@ def run(lab: Lab) -> Iterator[str]:
         assert first.stderr
         os.set_blocking(first.stderr.fileno(), False)
         shown, peak = "", 0.0
-        while not re.search(r"[3-9]\d%", shown):
+        while not re.search(r"[1-9]\d%", shown):
             require(first.poll() is None, f"it showed no progress: {shown}")
             peak = max(peak, _memory())
             with suppress(BlockingIOError):
                 shown += os.read(first.stderr.fileno(), 4096).decode()
             time.sleep(0.05)
         first.kill()
+    require("90%" not in shown and "100%" not in shown, f"progress came all at once: {shown}")
     wait_for_orphans()
     kept = sum(
         agent["messages"] for agent in json.loads(site.memdeck("history", "sources", "--json"))
