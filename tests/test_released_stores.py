@@ -2,7 +2,7 @@
 
 To keep those of the version being released:
 
-    MEMDECK_KEEP_STORE=1 uv run pytest tests/test_released_stores.py --basetemp /tmp/memdeck
+    MEMDECK_KEEP_STORE=1 uv run pytest -n0 tests/test_released_stores.py --basetemp /tmp/memdeck
 
 A kept archive never changes. It holds the memdeck home, the project, and what commands answered.
 """

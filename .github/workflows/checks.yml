@@ -53,4 +53,4 @@ jobs:
       # Without CI, a test that needs tmux, a browser or an agent's CLI skips. The tests read their
       # own files as UTF-8; memdeck's processes start with -I, which ignores that variable.
       - name: Run the tests
-        run: CI='' PYTHONUTF8=1 uv run pytest -n auto
+        run: CI='' PYTHONUTF8=1 uv run pytest
