@@ -18,7 +18,8 @@ _UNITS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _LEADS = frozenset("in during of since early late mid last from on".split())
 _YEARS = 10
-_AGES = {"h": clock.HOUR, **{unit[0]: days * clock.DAY for unit, days in _UNITS.items()}}
+_AGES = {"min": clock.MINUTE, "h": clock.HOUR}  # not "m", which could be minutes or months
+_AGES |= {unit: days * clock.DAY for unit, days in {"d": 1, "w": 7, "mo": 30, "y": 365}.items()}
 
 Span = tuple[float, float]
 
@@ -26,13 +27,27 @@ Span = tuple[float, float]
 def since(text: str) -> float:
     """The start of `2026-03-01`, `3 March`, `yesterday`, or an age such as `12h`, `7d` or `2w`."""
     text = text.strip().lower()
-    if text[-2:] == "mo" and text[:-2].isdecimal() and len(text) < 9:
-        return clock.now() - int(text[:-2]) * _AGES["m"]
-    if text[-1:] in "hdwy" and text[:-1].isdecimal() and len(text) < 9:
-        return clock.now() - int(text[:-1]) * _AGES[text[-1]]
+    number = text.rstrip("abcdefghijklmnopqrstuvwxyz")
+    if number.isdecimal() and len(number) < 7 and text[len(number) :] in _AGES:
+        return clock.now() - int(number) * _AGES[text[len(number) :]]
+    if text[:4].isdecimal() and text[4:5] in ("-", "/"):
+        text = text.replace("/", "-")
+        if len(text) >= len("2026-03-01"):  # whole, so that a time of day counts
+            from datetime import datetime
+
+            try:
+                return datetime.fromisoformat(text.upper()).timestamp()
+            except (ValueError, OverflowError, OSError):
+                raise _no_date(text) from None
     if spans := named_in(f"since {text}"):
         return spans[0][0]
-    raise MemdeckError(f"{text!r} is not a date.", "Write 2026-03-01, or an age: 12h, 7d, 2w, 3mo.")
+    raise _no_date(text)
+
+
+def _no_date(text: str) -> MemdeckError:
+    return MemdeckError(
+        f"{text!r} is not a date.", "Write 2026-03-01, or an age: 30min, 12h, 7d, 2w, 3mo."
+    )
 
 
 def named_in(query: str) -> list[Span]:

@@ -14,6 +14,7 @@ from history_cases import past as past
 from memdeck.history import dates, indexing, search
 from memdeck.history.query import Query
 from memdeck.store import clock
+from memdeck.store.errors import MemdeckError
 
 
 def day(text):
@@ -242,3 +243,24 @@ def test_not_counting_hits_shows_the_same_messages(past, store, query):
     )
     assert len(counted) == 2
     assert uncounted == counted
+
+
+@pytest.mark.parametrize(
+    ("typed", "local"),
+    [
+        ("2026-03-01", "2026-03-01 00:00"),
+        (" 2026/03/01", "2026-03-01 00:00"),
+        ("2026/3/1", "2026-03-01 00:00"),
+        ("1 March 2026", "2026-03-01 00:00"),
+        ("2026-03-01T15:30", "2026-03-01 15:30"),
+        ("2026-03-01 15:30", "2026-03-01 15:30"),
+    ],
+)
+def test_a_date_is_the_same_however_it_is_spelled(typed, local):
+    assert clock.local(dates.since(typed), "%Y-%m-%d %H:%M") == local
+
+
+@pytest.mark.parametrize("typed", ["3m", "03/01/2026", "2026-02-31", "2026-03-01 at noon", ""])
+def test_an_unclear_date_is_refused(typed):
+    with pytest.raises(MemdeckError, match="is not a date"):
+        dates.since(typed)

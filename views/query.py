@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
-from ..store import clock, stats, topics
+from ..history import dates
+from ..store import stats, topics
 from ..store.database import Store
+from ..store.errors import MemdeckError
 from ..store.memories import CATEGORIES, GLOBAL, PRIVATE, SHARED, parse_id
 from ..store.search import Query
 
@@ -18,8 +20,6 @@ _FILTER = re.compile(rf"(?<!\S)(cat|topic|tag|imp|agent|since|before|is):({VALUE
 _NEEDS_QUOTES = r'[\s"]'
 _ID = re.compile(r"#(g?\d+)")
 _STATES = ("pinned", "archived", "flagged", SHARED, GLOBAL, PRIVATE)
-_UNITS = {"m": clock.MINUTE, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
-_UNITS |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
 _EXPECTED = {
     "cat": ", ".join(CATEGORIES),
     "imp": "1 to 5, 3+ or 2-4",
@@ -84,18 +84,10 @@ def _fields(name: str, value: str) -> dict[str, Any]:
         most = match and (5 if match[2] == "+" else int(value[-1]))
         return {"importance": (int(value[0]), most)} if match else {}
     if name in ("since", "before"):
-        return {} if (moment := _moment(lower)) is None else {name: moment}
+        with suppress(MemdeckError):
+            return {name: dates.since(value)}
+        return {}
     return {name: value}
-
-
-def _moment(value: str) -> float | None:
-    if (match := re.fullmatch(r"([0-9]{1,4})([a-z]+)", value)) and match[2] in _UNITS:
-        return clock.now() - int(match[1]) * _UNITS[match[2]]
-    try:
-        day = clock.local(clock.now(), "%Y-%m-%d") if value == "today" else value
-        return datetime.strptime(day.replace("/", "-"), "%Y-%m-%d").timestamp()
-    except (ValueError, OverflowError, OSError):
-        return None
 
 
 def complete(store: Store, text: str) -> str | None:
