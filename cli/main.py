@@ -6,7 +6,9 @@ import sys
 
 from ..hooks.bundle import Bundle
 
-_QUICK = ("add", "search", "list", "show", "recall", "history")  # most of whose time is imports
+# Most of these commands' time is imports.
+_ONE_THREAD = "add search list show recall edit pin unpin archive restore undo redo stats".split()
+_QUICK = (*_ONE_THREAD, "history")
 
 
 def main() -> None:
@@ -24,6 +26,8 @@ def main() -> None:
     if bundle:
         from .quick_start import import_click
 
+        if name in _ONE_THREAD:
+            bundle.bypass_importlib()
         import_click()
     from .group import run
 
