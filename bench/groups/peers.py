@@ -134,7 +134,7 @@ def _against_deja_vu(bench: Workbench, deja: str, megabytes: int) -> Table:
         ask("`fix`", "fix", fix["error"], fix["fix"]),
         hook("Session start", "hook-context", "SessionStart", source="startup"),
         hook('Prompt: "ok thanks"', "hook-prompt", "UserPromptSubmit", prompt="ok thanks"),
-        hook("Prompt: a rare word", "hook-prompt", "UserPromptSubmit", prompt=question["query"]),
+        hook("Prompt: a question", "hook-prompt", "UserPromptSubmit", prompt=question["query"]),
         hook("Prompt: common words", "hook-prompt", "UserPromptSubmit", prompt=f"fix {common}"),
         *(
             hook(f"Before {work}", "hook-tool", "PreToolUse", tool_name=tool, tool_input=given)
