@@ -9,14 +9,20 @@ from memdeck.cli.quick_start import _cleandoc
 
 
 def python(code, *arguments):
-    command = [sys.executable, "-I", "-X", "importtime", "-c", code, *arguments]
+    command = [sys.executable, "-I", "-c", code, *arguments]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
 
 
 def test_a_quick_command_loads_none_of_the_slow_modules(project):
-    for arguments in (["add", "Deploys go out on Tuesdays"], ["search", "deploys"], ["list"]):
-        done = python("from memdeck.cli.main import main; main()", *arguments)
-        loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    code = """
+import os, sys
+os._exit = lambda status: print(*sys.modules, file=sys.stderr)
+from memdeck.cli.main import main; main()
+"""
+    commands = [["add", "Deploys go out on Tuesdays"], ["search", "deploys"], ["list"]]
+    for arguments in commands * 2:  # the second time from the bundle
+        done = python(code, *arguments)
+        loaded = set(done.stderr.split())
         assert "Tuesdays" in done.stdout
         assert "click.core" in loaded
         assert not loaded & {"inspect", "uuid", "datetime"}
