@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..store.settings import switches_off
 from . import entries, texts
 from .claude import EVENTS
 from .description import Commands, ConfigFile, Description, Entry, Fault, Part, Plugin, Sample
@@ -120,7 +121,7 @@ def _obstacles(path: str, settings: dict[str, Any], ours: list[Entry]) -> Iterat
             cause=f"disableAllHooks is set in {path}, so no hook runs.",
             remedy="Take that setting out.",
         )
-    if str(object_in(settings, "env").get("MEMDECK_OFF", "")).lower() not in ("", "0", "false"):
+    if switches_off(str(object_in(settings, "env").get("MEMDECK_OFF", ""))):
         yield Fault(
             cause=f"MEMDECK_OFF is set under env in {path}, so the hooks do nothing.",
             remedy="Take that variable out.",

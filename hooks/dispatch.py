@@ -5,13 +5,14 @@ import sys
 
 from ..agents.dialects import AGENTS, dialect, silence
 from ..store.errors import MemdeckError
+from ..store.settings import switches_off
 from ..text import jsontext
 from .stdin import MOST_BYTES
 
 
 def handle(agent: str, data: bytes | dict[str, object]) -> str:
     """What every hook does. A resident one brings its payload already parsed."""
-    if os.environ.get("MEMDECK_OFF", "").lower() in ("", "0", "false"):
+    if not switches_off(os.environ.get("MEMDECK_OFF", "")):
         return dispatch(agent, data)
     if agent not in AGENTS:
         return ""

@@ -121,6 +121,11 @@ class Settings:
                 )
 
 
+def switches_off(value: str) -> bool:
+    """Whether this value of MEMDECK_OFF silences the hooks."""
+    return value.lower() not in ("", "0", "false")
+
+
 def read(folder: str) -> dict[str, Value]:
     """One folder's settings. They are cached by the file's stamp, as tomllib is slow to import."""
     path = os.path.join(folder, FILE)
