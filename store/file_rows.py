@@ -55,13 +55,14 @@ def written(memory: Memory, file: str = "", content: bytes = b"") -> tuple[str, 
         if not differing:
             return file, content
     rendered = memory_files.render(wanted, content)
+    file = file or f"{memory.name}.md"
     try:
-        memory_files.parse(rendered)
+        fields_of(file, rendered)
     except MemdeckError as error:
         raise MemdeckError(
             f"{memory.label} cannot be a file. {error.cause}", "Reword it."
         ) from None
-    return file or f"{memory.name}.md", rendered
+    return file, rendered
 
 
 def redacted(file: str, content: bytes) -> bytes:

@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from typing import Any
 from unicodedata import normalize
 
-from ..text.redact import clean, excerpt
+from ..text.redact import clean, excerpt, has_private
 from ..text.words import split
-from . import clock, front_matter
+from . import clock, file_keeping, front_matter
 from .drafts import LONGEST_NAME, Draft, reads_as_id
 from .errors import MemdeckError
 from .memories import CATEGORIES, Memory
@@ -77,14 +77,16 @@ def render(file: MemoryFile, over: bytes | None = None) -> bytes:
         if (value := getattr(file, key)) == getattr(old, key):
             continue
         at = next((at for at, entry in enumerate(entries) if entry.key == key), len(entries))
-        remarks = [
-            line for entry in entries[at : at + 1] for line in entry.lines if line[:1] == "#"
-        ]
+        remarks = []
+        for typed in entries[at : at + 1]:
+            value = _with_hidden(key, value, typed.value)
+            remarks = file_keeping.remarks(typed.lines, is_prose=_READERS[key] is _line)
         entries[at : at + 1] = [_entry(key, value)] if value else []
         if remarks:
             entries.insert(at, front_matter.Entry(key="", lines=remarks))
-    text = front_matter.join(entries, body if body.strip() == file.text else f"\n{file.text}\n")
-    return text.replace("\n", "\r\n" if over and b"\r\n" in over else "\n").encode()
+    if body.strip() != file.text:
+        body = "\n" + file_keeping.with_spans(file.text, body, "\n\n") + "\n"
+    return file_keeping.saved_like(front_matter.join(entries, body), over or b"")
 
 
 def slug(title: str) -> str | None:
@@ -126,10 +128,18 @@ def _decode(content: bytes) -> str:
         raise not_text from None
     if "\0" in text:
         raise not_text
-    text = re.sub(r"\r+\n?", "\n", text)
+    text = file_keeping.LINE_END.sub("\n", text)
     if _CONFLICT.search(text):
         raise MemdeckError("It holds merge-conflict markers.", "Resolve the conflict.")
     return text
+
+
+def _with_hidden(key: str, value: Any, typed: Any) -> Any:
+    if typed and _READERS[key] is _items:
+        return file_keeping.with_hidden_items(value or [], _typed_items(key, typed))
+    if typed and _READERS[key] is _line:
+        return file_keeping.with_spans(value or "", _line(key, typed))
+    return value
 
 
 def _entry(key: str, value: Any) -> front_matter.Entry:
@@ -175,8 +185,16 @@ def _switch(key: str, value: Any) -> bool:
 
 
 def _items(key: str, value: Any) -> list[str]:
+    """A private span may hold a comma, and so reach over several items."""
+    items = _typed_items(key, clean(value) if isinstance(value, str) else value)
+    if has_private(lines := "\n".join(items)):
+        return _typed_items(key, clean(lines).split("\n"))
+    return items
+
+
+def _typed_items(key: str, value: Any) -> list[str]:
     if isinstance(value, str):
-        value = re.split("[,，;]", clean(value))  # a private span may hold a comma
+        value = re.split("[,，;]", value)
     if not isinstance(value, list):
         raise MemdeckError(f"Its {key} are not a list.", f"Write {key}: [one, two].")
     return [line for item in value if (line := _line(key, _unsplit(item)))]

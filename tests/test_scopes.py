@@ -234,6 +234,63 @@ def test_a_pin_changes_one_line_and_keeps_what_the_row_lacks(place, cli):
     assert files(folder) == {"uv.md": content}
 
 
+ASIDE = "<private>ask Jane, or #ops</private>"
+
+
+@pytest.mark.parametrize(
+    ("typed", "option", "written"),
+    [
+        (f"description: Old {ASIDE} one", ("--description", "New"), f'description: "New {ASIDE}"'),
+        (f"description: Old {ASIDE}", ("--text", SIXTY), f'description: "{ASIDE}"'),
+        (f"topic: {ASIDE} old", ("--topic", "new"), f'topic: "new {ASIDE}"'),
+        (f"tags: a, {ASIDE}, b", ("--tags", "b,c"), f'tags:\n  - b\n  - c\n  - "{ASIDE}"'),
+        (
+            "tags: [a <private>Jane, Jane</private>] # ours",
+            ("--tags", "a,c"),
+            '# ours\ntags:\n  - a\n  - c\n  - "<private>Jane, Jane</private>"',
+        ),
+        (
+            f'cues:\n  - "go {ASIDE} on"\n  # rare\n  - DB_PASSWORD=JaneJane22x',
+            ("--cue", "go on", "--cue", "DB_PASSWORD=[redacted]", "--cue", "new"),
+            f'# rare\ncues:\n  - "go {ASIDE} on"\n  - "DB_PASSWORD=JaneJane22x"\n  - new',
+        ),
+        ("importance: 2 # for now", ("--importance", 4), "# for now\nimportance: 4"),
+    ],
+)
+def test_an_edit_keeps_what_its_maker_could_not_see(place, cli, typed, option, written):
+    _, folder, _ = place
+    (folder / "vpn.md").write_bytes(f"---\n{typed}\n---\nUse the VPN {ASIDE}\n".encode())
+    assert "Jane" not in cli("list", "--json").out
+    cli("edit", "vpn", *option)
+    assert files(folder)["vpn.md"].decode().startswith(f"---\n{written}\n")
+    assert files(folder)["vpn.md"].decode().endswith(f"{ASIDE}\n")
+    assert "Jane" not in cli("list", "--json").out
+    cli("undo")
+    assert files(folder)["vpn.md"].count(b"Jane") == typed.count("Jane") + 1
+
+
+def test_an_edit_is_refused_if_it_leaves_no_room_for_a_private_span(place, cli):
+    _, folder, _ = place
+    (folder / "vpn.md").write_bytes(content := f"---\ntopic: {ASIDE}\n---\nUse the VPN".encode())
+    assert "limit is 100" in cli("edit", "vpn", "--topic", "long " * 19, status=1).err
+    assert files(folder) == {"vpn.md": content}
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("ends", [["\n"] * 5, ["\r\n"] * 5, ["\r"] * 5, ["\n", "\r\n"] * 2 + [""]])
+def test_an_edit_keeps_the_bom_and_each_line_end(place, cli, mark, ends):
+    _, folder, _ = place
+    lines = ["---", "owner: ops", "category: bug", "---", "Use the VPN"]
+    content = (mark + "".join(map(str.__add__, lines, ends))).encode()
+    (folder / "vpn.md").write_bytes(content)
+    cli("edit", "vpn", "--category", "decision")
+    assert files(folder) == {"vpn.md": content.replace(b"bug", b"decision")}
+    cli("archive", "vpn")
+    cli("undo")
+    cli("undo")
+    assert files(folder) == {"vpn.md": content}
+
+
 def test_merge_and_restore_work_on_files(place, cli):
     _, folder, _ = place
     (folder / "a.md").write_text(THIRTY)
