@@ -9,6 +9,8 @@ from ..store.settings import switches_off
 from ..text import jsontext
 from .stdin import MOST_BYTES
 
+_SURELY_SMALL = 190_000  # bytes, too few for `cutting` to do anything
+
 
 def handle(agent: str, data: bytes | dict[str, object]) -> str:
     """What every hook does. A resident one brings its payload already parsed."""
@@ -72,8 +74,15 @@ def mark_unrecorded(agent: str, data: bytes | dict[str, object]) -> None:
 
 
 def _payload(data: bytes | dict[str, object]) -> dict[str, object]:
-    if isinstance(data, dict):
-        return data
+    payload = data if isinstance(data, dict) else _parse(data)
+    if payload is data or len(data) > _SURELY_SMALL:
+        from .cutting import cut_down
+
+        cut_down(payload)
+    return payload
+
+
+def _parse(data: bytes) -> dict[str, object]:
     if len(data) > MOST_BYTES:
         raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
     if not data or data.isspace():

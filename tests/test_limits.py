@@ -7,9 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import HOOK, MEMDECK, observations, payload
+from conftest import HOOK, MEMDECK, bash, observations, payload
 from history_cases import past as past
 from history_cases import texts
+
+from memdeck.hooks.dispatch import dispatch
+from memdeck.text import redact
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 MB = 1 << 20
@@ -49,10 +52,45 @@ def test_a_hook_payload(capped, store, home):
     fields = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
     large = payload("PostToolUse", **fields, tool_response="a line " * (9 * MB) + "the end")
     capped(stdin=json.dumps(large), program=HOOK)
-    for over, cause in ((1_200 * MB, "larger than 64 MB"), (DEEP, "nested too deeply")):
+    crowded = json.dumps(large | {"tool_response": [0] * 200_000})
+    for over, cause in (
+        (1_200 * MB, "larger than 64 MB"),
+        (DEEP, "nested too deeply"),
+        (crowded, "over 4,000,000 characters"),
+    ):
         assert "error" in capped(stdin=over, program=HOOK)
         assert cause in (home / "errors.log").read_text()
     assert [entry.output[-7:] for entry in observations(store)] == ["the end"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "filler"),
+    [
+        ("token=", "Zq7"),
+        ("ghp_", "Zq7"),
+        ("-----BEGIN PRIVATE KEY-----\n", "Zq7" * 21 + "\n"),
+        ("<private>", "Zq7 "),
+        ("<pri\x1b[1mvate>", "Zq7 "),
+        ("token=" + "Xy8" * 35_970 + " ghp_" + "Zq7" * 12, " "),
+    ],
+    ids=["value", "token", "key block", "span", "coloured span", "at the cut"],
+)
+def test_a_huge_secret_is_cut_before_it_is_scanned(store, monkeypatch, opening, filler):
+    scanned, scan = [], redact._redact
+    monkeypatch.setattr(redact, "_redact", lambda text: scanned.append(len(text)) or scan(text))
+    output = "a line\n" * 10 + opening + filler * (5 * MB // len(filler))
+    call = payload("PostToolUse", **bash("ls", output))
+    for data in (json.dumps(call).encode(), call | {"tool_use_id": "resident"}):
+        dispatch("claude", data)
+    assert [entry.output for entry in observations(store) if "Zq7" in entry.output] == []
+    assert len(observations(store)) == 2
+    assert sum(scanned) < MB
+
+
+def test_a_span_in_what_is_cut_from_a_command_still_hides_its_output(store):
+    command = "echo " + "word " * MB + "<private>it</private>" + " word" * 9_000
+    dispatch("claude", payload("PostToolUse", **bash(command, "it")))
+    assert [(entry.text[:9], entry.output) for entry in observations(store)] == [("echo word", "")]
 
 
 def test_a_memory(capped, cli):
@@ -164,12 +202,13 @@ def test_a_large_agents_config(capped, user):
 
 def test_the_page_states_the_limits_of_the_code():
     from memdeck.history.readers import files
-    from memdeck.hooks import stdin
+    from memdeck.hooks import cutting, stdin
     from memdeck.plan import reading
     from memdeck.store import drafts, limits, memory_files
 
     sizes = {
         "A hook's payload": f"{stdin.MOST_BYTES // MB} MB",
+        "What a hook reads of it": f"{cutting.MOST_CHARACTERS:,}",
         "A memory": f"{drafts.LONGEST_TEXT:,}",
         "A memory file": f"{memory_files.LARGEST_FILE // 1024} KB",
         "A transcript's line": f"{files.LONGEST_LINE // MB} MB",
