@@ -44,6 +44,21 @@ def assert_each_is_told(told, *expected):
         assert any(line.startswith(start) and words in line for line in told), (words, told)
 
 
+@pytest.mark.parametrize("at", [0, 20 * 4096], ids=["header", "page"])
+@pytest.mark.parametrize("scope", ["project", "global"])
+def test_a_damaged_store_fails(project, store, cli, scope, at):
+    memdeck("add", "The cart is kept in Redis")
+    memdeck("add", "--global", "I like tabs")
+    cli("config", "llm.backend", "anthropic")
+    with open((store if scope == "project" else store.global_store).path, "r+b") as file:
+        file.seek(at)
+        file.write(b"damage" * 2_000)
+    checks = [c for c in cli("doctor", "--json", status=1).data["checks"] if c["agent"] == "store"]
+    [failed] = [check for check in checks if check["state"] != "ok"]
+    assert (len(checks), failed["name"], failed["state"]) == (2, scope, "fail")
+    assert "doctor --repair" in failed["remedy"]
+
+
 def test_a_sound_install_passes_and_no_data_is_touched(user, project, monkeypatch):
     monkeypatch.setenv("MEMDECK_HOME", str(user / "my 记忆"))
     install(["claude"])
@@ -53,7 +68,7 @@ def test_a_sound_install_passes_and_no_data_is_touched(user, project, monkeypatc
     report = ask("doctor")
     details = {check["name"]: check["detail"] for check in report["checks"]}
     assert report["ok"]
-    assert list(details) == ["MCP server", *EVENTS]
+    assert list(details) == ["MCP server", *EVENTS, "project"]
     assert details["UserPromptSubmit"] == "recalled the fact saved through MCP"
     assert details["PostToolUse"] == "stored an observation"
     assert {path: path.is_file() and path.read_bytes() for path in user.rglob("*")} == before

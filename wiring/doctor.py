@@ -6,13 +6,15 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 from ..agents.description import HOOK, SERVER, ConfigFile, Description, Entry, Fault, describe
 from ..agents.dialects import AGENTS
 from ..agents.shell_lines import ON_PATH
 from ..consolidate.health import check_model
-from ..store.database import Store
+from ..store import stats
+from ..store.database import UNUSABLE, Store, explain
 from ..store.errors import MemdeckError
 from ..store.files import home
 from ..store.project import NoProjectError, find_project
@@ -60,7 +62,7 @@ def diagnose(directory: str) -> list[Finding]:
         detail = f"{agent.title} is not wired" + ("." if found else ", and no agent was found.")
         fault = Fault(cause=detail, remedy=run_install(agent), fatal=state == FAIL)
         findings.append(_finding(agent, fault))
-    return findings + _model(directory) + _meaning(directory)
+    return findings + _stores(directory) + _model(directory) + _meaning(directory)
 
 
 def _diagnose_agent(agent: Description, directory: str, project: str | None) -> list[Finding]:
@@ -84,6 +86,27 @@ def _diagnose_agent(agent: Description, directory: str, project: str | None) -> 
             findings.append(_finding(agent, Fault(cause=cause, remedy=run_install(local))))
         findings += (replace(finding, name=f"{finding.name} (project)") for finding in tried)
     return findings
+
+
+def _stores(directory: str) -> list[Finding]:
+    """Those that hooks would use here. The trials cannot tell, as they have their own."""
+    try:
+        store = Store.for_memories(directory)
+    except MemdeckError:
+        return []
+    with closing(store):
+        return [_verify(own) for own in store.layers if own.exists]
+
+
+def _verify(store: Store) -> Finding:
+    name = "global" if store.is_global else "project"
+    sound = Finding(agent="store", name=name, state=OK, detail=store.path)
+    try:
+        stats.verify(store)
+    except UNUSABLE as error:
+        problem = explain(error)
+        return replace(sound, state=FAIL, detail=problem.cause, remedy=problem.remedy)
+    return sound
 
 
 def _model(directory: str) -> list[Finding]:
