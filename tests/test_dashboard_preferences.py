@@ -8,7 +8,8 @@ from memdeck.store import memories
 from memdeck.store.errors import MemdeckError
 from memdeck.store.settings import KEYS, read
 from memdeck.tui.app import Dashboard
-from memdeck.views import keymap, settings
+from memdeck.views import insights, keymap, settings
+from memdeck.views.status import Check
 
 
 @pytest.fixture
@@ -70,6 +71,23 @@ def test_a_browser_changes_nothing_that_names_a_program_an_endpoint_or_a_downloa
     assert "mode is now writing" in setting(deck, "mode", *"writing", "enter").footer
     with pytest.raises(MemdeckError):
         settings.refuse_in_browser("a setting that is added later")
+
+
+@pytest.mark.parametrize("is_web", [False, True])
+def test_a_browser_is_offered_no_key_that_it_refuses(project, monkeypatch, is_web):
+    monkeypatch.setattr(Dashboard, "is_web", is_web)
+    with dashboard(size=(140, 40)) as deck:
+        seen = deck.screen + deck.act("show_insights").screen
+        fire("UserPromptSubmit", prompt="Show the cards")
+        seen += deck.act("show_live").screen
+        mended = [
+            Check(name=name, state="fail", detail="", remedy="") for name in ("model", "backlog")
+        ]
+        seen += "".join(insights.check_detail(check).plain for check in mended)
+    offers = ["runs it", "M choose a model", "preview the wiring", "until then", "watch the demo"]
+    offers += ["c      consolidate", "enter  choose a model", "enter  consolidate"]
+    assert [offer for offer in offers if offer in seen] == ([] if is_web else offers)
+    assert "write a memory" in seen
 
 
 def test_a_theme_is_tried_out_and_remembered(deck):

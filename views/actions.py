@@ -47,6 +47,7 @@ def spell(key: str) -> str:
 
 
 _bound: dict[str, tuple[str, ...]] = {}
+_withheld: list[str] = []
 _ALL = tuple(SCREENS)
 _LISTS = (MEMORIES, REVIEW)
 _CURATING = (LIVE, *_LISTS)
@@ -181,8 +182,19 @@ def bind(keymap: Mapping[str, tuple[str, ...]]) -> None:
     BY_KEY.update({key: action for action in ACTIONS.values() for key in action.keys})
 
 
+def withhold(*, in_browser: bool) -> None:
+    """From now on, offer nothing that this front would refuse."""
+    _withheld[:] = _STARTING if in_browser else ()
+
+
+def is_offered(name: str) -> bool:
+    return name not in _withheld
+
+
 def key(name: str) -> str:
-    """What to press; for an action without a key, how the palette finds it."""
+    """What to press, if it is offered; for an action without a key, how the palette finds it."""
+    if not is_offered(name):
+        return ""
     return ACTIONS[name].key or f"{ACTIONS['palette'].key}{name}"
 
 
@@ -197,13 +209,9 @@ def phrase(text: str) -> str:
     return text.format_map({name: key(name) for name in ACTIONS})
 
 
-def for_browser(names: list[str]) -> list[str]:
-    return [name for name in names if name not in _STARTING]
-
-
-def unavailable(action: Action, screen: str, *, in_browser: bool = False) -> str:
+def unavailable(action: Action, screen: str) -> str:
     """Why an action does nothing on a screen, if it does not."""
-    if in_browser and action.id in _STARTING:
+    if not is_offered(action.id):
         return "not from a browser"
     if screen in action.screens:
         return ""

@@ -9,7 +9,7 @@ from ..consolidate.health import price, tokens
 from ..store import clock, feed, sessions
 from ..store.database import Store
 from ..text.escape import count, shorten
-from .actions import key
+from .actions import is_offered, key
 from .plan import drift_card, drift_in_a_line
 from .styled import Document, Line, gauge, sparkline
 
@@ -27,6 +27,8 @@ def backlog_card(store: Store) -> Document:
         place = list(STAGES).index(stage) + 1
         return card.say(f"{stage}… {place}/{len(STAGES)}", "accent", label="running")
     if behind.last_run is None:
+        if not is_offered("consolidate"):
+            return card.say("never", "dim", label="last run")
         return card.add(
             ("never; ", "dim"), (key("consolidate"), "key"), (" runs it", "dim"), label="last run"
         )
@@ -38,7 +40,9 @@ def spend_card(store: Store) -> Document:
     today = week[-1]
     if not (store.settings.has_model or today.calls):
         card.say("None chosen: nothing is spent.").say("Rules keep marks and fixes.", "dim")
-        return card.add((key("model"), "key"), (" choose a model", "dim"))
+        if is_offered("model"):
+            card.add((key("model"), "key"), (" choose a model", "dim"))
+        return card
     cap = int(store.settings["llm.daily_tokens"])
     used: Line = [(f"{price(today)}  ", "strong")] if price(today) else []
     card.add(

@@ -10,7 +10,7 @@ from ..store.database import Store
 from ..store.search import Query, search
 from ..store.topics import Topic
 from ..text.escape import count, shorten
-from .actions import key
+from .actions import is_offered, key
 from .documents import CATEGORY_ROLES
 from .status import FAIL, OK, WARN, Check
 from .styled import Column, Document, Line, Role, Row, Span, bar, highlight, sparkline
@@ -147,10 +147,12 @@ _MENDING = {
 def mending(check: Check) -> str:
     """The action that deals with a check, if the dashboard has one."""
     if check.state != OK and "memdeck install" in check.remedy:
-        return "wire"
-    if check.name in ("extraction", "consolidation", "backlog"):
-        return "consolidate"
-    return check.name if check.name in _MENDING else ""
+        action = "wire"
+    elif check.name in ("extraction", "consolidation", "backlog"):
+        action = "consolidate"
+    else:
+        action = check.name
+    return action if action in _MENDING and is_offered(action) else ""
 
 
 def health_summary(checks: Sequence[Check] | None, room: int) -> Document:

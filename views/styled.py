@@ -52,7 +52,8 @@ class Document:
         return self.add()
 
     def offer(self, key: str, text: str) -> Document:
-        return self.add((f"{key:<6} ", "key"), (text, ""))
+        """Nothing, if there is no key to offer."""
+        return self.add((f"{key:<6} ", "key"), (text, "")) if key else self
 
     @property
     def plain(self) -> str:

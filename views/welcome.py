@@ -11,7 +11,7 @@ from ..store.errors import MemdeckError
 from ..store.files import history_path
 from ..wiring.outcomes import Outcome
 from ..wiring.survey import AgentState, survey
-from .actions import key
+from .actions import is_offered, key
 from .moving import offer
 from .styled import Document
 
@@ -44,7 +44,10 @@ def quiet(store: Store) -> Document:
         document.say(f"  A hook of {session.agent} last ran {clock.age(session.seen)} ago", "dim")
     document.gap()
     if unwired or _unwired(agents):
-        document.offer(key("open"), "preview the wiring")
+        if is_offered("wire"):
+            document.offer(key("open"), "preview the wiring")
+        else:
+            document.say("To wire your agents, run memdeck install in a terminal.").gap()
     if not unwired:
         document.say(
             "Start your agent in this folder. If nothing appears, run memdeck doctor."

@@ -10,7 +10,7 @@ from ...store.errors import MemdeckError
 from ...store.feed import Entry
 from ...store.sessions import Session
 from .. import cards, chrome, live, welcome
-from ..actions import LIVE
+from ..actions import LIVE, is_offered
 from ..form import Form
 from ..live import Feed
 from ..styled import Document, Line, Row
@@ -169,8 +169,8 @@ class LivePage(Page):
             return ["new=remember", "wire", "model", "demo", "project", "quit"]
         if self.is_on(self.sessions):
             return ["open", "resume", "back", "next_pane"]
-        if isinstance(self.shell.front.focused_part, Card):
-            return ["open", "back", "next_pane"]
+        if isinstance(card := self.shell.front.focused_part, Card):
+            return [*["open"] * is_offered(card.action), "back", "next_pane"]
         subject = self.feed.subject(self.store, self.main.key)
         curating = ["edit", "archive", "pin"] if subject and subject.active else ["restore"]
         follow = ["follow"] * (not self.following) + ["back"] * self.feed.filtered

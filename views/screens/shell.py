@@ -64,6 +64,7 @@ class Shell:
 
     def close(self) -> None:
         actions.bind({})
+        actions.withhold(in_browser=False)
         self._close_pages()
         self.indexer.stop()
         self.deck.close()
@@ -124,6 +125,7 @@ class Shell:
         self.redraw()
 
     async def refresh_all(self) -> None:
+        actions.withhold(in_browser=self.front.is_web)  # which is not known until it runs
         self.has_news()
         try:
             await self.page.reload()
@@ -225,7 +227,7 @@ class Shell:
         )
         if name in self.deck.refused or set(screens).isdisjoint(self.deck.screens):
             return f"not in {self.deck.name}"
-        return actions.unavailable(ACTIONS[name], self.page.id, in_browser=self.front.is_web)
+        return actions.unavailable(ACTIONS[name], self.page.id)
 
     async def perform(self, name: str, *arguments: int) -> None:
         await self.finish_search()
@@ -373,7 +375,7 @@ class Shell:
     def hints(self) -> list[str]:
         hints = ["project", "settings", "demo", "quit"] if self.deck.problem else self.page.hints()
         hints = [hint for hint in hints if hint.partition("=")[0] not in self.deck.refused]
-        return actions.for_browser(hints) if self.front.is_web else hints
+        return [hint for hint in hints if actions.is_offered(hint.partition("=")[0])]
 
     def say(self, message: str) -> None:
         self.tell([(message, "")])
