@@ -117,14 +117,13 @@ def forget(
 @click.argument("path", type=click.Path(dir_okay=False))
 @click.option("--here", "only_here", is_flag=True, help="Only this project's sessions.")
 def export(call: Call, path: str, only_here: bool) -> None:
-    """Write the history of every project as JSON Lines."""
+    """Write the history of every project as JSON Lines. PATH may be - for stdout."""
     from ..history.transfer import export
 
-    store = scope(call, everywhere=not only_here)
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        moved = export(store, file)
+    moved = export(scope(call, everywhere=not only_here), path)
     held = f"{count(moved.sessions, 'session')} and {count(moved.messages, 'message')}"
-    call.show(moved.as_json(), [f"Wrote {held} to {one_line(path)}."])
+    if path != "-":
+        call.show(moved.as_json(), [f"Wrote {held} to {one_line(path)}."])
 
 
 @command("import")
@@ -138,7 +137,7 @@ def export(call: Call, path: str, only_here: bool) -> None:
     help="A folder that has another path here. Repeatable. The home folder moves by itself.",
 )
 def import_history(call: Call, path: str, moves: tuple[tuple[str, str], ...]) -> None:
-    """Add the sessions of an export. A second run adds nothing."""
+    """Add the sessions of an export. A second run adds nothing. PATH may be - for stdin."""
     from ..history.transfer import import_
 
     moved = import_(path, [(old, os.path.abspath(os.path.expanduser(new))) for old, new in moves])

@@ -1,15 +1,16 @@
 """Moving history between machines, as JSON Lines: a header, then each session and its messages."""
 
 import os
+import sys
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Annotated, BinaryIO, Literal
 
 import msgspec
 
 from ..store.database import Store
 from ..store.errors import MemdeckError
-from ..store.files import home
+from ..store.files import home, remove_file
 from ..store.settings import Settings
 from ..store.struct import Struct
 from ..text.redact import clean
@@ -66,8 +67,36 @@ class Moved(Struct):
         return {"sessions": self.sessions, "messages": self.messages, "skipped": self.skipped}
 
 
-def export(store: Store | None, file: BinaryIO) -> Moved:
-    """Write the project's sessions or, without a store, all."""
+def export(store: Store | None, path: str) -> Moved:
+    """Write the project's sessions or, without a store, all. `-` is stdout.
+
+    Only an earlier export is replaced, and only by a whole one.
+    """
+    if path == "-":
+        return _write(store, sys.stdout.buffer)
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe
+        with open(path, "wb") as pipe:
+            return _write(store, pipe)
+    if os.path.exists(path) and os.path.getsize(path) and not _is_export(path):
+        raise MemdeckError(f"{path} is there and is not a history export.", "Name another file.")
+    path = os.path.realpath(path)
+    partial = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            moved = _write(store, file)
+        os.replace(partial, path)
+    finally:
+        remove_file(partial)
+    return moved
+
+
+def _is_export(path: str) -> bool:
+    with closing(_records(path)) as records, suppress(MemdeckError):
+        return isinstance(next(records, None), _Header)
+    return False
+
+
+def _write(store: Store | None, file: BinaryIO) -> Moved:
     moved = Moved()
     encode = msgspec.json.Encoder().encode_lines
     file.write(encode([_Header(1, clean(os.path.expanduser("~")))]))
@@ -122,7 +151,8 @@ def _records(path: str) -> Generator[_Record]:
     decode = msgspec.json.Decoder(_Record).decode
     number = 0
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        is_named = path != "-"
+        with open(path if is_named else 0, encoding="utf-8-sig", closefd=is_named) as file:
             for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
                 if len(line) == LONGEST_LINE:
                     raise _refusal(path, f"line {number} is longer than {LONGEST_LINE >> 20} MB")

@@ -2,13 +2,15 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
+from conftest import MEMDECK
 from history_cases import everything, found, texts
 from history_cases import past as past
 from secrets_made_up import token
 
-from memdeck.history import erasing, indexing, search
+from memdeck.history import erasing, indexing, messages, search
 from memdeck.store.database import Store
 
 
@@ -110,3 +112,31 @@ def test_a_bad_import_is_refused_with_its_cause(cli, tmp_path, project, content,
     (tmp_path / "h.jsonl").write_bytes(content)
     assert cause in cli("history", "import", tmp_path / "h.jsonl", status=1).err
     assert search.latest(None) == []
+
+
+def test_an_export_replaces_only_an_export_and_only_whole(past, cli, tmp_path, monkeypatch):
+    past("s").user("ledger")
+    (folder := tmp_path / "out").mkdir()
+    notes, path = folder / "notes.md", folder / "history.jsonl"
+    notes.write_text("mine")
+    assert "not a history export" in cli("history", "export", notes, status=1).err
+    assert notes.read_text() == "mine"
+    for _ in range(2):
+        cli("history", "export", path)
+    whole = path.read_bytes()
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(messages, "of_session", full)
+    cli("history", "export", path, status=1)
+    assert (path.read_bytes(), set(folder.iterdir())) == (whole, {notes, path})
+
+
+def test_history_moves_through_a_pipe(past, home):
+    session = past("s").user("对账 ledger")
+    piped = subprocess.check_output([*MEMDECK, "history", "export", "-"])
+    session.path.unlink()
+    shutil.rmtree(home / "history")
+    subprocess.run([*MEMDECK, "history", "import", "-"], input=piped, check=True)
+    assert texts("s") == ["对账 ledger"]
