@@ -53,15 +53,19 @@ def refresh(store: Store | None, *, rebuild: bool = False, wait: bool = True) ->
 def agent_name(context: click.Context, option: click.Parameter, name: str | None) -> str:
     from ..history.agents import AGENTS
 
-    if name and name.lower() not in AGENTS:
-        raise click.BadParameter(f"{name!r} is not one of {', '.join(AGENTS)}.")
-    return (name or "").lower()
+    if not name:
+        return ""
+    by_title = {agent.title.lower().replace(" ", "-"): key for key, agent in AGENTS.items()}
+    given = name.lower().replace(" ", "-")
+    if given not in AGENTS and given not in by_title:
+        raise click.BadParameter(f"{name!r} is not one of {', '.join(sorted(AGENTS))}.")
+    return given if given in AGENTS else by_title[given]
 
 
 def session_line(session: Session, time: float, *, with_folder: bool = False) -> str:
     lead = one_line(f"{session.id}  {session.agent}").replace(" ", "  ")
     lead += f"  {clock.local(time, '%d %b %Y')}  "
-    folder = f"[{one_line(session.place.root or session.place.cwd)}] " * with_folder
+    folder = f"[{one_line(session.place.folder) or 'no folder'}] " * with_folder
     return click.style(lead, fg="cyan") + fit(folder + (session.title or "(no prompt)"), len(lead))
 
 

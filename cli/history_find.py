@@ -69,7 +69,7 @@ def search(
 @all_option
 @click.option("--limit", type=LIMIT, metavar="N", help="At most.")
 def blame(call: Call, path: str, everywhere: bool, limit: int | None) -> None:
-    """List the sessions that edited or discussed a file."""
+    """List the sessions that edited or discussed a file, or any below a folder."""
     from ..history.files import blame
 
     found = blame(scope(call, everywhere), _file(call, path))[:limit]
@@ -78,7 +78,7 @@ def blame(call: Call, path: str, everywhere: bool, limit: int | None) -> None:
         for touch in found:
             yield session_line(touch.session, touch.time, with_folder=everywhere)
             done = count(touch.edits, "edit") if touch.edits else "discussed"
-            yield "    " + fit(f"{done}  {touch.note}", 4)
+            yield "    " + fit(f"{touch.path}: {done}. {touch.note}", 4)
 
     call.show([touch.as_json() for touch in found], lines(), otherwise="No session touched it.")
 
@@ -141,13 +141,14 @@ def how(call: Call, tool: tuple[str, ...], everywhere: bool, limit: int) -> None
         )
         for used in found
     )
-    call.show([used.as_json() for used in found], lines, otherwise="No such command has passed.")
+    nothing = "No such command has passed. Those that only look, such as ls, are not counted."
+    call.show([used.as_json() for used in found], lines, otherwise=nothing)
 
 
 def _file(call: Call, path: str) -> str:
-    """A file that is there is named from the current folder; any other as it was typed."""
+    """A path that is there is named from the current folder; any other as it was typed."""
     whole = os.path.abspath(os.path.join(call.directory, os.path.expanduser(path)))
-    return whole if path and (os.path.isfile(whole) or path.startswith(("..", "~"))) else path
+    return whole if path and (os.path.exists(whole) or path.startswith(("..", "~"))) else path
 
 
 def _show_failures(call: Call, found: list[Failure], otherwise: str) -> None:

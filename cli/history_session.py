@@ -10,7 +10,7 @@ import click
 
 from ..store import clock
 from ..text.escape import count, one_line, visible
-from .common import CATEGORY, Call, command
+from .common import CATEGORY, Call, command, fit
 from .history_common import agent_name, scope, session_line
 from .saving import draft_options, make_draft, show_saved
 
@@ -111,7 +111,8 @@ def _conversation_lines(conversation: Conversation, full: bool) -> Iterator[str]
         else:
             yield from map(_message_text, messages)
     for subagent in conversation.subagents:
-        yield click.style(f"\n▸ subagent {one_line(subagent.id)}", dim=True)
+        line = fit(f"▸ subagent {subagent.id}: {subagent.title}", 0)
+        yield click.style(f"\n{line}", dim=True)
 
 
 def _message_text(message: Message) -> str:

@@ -19,6 +19,8 @@ class Sections(click.Group):
             for module, names in modules.items()
             for name in names.split()
         }
+        # click takes its suggestions for a misspelt name from these keys.
+        self.commands = dict.fromkeys(self._modules, click.Command(None))
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._modules)

@@ -1,4 +1,4 @@
-"""The stretch of time that a query names, in English or as an ISO date.
+"""The stretch of time that a query names, in English or in numbers.
 
 Without datetime, whose import would be a tenth of what a search adds to a command.
 """
@@ -17,19 +17,27 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _UNITS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _LEADS = frozenset("in during of since early late mid last from on".split())
+_OF_A_DAY = ("morning", "afternoon", "evening", "night")
+_WORDS = {*_MONTH, *_WEEKDAYS, *_UNITS, *_NUMBERS, *_LEADS, *_OF_A_DAY}
+_WORDS |= {"today", "yesterday", "ago", "this", "past"}
+_DASHES = str.maketrans("/.", "--")
 _YEARS = 10
 _AGES = {"min": clock.MINUTE, "h": clock.HOUR}  # not "m", which could be minutes or months
 _AGES |= {unit: days * clock.DAY for unit, days in {"d": 1, "w": 7, "mo": 30, "y": 365}.items()}
+_AGES |= {unit: days * clock.DAY for unit, days in _UNITS.items()}
+_AGES |= {"minute": clock.MINUTE, "hour": clock.HOUR}
 
 Span = tuple[float, float]
 
 
 def since(text: str) -> float:
-    """The start of `2026-03-01`, `3 March`, `yesterday`, or an age such as `12h`, `7d` or `2w`."""
+    """The start of `2026-03-01`, `3 March`, `yesterday`, or an age such as `12h` or `2 weeks`."""
     text = text.strip().lower()
-    number = text.rstrip("abcdefghijklmnopqrstuvwxyz")
-    if number.isdecimal() and len(number) < 7 and text[len(number) :] in _AGES:
-        return clock.now() - int(number) * _AGES[text[len(number) :]]
+    number = text.rstrip("abcdefghijklmnopqrstuvwxyz ")
+    unit = text[len(number) :].removesuffix("ago").strip()
+    unit = unit.removesuffix("s") if len(unit) > len("ms") else unit
+    if number.isdecimal() and len(number) < 7 and unit in _AGES:
+        return clock.now() - int(number) * _AGES[unit]
     if text[:4].isdecimal() and text[4:5] in ("-", "/"):
         text = text.replace("/", "-")
         if len(text) >= len("2026-03-01"):  # whole, so that a time of day counts
@@ -54,17 +62,28 @@ def named_in(query: str) -> list[Span]:
     """Latest first. A month without a year stands for that month of each recent year."""
     words = [word.strip(",.?!;:()\"'") for word in query.lower().replace("mid-", "mid ").split()]
     today = time.localtime(clock.now())
-    for read in (_iso, _with_month, _relative, _year):
+    for read in (_in_numbers, _with_month, _relative, _year):
         for at in range(len(words)):
             if spans := read(words, at, today):
                 return spans
     return []
 
 
-def _iso(words: list[str], at: int, today: time.struct_time) -> list[Span]:
-    parts = words[at][:10].split("-")
-    if len(parts) in (2, 3) and _is_year(parts[0]) and all(map(str.isdecimal, parts)):
+def is_date_word(word: str) -> bool:
+    word = word.lower()
+    return bool({word, word.removesuffix("s")} & _WORDS or _day(word) or _is_year(word))
+
+
+def _in_numbers(words: list[str], at: int, today: time.struct_time) -> list[Span]:
+    """The year is first, or last if day and month cannot be confused. 2026.3 is a version."""
+    parts = words[at][:10].translate(_DASHES).split("-")
+    if len(parts) not in (2, 3) or not all(map(str.isdecimal, parts)):
+        return []
+    if _is_year(parts[0]) and "." not in words[at][:10]:
         return _stretch(*map(int, parts))
+    month, day = sorted(map(int, parts[:2]))
+    if len(parts) == 3 and _is_year(parts[2]) and (day > 12 or day == month):
+        return _stretch(int(parts[2]), month, day)
     return []
 
 
@@ -84,14 +103,18 @@ def _with_month(words: list[str], at: int, today: time.struct_time) -> list[Span
 
 def _relative(words: list[str], at: int, today: time.struct_time) -> list[Span]:
     word, second, third = [*words[at : at + 3], "", ""][:3]
-    unit = _UNITS.get(second.removesuffix("s"), 0)
+    unit = _unit(second)
     if word in ("today", "yesterday"):
         first = last = int(word == "yesterday")
+    elif word in ("last", "this") and second in _OF_A_DAY:
+        first = last = int(word == "last")
+    elif word in ("last", "past") and (number := _number(second)) and _unit(third):
+        first, last = number * _unit(third), 0
     elif word in ("last", "on", "since") and second in _WEEKDAYS:
         first = last = (today.tm_wday - _WEEKDAYS.index(second) - 1) % 7 + 1
     elif word in ("last", "this", "past") and unit:
         first, last = unit * (2 if word == "last" else 1), 0
-    elif third == "ago" and unit and (number := _NUMBERS.get(word) or _day(word)):
+    elif third == "ago" and unit and (number := _number(word)):
         first, last = unit * number + unit // 2, unit * number - unit // 2
     else:
         return []
@@ -110,6 +133,15 @@ def _stretch(year: int, month: int, day: int = 0) -> list[Span]:
     start = _midnight(year, month, day or 1)
     end = _midnight(year, month, day + 1) if day else _midnight(year, month + 1, 1)
     return [(start, end)] if time.localtime(start + clock.HOUR)[:2] == (year, month) else []
+
+
+def _unit(word: str) -> int:
+    """In days."""
+    return _UNITS.get(word.removesuffix("s"), 0)
+
+
+def _number(word: str) -> int:
+    return _NUMBERS.get(word) or _day(word)
 
 
 def _day(word: str) -> int:

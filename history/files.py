@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from ..store import clock
@@ -23,6 +24,7 @@ class Touch(Struct):
 
     session: Session
     path: str
+    """As it was asked for, if the session edited several files that this names."""
     time: float
     edits: int = 0
     reads: int = 0
@@ -47,10 +49,7 @@ class File(Struct):
 
 
 def blame(store: Store | None, path: str) -> list[Touch]:
-    """The sessions that edited a file, then those that discussed it; the latest first.
-
-    A relative path starts at the top of the checkout, or is the end of a path.
-    """
+    """The sessions that edited a path, then those that discussed it; the latest first."""
     found: dict[int, Touch] = {}
     with reading() as db:
         known = sessions.visible(db, store)
@@ -58,11 +57,12 @@ def blame(store: Store | None, path: str) -> list[Touch]:
             if number in known:
                 top = known[number].top
                 touch = found.setdefault(top, Touch(session=known[top], path=name, time=time))
+                if edits:
+                    touch.path = path if touch.edits and touch.path != name else name
                 touch.edits += edits
                 touch.reads += reads
                 touch.mentions += mentions
                 touch.time, touch.note = time, note or touch.note
-                touch.path = name if edits else touch.path
     worked = [touch for touch in found.values() if touch.edits or touch.mentions]
     return sorted(worked, key=lambda touch: (not touch.edits, -touch.time))
 
@@ -75,7 +75,7 @@ def for_subject(store: Store | None, text: str, limit: int = 20) -> list[File]:
     found: dict[tuple[str, str], File] = {}
     for rank, hit in enumerate(search(store, text, limit=_SUBJECT_SESSIONS).hits, 1):
         session = hit.session
-        conversation = read(store, f"{session.agent}:{hit.subagent or session.id}", text)
+        conversation = read(store, hit.reference, text)
         place, weights = conversation.session.place, dict[str, float]()
         for message in conversation.messages:
             if (is_edit := message.kind in CHANGES) or message.kind == "read":
@@ -94,9 +94,34 @@ def for_subject(store: Store | None, text: str, limit: int = 20) -> list[File]:
 
 
 def touching(db: Database, store: Store | None, path: str) -> list[Any]:
-    """The rows of `touches` for a file, named by its whole path or by the end of it."""
-    given = path.replace("\\", "/").removeprefix("./")
-    name = project_path(store, path) if store else given
+    """The rows of `touches` for a file, or else for the files below a folder.
+
+    A relative path starts at the top of the checkout, or is the end of a path. It may be written
+    as in a prompt or an error: `@pay.py`, `pay.py:12`.
+    """
+    bare = path.removeprefix("@")
+    while bare.rpartition(":")[2].isdecimal():
+        bare = bare.rpartition(":")[0]
+    for rows in (_of_file, _of_folder):
+        for each in filter(None, dict.fromkeys((path, bare))):
+            given = each.replace("\\", "/").removeprefix("./").rstrip("/")
+            if found := rows(db, project_path(store, each) if store else given):
+                return found
+    return []
+
+
+def _of_folder(db: Database, name: str) -> list[Any]:
+    return db.rows(
+        """SELECT session, path, edits, reads, mentions, time, note FROM touches
+        WHERE instr('/' || path, '/' || ?1 || '/') OR ?2 AND 1 = (
+            SELECT instr(replace(checkout, '\\', '/') || '/' || path, ?1 || '/') FROM places
+            JOIN sessions ON place = places.id WHERE sessions.id = session)
+        ORDER BY time""",
+        (name, os.path.isabs(name)),
+    )
+
+
+def _of_file(db: Database, name: str) -> list[Any]:
     return db.rows(
         """SELECT session, path, edits, reads, mentions, time, note FROM touches
         WHERE (session, path) IN (

@@ -12,7 +12,7 @@ from ..store.struct import Struct
 from ..text.redact import clean
 from . import sessions, signatures
 from .database import reading
-from .lookups import FIXED, describe_fix
+from .lookups import FIXED, describe_fix, quoted_errors
 
 if TYPE_CHECKING:
     from ..store.database import Store
@@ -59,12 +59,14 @@ def fix(store: Store | None, output: str, limit: int = 10) -> list[Failure]:
     if not error:
         return []
     others = list({signatures.signature(line) for line in lines[:50] + lines[-50:]} - {""})
+    quoted = quoted_errors(lines)
     holds = "instr(' ' || replace({}, char(10), ' ') || ' ', ?)"
     for where, values in (
         ("signature = ?", [error]),
         (holds.format("signature"), [f" {error} "]),
         (f"signature IN ({', '.join('?' * len(others))})", others),
         (holds.format("context"), [f" {error} "]),
+        (f"signature IN ({', '.join('?' * len(quoted))})", quoted),
     ):
         if met := _failures(store, where, values):
             groups = _grouped([f for f in met if f.fix], "signature", "fix")

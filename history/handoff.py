@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
+from heapq import merge
 from typing import TYPE_CHECKING
 
 from ..store import clock
@@ -13,10 +14,12 @@ from ..text.escape import inert, shorten
 from ..text.frames import CLOSE, OPEN
 from .agents import AGENTS
 from .commands import only_looks
-from .messages import CHANGES, FAILED
+from .database import reading
+from .messages import CHANGES, FAILED, of_session
 from .signatures import command_key, error_line, output_lines
 
 if TYPE_CHECKING:
+    from .messages import Message
     from .search import Conversation
     from .sessions import Session
 
@@ -56,7 +59,7 @@ def agent_title(name: str) -> str:
 
 def digest(conversation: Conversation, to: str = "") -> str:
     """A prompt of a few thousand characters, escaped, and framed so that it is not learned back."""
-    session, messages = conversation.session, conversation.messages
+    session, messages = conversation.session, _with_subagents(conversation)
     said = {
         kind: [m.text for m in messages if m.kind == kind]
         for kind in ("user", "summary", "assistant")
@@ -95,6 +98,20 @@ def digest(conversation: Conversation, to: str = "") -> str:
             lines += ["", f"{heading}:", *(f"- {inert(shorten(item, width))}" for item in items)]
     lines += ["", inert(f"The whole session: memdeck history show {shlex.quote(session.id)}")]
     return "\n".join([OPEN, *lines, CLOSE, "Carry on with this work."])
+
+
+def _with_subagents(conversation: Conversation) -> list[Message]:
+    """What they did counts as the session's work; what they said, only if nothing else is known."""
+    own = conversation.messages
+    with reading() as db:
+        theirs = [
+            message
+            for subagent in conversation.subagents
+            for message in of_session(db, subagent.number)
+            if message.is_call or not own
+        ]
+    theirs.sort(key=lambda message: message.time)
+    return list(merge(own, theirs, key=lambda message: message.time))
 
 
 def _for_powershell(word: str) -> str:

@@ -27,6 +27,8 @@ _RARE = 3  # sessions
 _MOST_WORDS = 40
 _LONGEST_PROMPT = 8000
 _LEAST_ERROR_WORDS = 4
+_REMARKS = ("when", "whenever", "after", "again", "why", "what", "how", "any")
+_MOST_CUTS = 3
 _FIX = "f.signature, f.error, f.ran, f.edited, f.variant"
 _HAS_FIX = f"(f.outcome = '{FIXED}' OR f.variant != '')"
 
@@ -150,14 +152,29 @@ def _is_specific(signature: str) -> bool:
     return signature.count(" ") + 1 >= _LEAST_ERROR_WORDS
 
 
-def _quoted_error(history: _History, text: str) -> list[Finding]:
-    """An error may follow the user's own words on its line, so each line's endings are tried."""
-    lines = signatures.output_lines(text)
+def quoted_errors(lines: list[str]) -> list[str]:
+    """The signatures that a text may quote, with the user's own words before or after them."""
+    error = signatures.error_line(lines)
     endings = []
-    for line in dict.fromkeys([signatures.error_line(lines), *lines[:2], *lines[-3:]]):
+    for line in dict.fromkeys([error, *_beginnings(error), *lines[:2], *lines[-3:]]):
         words = signatures.signature(line).split()
         endings += [" ".join(words[at:]) for at in range(min(12, len(words)))]
-    endings = list(filter(_is_specific, endings))
+    return list(filter(_is_specific, dict.fromkeys(endings)))
+
+
+def _beginnings(line: str) -> list[str]:
+    """Up to where a quotation or a sentence ends, or a remark begins."""
+    chunks = line.split()
+    cuts = [
+        at
+        for at in range(_LEAST_ERROR_WORDS, len(chunks))
+        if chunks[at - 1][-1] in "'\"`’”.,?!" or chunks[at].lower() in _REMARKS
+    ]
+    return [" ".join(chunks[:at]) for at in cuts[-_MOST_CUTS:]]
+
+
+def _quoted_error(history: _History, text: str) -> list[Finding]:
+    endings = quoted_errors(signatures.output_lines(text))
     if not endings:
         return []
     rows = history.select(

@@ -27,6 +27,11 @@ class Place(NamedTuple):
     inside: str = ""
     """The path from the checkout to `cwd`."""
 
+    @property
+    def folder(self) -> str:
+        """The one by which a person knows it."""
+        return self.root or self.cwd
+
     def is_excluded(self, settings: Settings) -> bool:
         return any(path and settings.exclusion(path) for path in {*self[1:4]})
 

@@ -11,9 +11,12 @@ from . import dates, index, verbs
 
 _PART = 0.4  # the weight of an identifier's part, beside the whole
 _OTHER_FORM = 0.5  # the weight of `wrote`, where a question says `write`
+_DATE_WORD = 0.1  # the weight of `yesterday`, which the sessions of that day need not say
+_SHORT_IDS = (7, 8, 12)  # the lengths to which a hash is usually cut
+_OF_ANY_WORK = {"happen", "work", "done", "session", "discuss", "talk"}  # as stems
 _SNIPPET = 200
 _MOST_PLACES = 20  # of one term in one text
-_QUOTES = str.maketrans("“”„", '"""')
+_PLAIN = str.maketrans("“”„‘’–—‐", '"""' + "''---")
 
 Span = tuple[int, int]
 
@@ -23,15 +26,19 @@ class Query:
         check_query(text)
         text = storable(words.normalize(text))
         self.text = text
-        pieces = text.translate(_QUOTES).split('"')
+        pieces = text.translate(_PLAIN).split('"')
         self.phrases = [" ".join(p.lower().split()) for p in pieces[1:-1:2] if words.split(p)]
-        """Each must be in the one message, whatever the letter case and the spacing."""
+        """Each must be in the one message, whatever the letter case, spacing and typography."""
         self.phrase_terms = [index.terms(p) for p in pieces[1:-1:2] if words.split(p)]
         typed = words.split(text)
+        hashes = [word.lower() for word in typed if _is_hash(word.lower())]
+        starred = [word for word in typed if f"{word}*" in text]
+        unfinished = typed[-1:] if typing and text[-1:].isalnum() else []
+        begun = [*hashes, *starred, *unfinished]
         self.prefix = ""
-        """The start of a word that is still being typed."""
-        if typing and typed and text[-1].isalnum() and not words.is_cjk(typed[-1][0]):
-            self.prefix = typed[-1].lower().replace("_", "")
+        """The start of a word: one still being typed, one before a `*`, or a hash."""
+        if begun and not words.is_cjk(begun[-1][0]):
+            self.prefix = begun[-1].lower().replace("_", "")
         self.weights: dict[str, float] = {}
         telling = [word for word in typed if not is_stop_word(word)]
         for word in telling if telling or self.phrases else typed:
@@ -42,14 +49,22 @@ class Query:
                 self.weights[whole] = 1
         for form in verbs.other_forms(typed):
             self.weights.setdefault(words.stem(form), _OTHER_FORM)
+        for start in {word[:size] for word in hashes for size in _SHORT_IDS}:
+            self.weights.setdefault(words.stem(start), _OTHER_FORM)
         self.periods = dates.named_in(text)
+        of_date = list(filter(dates.is_date_word, telling)) if self.periods else []
+        self.weights |= {words.stem(word): _DATE_WORD for word in of_date}
+        subject = {words.stem(word) for word in telling if word not in of_date} - _OF_ANY_WORK
+        self.is_only_a_date = bool(self.periods) and not subject
 
     @property
     def is_empty(self) -> bool:
         return not (self.weights or self.phrases)
 
     def has_phrases(self, text: str) -> bool:
-        folded = " ".join(words.normalize(text).lower().split()) if self.phrases else ""
+        if not self.phrases:
+            return True
+        folded = " ".join(words.normalize(text).lower().translate(_PLAIN).split())
         return all(_find_words(folded, phrase) >= 0 for phrase in self.phrases)
 
     def snippet(self, text: str, rarity: dict[str, float], size: int = _SNIPPET) -> str:
@@ -76,6 +91,8 @@ class Query:
         lower = text.lower()
         if len(lower) != len(text):
             lower = "".join(char.lower()[0] for char in text)
+        if self.phrases:
+            lower = lower.translate(_PLAIN)
         found = [
             (at, at + len(phrase), phrase)
             for phrase in self.phrases
@@ -93,6 +110,11 @@ class Query:
                 if is_cjk or is_begun or term in words.terms(text[start:end]):
                     found.append((start, end, term))
         return found
+
+
+def _is_hash(word: str) -> bool:
+    is_mixed = not (word.isalpha() or word.isdigit())
+    return len(word) >= _SHORT_IDS[0] and is_mixed and not word.strip("0123456789abcdef")
 
 
 def _is_letter(text: str, at: int) -> bool:

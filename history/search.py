@@ -33,11 +33,13 @@ _MOST_CHECKED = 10  # sessions elsewhere, for a phrase
 
 class Filters(Struct):
     all_projects: bool = False
+    folder: str = ""
+    """Only sessions whose project's path holds this, in lower case."""
     agent: str = ""
     since: float = 0.0
     """See `dates.since`."""
     file: str = ""
-    """Only sessions that edited, read or named it: a path in the project, or the end of one."""
+    """Only sessions that edited, read or named it: see `files.touching`."""
     besides: str = ""
     """The id of a session to leave out."""
 
@@ -53,6 +55,11 @@ class Hit(Struct):
     subagent: str = ""
     """The id of the subagent whose message the snippet is from."""
     position: int | None = None
+
+    @property
+    def reference(self) -> str:
+        """For `read`, of the session or subagent that holds the passage."""
+        return f"{self.session.agent}:{self.subagent or self.session.id}"
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -116,6 +123,8 @@ def search(
             members = {number: s for number, s in known.items() if s.top in eligible}
             meant = rerank(db, store, query, ranker, members, scores)
         best = sorted(scores, key=lambda top: (-scores[top], -known[top].ended, known[top].id))
+        if query.is_only_a_date:
+            best.sort(key=lambda top: ranker.nearness(known[top]) < 1)
         hits: list[Hit] = []
         total, elsewhere = len(scores), matching - here.keys()
         for top in best:
@@ -186,6 +195,7 @@ def _passing(
         for session in known.values()
         if session.messages
         and filters.agent in ("", session.agent)
+        and (not filters.folder or filters.folder in known[session.top].place.folder.lower())
         and session.ended >= filters.since
         and known[session.top].id != filters.besides
     }

@@ -39,6 +39,11 @@ class Session(NamedTuple):
     def title(self) -> str:
         return self.given_title or self.opening
 
+    @property
+    def reference(self) -> str:
+        """Two agents may share an id."""
+        return f"{self.agent}:{self.id}"
+
     def as_json(self) -> dict[str, Any]:
         return {
             "session": self.id,
@@ -50,11 +55,17 @@ class Session(NamedTuple):
 
 
 def every(db: Database) -> dict[int, Session]:
-    """By number, with subagents and excluded sessions."""
+    """By number, with subagents and excluded sessions.
+
+    One that is known only from its subagents has the opening of one of those.
+    """
     where = places.load(db)
     rows = db.rows(
-        """SELECT id, top, agent, name, started, ended, messages, size, title, opening, place
-        FROM sessions"""
+        """SELECT id, top, agent, name, started, ended, messages, size, title,
+            iif(messages, opening,
+                (SELECT max(opening) FROM sessions WHERE top = s.top AND place = s.place)),
+            place
+        FROM sessions AS s"""
     )
     return {row[0]: Session._make((*row[:-1], where[row[-1]])) for row in rows}
 
@@ -77,18 +88,23 @@ def visible(db: Database, store: Store | None = None) -> dict[int, Session]:
 
 def named(sessions: dict[int, Session], reference: str) -> Session:
     """By its id or the start of it, with `AGENT:` in front where two agents share an id."""
-    spellings = {s: (s.id, f"{s.agent}:{s.id}") for s in sessions.values()}
+    spellings = {s: (s.id, s.reference) for s in sessions.values()}
     found = [s for s, names in spellings.items() if reference in names]
-    if not found and len(reference) >= _SHORTEST_PREFIX:
-        found = [
-            s for s, names in spellings.items() if names[":" in reference].startswith(reference)
-        ]
+    start = reference.strip().lower()
+    if not found and len(start) < _SHORTEST_PREFIX:
+        raise MemdeckError(
+            f"{reference!r} is too short to name a session.",
+            f"Give at least {_SHORTEST_PREFIX} characters of its id.",
+        )
+    found = found or [
+        s for s, names in spellings.items() if names[":" in start].lower().startswith(start)
+    ]
     if not found:
         raise MemdeckError(
             f"The history has no session {shorten(reference, 80)!r} here.",
             "Find its id with: memdeck history search WORDS",
         )
     if len(found) > 1:
-        examples = ", ".join(spellings[session][1] for session in found[:3])
+        examples = ", ".join(session.reference for session in found[:3])
         raise MemdeckError(f"{len(found)} sessions match {reference!r}.", f"Name one: {examples}")
     return found[0]

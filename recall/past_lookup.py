@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from ..history import files, fixes, handoff, indexing, search
 from ..history.messages import Message
 from ..history.sessions import Session
@@ -22,10 +24,18 @@ def history(store: Store, query: str, session: str) -> str:
         conversation = search.read(store, session, query)
         if not query.strip():
             return handoff.digest(conversation)
-        hits = conversation.hits[:_MOST_PASSAGES]
-        near = {position + step for position in hits for step in (-1, 0, 1)}
-        shown = [message for message in conversation.messages if message.position in near]
-        return _rows([_passage(m, 900 if m.position in hits else 200) for m in shown])
+        subagents = (search.read(store, s.reference, query) for s in conversation.subagents)
+        rows, left = list[str](), _MOST_PASSAGES
+        for each in chain([conversation], subagents):
+            hits = each.hits[:left]
+            near = {position + step for position in hits for step in (-1, 0, 1)}
+            shown = [message for message in each.messages if message.position in near]
+            if shown and each is not conversation:
+                rows.append(f"In its subagent {inert(each.session.id)}:")
+            rows += [_passage(m, 900 if m.position in hits else 200) for m in shown]
+            if not (left := left - len(hits)):
+                break
+        return _rows(rows)
     if query.strip():
         hits_found = search.search(store, query, limit=_MOST_ROWS).hits
     else:

@@ -1,5 +1,6 @@
 import os
 import threading
+import time
 from contextlib import nullcontext
 
 import pytest
@@ -8,6 +9,7 @@ from history_cases import found, other, past  # noqa: F401
 
 from memdeck.history import indexing
 from memdeck.store import memories
+from memdeck.views import history as view
 
 
 def settled(deck):
@@ -68,6 +70,7 @@ def test_hits_are_stepped_through(deck):
         ("pool agent:codex", set()),
         ("file:retry.py", {"pool"}),
         ("since:1h", set()),
+        ('file:"retry.py" since:"2 weeks"', {"pool"}),
     ],
 )
 def test_filters(deck, typed, expected):
@@ -122,3 +125,22 @@ def test_quitting_does_not_wait_for_the_indexer(project, monkeypatch):
         indexer = deck.press("I").app.shell.indexer
     assert indexer.running
     gone.set()
+
+
+def test_a_named_project_is_searched_however_well_others_match(past, other, store):  # noqa: F811
+    for number in range(41):
+        past(f"near-{number}").user("pool")
+    past("far", other, at=time.mktime((2020, 3, 5, 12, 0, 0, 0, 0, -1))).user("a pool of images")
+    indexing.refresh()
+    shown = view.find(store, "project:billing pool")
+    assert [hit.session.id for hit in shown.hits] == ["far"]
+    assert shown.rows([0])[0][1][0][0] == "Mar'20"
+
+
+def test_a_hit_in_a_subagent_hands_off_the_whole_session(past):  # noqa: F811
+    past("main").user("split the ledger")
+    past("agent-1", parent="main").user("the quokka part")
+    indexing.refresh()
+    with dashboard() as deck:
+        settled(deck.press("5")).press("/", *"quokka", "enter", "H", *"codex", "enter", "enter")
+        assert "split the ledger" in deck.app.clipboard

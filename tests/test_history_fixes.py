@@ -265,3 +265,19 @@ def test_a_step_that_changes_nothing_is_no_part_of_a_fix(past, store, command):
 )
 def test_a_step_that_may_change_something(command):
     assert commands.may_change(command)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_found"),
+    [
+        (f"I get {MISSING} when testing", True),
+        (f'"{MISSING}" - help', True),
+        (f"{MISSING}. Any idea? It worked before, I think", True),
+        ("I get ModuleNotFoundError: No module named 'yaml.cyaml' when testing", False),
+        ("I get ModuleNotFoundError: No module named 'toml' when testing", False),
+    ],
+)
+def test_an_error_is_known_amid_the_users_words(past, store, text, is_found):
+    mend(past("s"))
+    indexing.refresh()
+    assert bool(lookups.for_prompt(store, text, "")) == bool(fixes.fix(store, text)) == is_found

@@ -38,6 +38,11 @@ def day(text):
         ("데이터베이스가 느리다", "데이터베이스"),
         ("the café menu", "cafe"),
         ("to be or NOT to be", "NOT"),
+        ("don’t panic — yet", '"don\'t panic - yet"'),
+        ("don't panic", "“don’t panic”"),
+        ("reverted 594c86a8f3e2d1", "who made 594c86a happen"),
+        ("reverted 594c86a", "594c86a8f3e2d1"),
+        ("the reconciliation job", "recon*"),
     ],
 )
 def test_what_a_query_finds(past, store, said, query):
@@ -112,6 +117,14 @@ def test_a_date_in_the_query_picks_the_session(past, store):
         ("yesterday", "2026-06-16", 1),
         ("last monday", "2026-06-15", 1),
         ("3 days ago", "2026-06-14", 1),
+        ("2026/05/03", "2026-05-03", 1),
+        ("30.05.2026", "2026-05-30", 1),
+        ("5/30/2026", "2026-05-30", 1),
+        ("last night", "2026-06-16", 1),
+        ("this morning", "2026-06-17", 1),
+        ("the past 3 days", "2026-06-14", 4),
+        ("5/3/2026", None, 0),
+        ("version 2026.5.3", None, 0),
         ("it may fail on port 2026", None, 0),
         ("2026-02-31", None, 0),
     ],
@@ -161,6 +174,9 @@ def test_the_search_command(past, cli, other, project, user):
     assert "--all" in cli("--project", user, "history", "search", "ledger", status=1).err
     cli("history", "search", "ledger", "--since", "soon", status=1)
     cli("history", "search", "ledger", "--agent", "nobody", status=2)
+    for name in ("claude-code", "Claude Code"):
+        assert cli("history", "search", "ledger", "--agent", name, "--json").data == done.data
+    assert "'search'" in cli("history", "serach", status=2).err
 
 
 def test_a_search_loads_no_reader_unless_a_transcript_changed(past):
@@ -178,6 +194,8 @@ def test_show_folds_tool_calls(past, cli):
     assert "boom" in cli("history", "show", "claude:session-1", "--full").out
     assert cli("history", "show", "session-1", "--json").data["messages"][2]["exit_code"] == 2
     assert "2 sessions match" in cli("history", "show", "sess", status=1).err
+    assert cli("history", "show", " SESSION-1").out == folded
+    assert "at least 4" in cli("history", "show", "ses", status=1).err
 
 
 def test_blame_and_files(past, cli, project, other, monkeypatch):
@@ -264,3 +282,51 @@ def test_a_date_is_the_same_however_it_is_spelled(typed, local):
 def test_an_unclear_date_is_refused(typed):
     with pytest.raises(MemdeckError, match="is not a date"):
         dates.since(typed)
+
+
+@pytest.mark.parametrize(("typed", "hours"), [("2 weeks", 336), ("1 day", 24), ("3 hours ago", 3)])
+def test_an_age_may_be_spelled_out(monkeypatch, typed, hours):
+    monkeypatch.setattr(clock, "now", lambda: 1e9)
+    assert dates.since(typed) == 1e9 - hours * clock.HOUR
+
+
+@pytest.mark.parametrize(
+    "query", ["3 days ago", "what did we work on 3 days ago?", "the deploy 3 days ago"]
+)
+def test_a_date_outranks_the_words_that_name_it(past, store, monkeypatch, query):
+    monkeypatch.setattr(clock, "now", lambda: day("2026-06-17") + 3600)
+    past("then", at=day("2026-06-14") + 3600).user("deploy the ledger")
+    past("wordy", at=day("2026-01-01")).user("the deploy did work 3 days ago")
+    assert found(store, query) == ["then", "wordy"]
+
+
+@pytest.mark.parametrize("path", ["src", "src/", "./src", "@src/pay.py", "src/pay.py:12:5"])
+def test_blame_takes_a_folder_or_a_path_as_it_is_pasted(past, cli, project, path):
+    past("editor").user("hi").edit("src/pay.py")
+    past("namesake").user("hi").edit("src2/pay.py").edit("resrc/a.py")
+    for _ in ("gone", "there"):
+        for scope in ([], ["--all"]):
+            rows = cli("history", "blame", path, *scope, "--json").data
+            assert [(row["session"], row["path"]) for row in rows] == [("editor", "src/pay.py")]
+        (project / "src").mkdir(exist_ok=True)
+
+
+def test_blame_names_the_file_that_it_means(past, cli):
+    past("one").user("hi").edit("web/index.ts")
+    past("both").user("hi").edit("api/a.ts").edit("api/b.ts")
+    assert "web/index.ts: 1 edit" in cli("history", "blame", "index.ts").out
+    assert "api: 2 edits" in cli("history", "blame", "api").out
+
+
+def test_a_handoff_has_the_work_of_subagents(past, cli):
+    past("main").user("split the ledger").reply("Delegated")
+    past("agent-1", parent="main").user("do part one").edit("one.py").run("make").reply("Did it")
+    digest = cli("history", "handoff", "main").out
+    assert all(part in digest for part in ("one.py", "`make` passed", "Delegated"))
+    assert "part one" not in digest and "Did it" not in digest
+
+
+def test_a_session_known_only_from_a_subagent_is_told_by_that(past, cli):
+    past("agent-1", parent="main").user("review the ledger").reply("No findings")
+    assert cli("history", "search", "--json").data[0]["title"] == "review the ledger"
+    assert "No findings" in cli("history", "handoff", "main").out

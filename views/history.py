@@ -26,8 +26,9 @@ COLUMNS = (
     Column("hits", 3, right=True),
 )
 MESSAGE_COLUMNS = (Column("mark", 1), Column("who", 5), Column("text"))
-_FILTER = re.compile(r"(?<!\S)(agent|project|file|since):(\S*)", re.IGNORECASE)
+_FILTER = re.compile(r'(?<!\S)(agent|project|file|since):("[^"]*"?|\S*)', re.IGNORECASE)
 _MOST = 200
+_RECENT = 300 * clock.DAY  # within which a day needs no year
 _LONGEST_SHOWN = 6_000
 _SPEAKERS: dict[str, tuple[str, Role]] = {
     "user": ("you", "strong"),
@@ -51,11 +52,12 @@ class Found:
     def _row(self, hit: Hit) -> Row:
         session, query = hit.session, Query(self.words, typing=True)
         snippet = _around_match(query, " ".join(hit.snippet.split()), 200, 12)
-        folder = (session.place.root or session.place.cwd).replace("\\", "/").rpartition("/")[2]
+        folder = session.place.folder.replace("\\", "/").rpartition("/")[2]
+        is_old = clock.now() - hit.time > _RECENT
         place: Line = [(f"{folder} ", "info")] if self.everywhere else []
         return [
             [(session.agent, "info")],
-            [(clock.local(hit.time, "%d %b"), "dim")],
+            [(clock.local(hit.time, "%b'%y" if is_old else "%d %b"), "dim")],
             [*place, (shorten(session.title, 200), "")],
             _marked(query, snippet, "dim"),
             [(str(hit.hits or ""), "dim")],
@@ -63,7 +65,7 @@ class Found:
 
 
 def find(store: Store, typed: str) -> Found:
-    given = {name.lower(): value for name, value in _FILTER.findall(typed)}
+    given = {name.lower(): value.strip('"') for name, value in _FILTER.findall(typed)}
     words = _FILTER.sub("", typed).lstrip()
     try:
         filters = _filters(given)
@@ -75,9 +77,6 @@ def find(store: Store, typed: str) -> Found:
         hits, total, elsewhere = results.hits, results.total, results.elsewhere
     else:
         hits = search.latest(store, filters, limit=most)
-        total = len(hits)
-    if (project := given.get("project", "").lower()) not in ("", "all", "any"):
-        hits = [h for h in hits if project in (h.session.place.root or h.session.place.cwd).lower()]
         total = len(hits)
     summary = count(total, "session") + f", {elsewhere:,} in other projects" * bool(elsewhere)
     if len(hits) < total:
@@ -95,8 +94,10 @@ def _filters(given: dict[str, str]) -> Filters:
     )
     if not named:
         raise MemdeckError(f"No agent is called {agent}", f"Known: {', '.join(AGENTS)}")
+    project = given.get("project", "").lower()
     return Filters(
-        all_projects=bool(given.get("project")),
+        all_projects=bool(project),
+        folder="" if project in ("all", "any") else project,
         agent=agent if agent in named else named[0],
         since=dates.since(given["since"]) if given.get("since") else 0.0,
         file=given.get("file", ""),
@@ -210,7 +211,12 @@ def _around_match(query: Query, text: str, size: int, lead: int) -> str:
 
 
 def open_hit(hit: Hit, words: str) -> Reader:
-    return Reader(search.read(None, hit.subagent or hit.session.id, words, typing=True), words)
+    return Reader(search.read(None, hit.reference, words, typing=True), words)
+
+
+def digest(hit: Hit, to: str) -> str:
+    """Of the whole session, though the reader may show one of its subagents."""
+    return handoff.digest(search.read(None, hit.session.reference), to)
 
 
 def resuming(hit: Hit) -> tuple[handoff.Resume, Document]:

@@ -263,8 +263,8 @@ class HistoryPage(Page):
         )
 
     async def _offer_digest(self, agent: str, title: str) -> None:
-        _, reader = await self._selected()
-        await self._offer_copy(title, handoff.digest(reader.conversation, agent))
+        hit, _ = await self._selected()
+        await self._offer_copy(title, await self.shell.work(lambda _: view.digest(hit, agent)))
 
     async def _offer_copy(self, title: str, text: str) -> None:
         async def copy() -> None:
