@@ -12,7 +12,17 @@ from typing import Any
 import apsw
 
 from ..consolidate import lock
-from ..store import erasing, feed, forgotten, generated, memories, overview, recorder, scopes
+from ..store import (
+    erasing,
+    feed,
+    forgotten,
+    generated,
+    memories,
+    overview,
+    recorder,
+    scopes,
+    sessions,
+)
 from ..store.backups import DAMAGED
 from ..store.database import DetachedStore, Store, explain
 from ..store.erasing import Quotations, Traces
@@ -32,6 +42,10 @@ from .memories import References, resolve
 from .moving import own_store, sources, values
 
 UNTOUCHED = "The agents' own transcripts, git history and your exports are untouched."
+_KEPT_IN_HISTORY = (
+    "The text of {} is too short to be told from other uses, and some stay in the history."
+    " Find them with `memdeck history search --all`, and erase them with `history forget`."
+)
 _DOCUMENTS = (".md", ".json", ".jsonl", ".txt", ".log", ".tmp")
 _MOST_AT_ONCE = 1_000
 _SHORTEST_LINE = 30  # columns; a shorter line, such as a heading, might be anyone's
@@ -118,6 +132,11 @@ def _erase(store: Store, doomed: Doomed) -> Forgot:
         traces = Traces(gone, lines)
         passages = _from_history(traces)
         missed = [] if everywhere else list(_from_others(store, gone, Quotations(gone, lines)))
+        for memory in gone:
+            taken, left = _short_from_history(store, memory)
+            passages += taken
+            if left and memory in doomed.named:
+                missed.append(_KEPT_IN_HISTORY.format(memory.label))
         for own in sorted(erased, key=lambda own: own is store.holding(doomed.named[0].id)):
             _from_copies(own, gone, traces)
             recorder.catch_up(own)
@@ -128,7 +147,7 @@ def _erase(store: Store, doomed: Doomed) -> Forgot:
             overview.write(own)
         for log in (log_path(), log_path() + ".1"):
             _from_file(Path(log), traces)
-        forgot = Forgot(doomed, passages, [*missed, *_warnings(store, doomed, traces)])
+        forgot = Forgot(doomed, passages, [*missed, *_warnings(store, traces)])
         with store:
             feed.append(store, feed.Entry(kind=feed.ANNOUNCE, label="forget", text=forgot.summary))
         for own in erased:
@@ -212,6 +231,16 @@ def _from_history(traces: Traces) -> int:
     return erase_text(*texts)
 
 
+def _short_from_history(store: Store, memory: Memory) -> tuple[int, int]:
+    """The numbers of messages that were erased and left."""
+    if forgotten.is_distinctive(memory.text) or not os.path.exists(history_path()):
+        return 0, 0
+    from ..history.erasing import erase_short
+
+    source = sessions.get(store, None if memory.scope == GLOBAL else memory.session)
+    return erase_short(memory.text, f"{source.agent}:{source.name}")
+
+
 def _from_copies(store: Store, gone: list[Memory], traces: Traces) -> None:
     """Every other database below the store's folder, such as an adopted one."""
     for path in _files(store):
@@ -257,7 +286,7 @@ def _from_file(path: Path, traces: Traces) -> None:
             replace_file(str(path), kept.encode(errors="surrogateescape"))
 
 
-def _warnings(store: Store, doomed: Doomed, traces: Traces) -> Iterator[str]:
+def _warnings(store: Store, traces: Traces) -> Iterator[str]:
     holders = [
         memory.id
         for own in store.layers
@@ -267,6 +296,3 @@ def _warnings(store: Store, doomed: Doomed, traces: Traces) -> Iterator[str]:
     ]
     if holders:
         yield f"These other memories also hold the text: {memories.labels(holders[:20])}."
-    is_short = not all(forgotten.is_distinctive(memory.text) for memory in doomed.named)
-    if is_short and os.path.exists(history_path()):
-        yield "So short a text cannot be told from others in the history, which keeps it."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ..store import backups
 from ..store.database import Store
@@ -11,11 +11,17 @@ from ..store.forgotten import is_distinctive
 from ..store.quotes import Quotes
 from ..text.redact import clean
 from ..text.secret_values import CUT
-from . import index, keeping, messages, sessions, tombstones
+from ..text.words import split
+from . import index, indexing, keeping, messages, sessions, tombstones
 from .database import Database, locked, reading
+from .query import Query
+from .ranking import Ranker
 from .sessions import Session
 
 _SHORTEST_TEXT = 6
+_SHORTEST_CODE = 4
+_FEW = 10  # messages
+_MOST_OFFERED = 200
 
 
 def find(references: Iterable[str]) -> list[Session]:
@@ -69,7 +75,6 @@ def erase_text(*texts: str) -> int:
             f"Under {_SHORTEST_TEXT} characters, a text would match too much of the history.",
             "Forget the sessions that hold it: memdeck history forget SESSION",
         )
-    count = 0
     with locked() as db:
         with db.writing():
             for text in cleaned:
@@ -80,16 +85,56 @@ def erase_text(*texts: str) -> int:
             def holds(text: str) -> bool:
                 return erased.found_in(text) or (CUT in text and quotes.without(text) != text)
 
-            for number, title in db.rows("SELECT id, title FROM sessions"):
-                if holds(title):
-                    db.rows("UPDATE sessions SET title = '' WHERE id = ?", (number,))
-                every = list(messages.of_session(db, number))
-                kept = [message for message in every if not holds(message.content)]
-                if len(kept) < len(every):
-                    keeping.rewrite(db, number, kept)
-                    count += len(every) - len(kept)
-            db.set_state(scrub=1)
+            count = _erase_where(db, sessions.every(db).values(), holds)
         scrub(db)
+    return count
+
+
+def erase_short(text: str, source: str) -> tuple[int, int]:
+    """Erase the messages that surely quote a short text. Returns their number, and the others'.
+
+    Anyone might write "use uv", so few messages may hold it, and then only those of the session
+    `source` (`AGENT:ID`) go. All go if it has a code, such as 4417 or hunter2.
+    """
+    query = Query('"' + text.rstrip(".。").replace('"', " ") + '"')
+    if not (query.phrases and indexing.is_started()):
+        return 0, 0
+    indexing.refresh()  # no hash can keep it out later
+    has_code = any(len(w) >= _SHORTEST_CODE and any(map(str.isdigit, w)) for w in split(text))
+    with locked() as db:
+        known = sessions.every(db)
+        offered = Ranker(db, query, known).hits(known, _MOST_OFFERED)
+        held = [
+            (known[match.session], message.content)
+            for match in offered
+            if (message := messages.at(db, match.block, match.position))
+            and query.has_phrases(message.content)
+        ]
+        own = [pair for pair in held if has_code or known[pair[0].top].reference == source]
+        if not own or len(held) > _FEW or len(offered) == _MOST_OFFERED:
+            return 0, len(held)
+        holders = {session for session, _ in own}
+        titles = filter(query.has_phrases, (session.given_title for session in holders))
+        with db.writing():
+            for whole in (*titles, *(content for _, content in own)):
+                tombstones.mark_whole(db, whole)
+            count = _erase_where(db, holders, query.has_phrases)
+        scrub(db)
+    return count, len(held) - len(own)
+
+
+def _erase_where(db: Database, among: Iterable[Session], holds: Callable[[str], bool]) -> int:
+    """Titles and messages. Returns the number of those, and leaves `scrub` to the caller."""
+    count = 0
+    for session in among:
+        if holds(session.given_title):
+            db.rows("UPDATE sessions SET title = '' WHERE id = ?", (session.number,))
+        every = list(messages.of_session(db, session.number))
+        kept = [message for message in every if not holds(message.content)]
+        if len(kept) < len(every):
+            keeping.rewrite(db, session.number, kept)
+            count += len(every) - len(kept)
+    db.set_state(scrub=1)
     return count
 
 

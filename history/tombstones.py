@@ -17,12 +17,20 @@ def mark_text(db: Database, text: str) -> None:
     db.rows("INSERT OR IGNORE INTO erased VALUES (?, ?, ?, ?)", erased.mark(text))
 
 
+def mark_whole(db: Database, text: str) -> None:
+    """Only this very text, and not those that hold it."""
+    db.rows("INSERT OR IGNORE INTO erased VALUES (?, 0, '', 0)", (digest(text),))
+
+
 class ErasedTexts:
     def __init__(self, db: Database) -> None:
-        self._marks = db.rows("SELECT digest, length, anchor, offset FROM erased")
+        rows = db.rows("SELECT digest, length, anchor, offset FROM erased")
+        self._wholes = {row[0] for row in rows if not row[1]}
+        self._marks = [row for row in rows if row[1]]
 
     def __bool__(self) -> bool:
-        return bool(self._marks)
+        return bool(self._marks or self._wholes)
 
     def found_in(self, text: str) -> bool:
-        return erased.found_in(text, self._marks)
+        is_whole = bool(self._wholes) and digest(text) in self._wholes
+        return is_whole or erased.found_in(text, self._marks)

@@ -168,9 +168,45 @@ def test_a_short_text_is_not_hunted_in_plans_or_the_history(cli, project, past, 
     cli("history", "index")
     cli("directive-add", "uv", "--demand", "Always use uv")
     cli("add", "use uv")
-    assert "So short a text" in cli("forget", 1, "--yes").out
+    assert "some stay in the history" in cli("forget", 1, "--yes").out
     assert "Always use uv" in cli("directive-list").out
     assert texts("s") == ["We use uv because it is fast"]
+
+
+def test_a_short_text_with_a_code_leaves_the_history_for_good(cli, past, other, home):
+    cli("history", "index")
+    session = past("s").user("Remember: PIN zq17.").reply("Noted").user("the pin zq170 is another")
+    session.write({"type": "custom-title", "customTitle": "Pin ZQ17"})
+    past("away", other).run("unlock", "pin  zq17 accepted")
+    cli("add", "PIN zq17")
+    done = cli("forget", 1, "--yes", "--json").data
+    assert (done["history_messages"], done["warnings"]) == (2, [])
+    for _ in range(2):
+        assert "zq17" not in everything(home).replace("zq170", "")
+        assert texts("s") == ["Noted", "the pin zq170 is another"]
+        cli("history", "index", "--rebuild")
+
+
+def test_a_short_text_leaves_only_the_session_that_it_came_from(cli, past, store):
+    past("source").user("Note that Ann is ill").reply("Noted")
+    past("story").user("In chapter two Ann is ill")
+    cli("history", "index")
+    fire("UserPromptSubmit", session_id="source", prompt="Note that Ann is ill")
+    cli("add", "Ann is ill")
+    with store:
+        store.rows("UPDATE memories SET session = (SELECT id FROM sessions WHERE name = 'source')")
+    assert "some stay in the history" in cli("forget", 1, "--yes").out
+    assert (texts("source"), texts("story")) == (["Noted"], ["In chapter two Ann is ill"])
+
+
+def test_a_short_text_that_many_messages_hold_stays(cli, past):
+    session = past("s")
+    for number in range(11):
+        session.user(f"Try {number} on port 8080")
+    cli("history", "index")
+    cli("add", "port 8080")
+    assert "some stay in the history" in cli("forget", 1, "--yes").out
+    assert len(texts("s")) == 11
 
 
 def test_nothing_is_erased_unasked_or_halfway(cli, store, monkeypatch):
