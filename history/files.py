@@ -51,6 +51,7 @@ class File(Struct):
 def blame(store: Store | None, path: str) -> list[Touch]:
     """The sessions that edited a path, then those that discussed it; the latest first."""
     found: dict[int, Touch] = {}
+    asked = project_path(store, path) if store else path
     with reading() as db:
         known = sessions.visible(db, store)
         for number, name, edits, reads, mentions, time, note in touching(db, store, path):
@@ -58,7 +59,7 @@ def blame(store: Store | None, path: str) -> list[Touch]:
                 top = known[number].top
                 touch = found.setdefault(top, Touch(session=known[top], path=name, time=time))
                 if edits:
-                    touch.path = path if touch.edits and touch.path != name else name
+                    touch.path = asked if touch.edits and touch.path != name else name
                 touch.edits += edits
                 touch.reads += reads
                 touch.mentions += mentions

@@ -85,6 +85,9 @@ def export(store: Store | None, path: str) -> Moved:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             moved = _write(store, file)
         os.replace(partial, path)
+    except OSError as error:
+        error.filename = path
+        raise
     finally:
         remove_file(partial)
     return moved

@@ -124,6 +124,7 @@ def test_an_export_replaces_only_an_export_and_only_whole(past, cli, tmp_path, m
     for _ in range(2):
         cli("history", "export", path)
     whole = path.read_bytes()
+    assert "x.jsonl: No such" in cli("history", "export", folder / "no/x.jsonl", status=1).err
 
     def full(*_):
         raise OSError(28, "No space left on device")

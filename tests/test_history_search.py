@@ -311,11 +311,12 @@ def test_blame_takes_a_folder_or_a_path_as_it_is_pasted(past, cli, project, path
         (project / "src").mkdir(exist_ok=True)
 
 
-def test_blame_names_the_file_that_it_means(past, cli):
+def test_blame_names_the_file_that_it_means(past, cli, project):
+    (project / "api").mkdir()
     past("one").user("hi").edit("web/index.ts")
     past("both").user("hi").edit("api/a.ts").edit("api/b.ts")
     assert "web/index.ts: 1 edit" in cli("history", "blame", "index.ts").out
-    assert "api: 2 edits" in cli("history", "blame", "api").out
+    assert " api: 2 edits" in cli("history", "blame", "api").out
 
 
 def test_a_handoff_has_the_work_of_subagents(past, cli):
