@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ..store import clock, feed, overview, topics
+from ..store import clock, feed, journal, overview, topics
 from ..store.database import Store
 from ..store.errors import MemdeckError
 from . import backlog, rule_stages
@@ -165,7 +165,7 @@ def _record(run: Run, result: Result, *, whole: bool, announce: bool) -> None:
             store.set_state("consolidation stages", json.dumps(result.as_json()["stages"]))
         if run.step:
             verb = CONSOLIDATED if whole else "Tidied"
-            store.rows("UPDATE journal SET summary = ? WHERE id = ?", (f"{verb}: {text}", run.step))
+            journal.reword(store, run.step, f"{verb}: {text}")
         if whole or run.step:
             entry = feed.Entry(kind=feed.ANNOUNCE, label="consolidate", text=text)
             entry.memories = result.retired[:50]

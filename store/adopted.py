@@ -80,6 +80,12 @@ def add_session(store: Store, agent: str, name: str, time: float) -> int:
     return store.insert("sessions", own | blank)
 
 
+def is_from_elsewhere(store: Store, session: int) -> bool:
+    return bool(
+        store.value("SELECT checkout = '' AND ended FROM sessions WHERE id = ?", (session,))
+    )
+
+
 def count_as_saved(store: Store, sessions: Iterable[int]) -> None:
     """So that the job does not extract them, or archive them again."""
     saved = f"UPDATE sessions SET extracted = ?1, saved = ?1 WHERE {within(sessions)}"

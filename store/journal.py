@@ -151,6 +151,11 @@ class Step:
         )
 
 
+def reword(store: Store, step: int, summary: str) -> None:
+    """For a step of several transactions, which has the summary of its first."""
+    store.rows("UPDATE journal SET summary = ? WHERE id = ?", (summary, step))
+
+
 def touched_by(store: Store, step: int) -> list[int]:
     return store.column("SELECT DISTINCT memory FROM changes WHERE step = ? LIMIT 50", (step,))
 

@@ -5,8 +5,10 @@ import os
 import random
 import re
 import shutil
+import sys
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import apsw
 import pytest
@@ -15,8 +17,9 @@ from dashboard import dashboard
 from other_stores import CcMemory, ClaudeMem, Database, write_files
 from secrets_made_up import token
 
-from memdeck.curate.moving import loading, sources
-from memdeck.store import feed, memories, sessions
+from memdeck.curate.moving import loading, parts, sources
+from memdeck.store import feed, journal, memories, sessions
+from memdeck.store.errors import MemdeckError
 
 SAMPLE = os.environ.get("MEMDECK_TEST_CC_MEMORY")
 KEPT = "name text category importance tags cues pinned topic description created updated".split()
@@ -150,7 +153,69 @@ def test_what_is_no_store_is_refused_and_nothing_is_created(cli, lines, tmp_path
     assert not list(home.rglob("memory.db"))
 
 
-def test_any_links_and_values_leave_a_sound_store(store, lines):
+@pytest.fixture
+def between_turns(monkeypatch):
+    """Make each transaction as short as it can be, and call something after each."""
+    monkeypatch.setattr(parts, "_ROWS", 1)
+    monkeypatch.setattr(loading, "_TURN", 0)
+
+    def call(meanwhile):
+        clock = SimpleNamespace(monotonic=loading.time.monotonic, sleep=lambda _: meanwhile())
+        monkeypatch.setattr(loading, "time", clock)
+
+    return call
+
+
+SPREAD = (
+    {"id": 1, "text": "The port is 80", "active": False, "superseded_by": 4},
+    {"id": 2, "text": "Use uv"},
+    {"id": 3, "text": "Deploy on Monday"},
+    {"id": 4, "text": "The port is 81"},
+    {"id": 5, "text": "use UV"},
+)
+
+
+def test_others_write_during_an_import_which_stays_one_step(cli, store, lines, between_turns):
+    mine = ["Invoices are kept as PDF", "The cart lives in Redis"]
+    waiting = [*mine]
+    between_turns(lambda: memdeck("add", waiting.pop()))
+    done = cli("import", lines(*SPREAD), "--json").data
+    assert (waiting, done["imported"], len(done["skipped"])) == ([], 4, 1)
+    assert chain(store, 2) == ["The port is 81", "The port is 80"]
+    assert [step.summary[:19] for step in journal.steps(store, 9)][2:] == ["Imported 1 archived"]
+    told = store.rows("SELECT id, text FROM feed WHERE label = 'import'")
+    assert [text.split()[0] for _, text in told] == ["Importing", "Imported"]
+    assert store.column("SELECT count(*) FROM memories WHERE source = ?", told[0][:1]) == [4]
+    between_turns(lambda: None)
+    assert cli("import", lines(*SPREAD), "--json").data["imported"] == 0
+    journal.undo(store, done["step"])
+    assert sorted(store.column("SELECT text FROM memories WHERE active")) == mine
+
+
+def test_an_import_that_was_cut_off_goes_on(cli, store, lines, between_turns):
+    between_turns(lambda: sys.exit("cut off"))
+    with pytest.raises(SystemExit):
+        loading.load(store, sources.read(str(lines(*SPREAD)), store.project))
+    assert (texts(cli), chain(store, 1)) == (
+        ["The port is 81"],
+        ["The port is 81", "The port is 80"],
+    )
+    between_turns(lambda: None)
+    assert cli("import", lines(*SPREAD), "--json").data["imported"] == 2
+    assert texts(cli) == ["Deploy on Monday", "The port is 81", "Use uv"]
+
+
+def test_an_import_that_is_undone_meanwhile_stops(store, lines, between_turns):
+    between_turns(lambda: memdeck("undo"))
+    with pytest.raises(MemdeckError, match="undone while it ran"):
+        loading.load(store, sources.read(str(lines(*SPREAD)), store.project))
+    assert memories.count_active(store) == 0
+
+
+@pytest.mark.parametrize("in_turns", [False, True])
+def test_any_links_and_values_leave_a_sound_store(store, lines, request, in_turns):
+    if in_turns:
+        request.getfixturevalue("between_turns")(lambda: None)
     chance = random.Random(5)
     junk = [None, "", 0, -1, 1e308, True, [], [[]], {"a": 1}, "\ud800", "\0", "x" * 400]
     keys = [*KEPT, "reason", "origin", "agent", "active"]

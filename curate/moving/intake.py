@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from ...store import adopted, clock, sessions
 from ...store.adopted import Adopted
 from ...store.database import Store
@@ -12,15 +14,23 @@ from .report import Report
 
 
 class Intake:
-    def __init__(self, store: Store, step: Step | None, cargo: Cargo, report: Report) -> None:
+    def __init__(self, store: Store, cargo: Cargo, report: Report, *, keeps_twins: bool) -> None:
         self.store = store
-        self.step = step
+        self.step: Step | None = None
         """None in a dry run, which only counts."""
         self.cargo = cargo
         self.report = report
+        self.keeps_twins = keeps_twins
+        self.source: int | None = None
+        """The feed entry that announced the import, once there is one."""
         self.new_sessions: set[int] = set()
         self._sessions: dict[Session, int] = {}
         self._taken: dict[bytes, Adopted] = {}
+
+    @cached_property
+    def earlier(self) -> dict[str, int]:
+        """For each of the source's ids, the memory that an earlier import made of it."""
+        return adopted.memories_from(self.store, self.cargo.source)
 
     def claim(self, table: str, key: str, *content: object) -> Adopted | None:
         """The record of a row that is new, to be given its `new_id`; None if it has come before."""
@@ -43,12 +53,14 @@ class Intake:
             number = sessions.number(self.store, agent, name)
             if number is None:
                 number = adopted.add_session(self.store, agent, name, time or clock.now())
+            if adopted.is_from_elsewhere(self.store, number):  # also from a run that was cut off
                 self.new_sessions.add(number)
             self._sessions[named] = number
         return self._sessions[named]
 
     def record(self) -> None:
-        """Call it once the step has its id."""
+        """Call it in each transaction, once the step has its id."""
         step = self.step.id if self.step else None
         adopted.record(self.store, self.cargo.source, step, self._taken.values())
+        self._taken.clear()
         adopted.count_as_saved(self.store, self.new_sessions)

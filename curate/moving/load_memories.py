@@ -13,16 +13,16 @@ from ...store.names import free_name
 from ...store.rows import versions_of
 from ...text.compare import RESTATED, SAME, UPDATED, compare, fingerprint
 from ...text.escape import shorten
-from .cargo import Remark, Row
+from .cargo import Cargo, Remark, Row
 from .intake import Intake
 
 _LABELS = ("text", "description", "category", "topic", "tags", "cues")
 _REPLACING = (SAME, RESTATED, UPDATED)
 
 
-def load_memories(intake: Intake, *, keeps_twins: bool) -> None:
-    chains = _Chains(intake)
-    new = chains.sort_out(keeps_twins=keeps_twins)
+def load_memories(intake: Intake, part: Cargo) -> None:
+    chains = _Chains(intake, part)
+    new = chains.sort_out(keeps_twins=intake.keeps_twins)
     _refuse_crowding(intake.store, sum(row.is_global and row.active for row, _ in new))
     for row, record in new:
         kind = "global " * row.is_global if row.active else "archived "
@@ -43,8 +43,8 @@ def _refuse_crowding(store: Store, more: int) -> None:
 
 
 class _Chains:
-    def __init__(self, intake: Intake) -> None:
-        self._intake, self._store, self._cargo = intake, intake.store, intake.cargo
+    def __init__(self, intake: Intake, part: Cargo) -> None:
+        self._intake, self._store, self._cargo = intake, intake.store, part
         self._rows = {row.key: row for row in self._cargo.memories if row.key}
         self._here: dict[int, Memory] = {}
         """The memory that each row is, by the row's `id()`."""
@@ -106,6 +106,7 @@ class _Chains:
             **{field: getattr(draft, field) for field in _LABELS},
             **{field: getattr(row, field) for field in ("active", "pinned", "rated", "origin")},
             agent=row.agent,
+            source=self._intake.source,
             session=self._intake.session(row.session, row.created),
             name=free_name(self._store, name, scope, chosen=bool(draft.name))
             if row.active
@@ -124,7 +125,7 @@ class _Chains:
     def link(self, step: Step) -> None:
         successors: dict[int, int] = {}
         outdated: list[tuple[int, Row]] = []
-        earlier = adopted.memories_from(self._store, self._cargo.source)
+        earlier = self._intake.earlier
         for row in self._cargo.memories:
             if (memory := self._here.get(id(row))) is None:
                 continue

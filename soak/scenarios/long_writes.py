@@ -1,4 +1,4 @@
-"""Hooks and `remember` go on while a large import, and then a large archiving, holds the lock."""
+"""Hooks and `remember` go on while a large import, and then a large archiving, writes."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
