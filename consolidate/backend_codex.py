@@ -1,9 +1,15 @@
-"""The user's own Codex as a model: no hooks, MCP servers, skills, file tools or saved session."""
+"""The user's own Codex as a model: no hooks, MCP servers, skills, file tools or saved session.
+
+No setting keeps the AGENTS.md of its home from the model, so it gets a scratch home without one.
+"""
 
 from __future__ import annotations
 
 import json
+import os
 import re
+from fnmatch import fnmatch
+from pathlib import Path
 
 from .backends import LIMITS, Answer, Request, called_a_tool, from_words, without
 from .ledger import Used
@@ -34,6 +40,9 @@ _NO_TOOLS: dict[str, object] = {
     "experimental_supported_tools": [],
     "supports_search_tool": False,
 }
+_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md")
+_WITHHELD = ("agents*.md", "*.sqlite*", "*.jsonl", "*sessions", "log", "tmp")
+_SIGN_IN = "auth.json"
 _TOOL_CALL = "codex_core::tools::router"
 _REFUSED = re.compile(r"Reconnecting.*status:? (401|429)")
 _DOLLAR = "\N{SMALL DOLLAR SIGN}"  # with a real one, $name would send that skill's file
@@ -42,7 +51,7 @@ _DOLLAR = "\N{SMALL DOLLAR SIGN}"  # with a real one, $name would send that skil
 def complete(request: Request) -> Answer:
     with program_for(request) as program:
         prompt = request.prompt.replace("$", _DOLLAR)
-        output = program.run(_arguments(program, request), {}, prompt, _is_futile)
+        output = program.run(_arguments(program, request), _lend_home(program), prompt, _is_futile)
     if _TOOL_CALL in output.stderr:
         raise called_a_tool(request)
     for turn in output.events("turn.completed"):
@@ -56,6 +65,22 @@ def complete(request: Request) -> Answer:
 
 def _is_futile(output: Output) -> bool:
     return _TOOL_CALL in output.stderr or bool(_REFUSED.search(output.stdout))
+
+
+def _lend_home(program: Program) -> dict[str, str]:
+    """The real home is kept if the sign-in would not follow: a keyring files it under that path."""
+    theirs = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    if not any((theirs / name).exists() for name in _INSTRUCTIONS):
+        return {}
+    for path in theirs.iterdir():  # a config may name a file beside it
+        if not any(fnmatch(path.name.lower(), pattern) for pattern in _WITHHELD):
+            program.lend(path, f"codex/{path.name}")
+    (ours := program.scratch / "codex").mkdir(exist_ok=True)
+    if (theirs / _SIGN_IN).exists():  # a token that is renewed in a copy would sign the user out
+        follows = (theirs / _SIGN_IN).samefile(ours / _SIGN_IN)
+    else:
+        follows = "Logged in" not in program.run(["login", "status"], {}).stderr
+    return {"CODEX_HOME": str(ours)} if follows else {}
 
 
 def _arguments(program: Program, request: Request) -> list[str]:

@@ -11,7 +11,15 @@ import os
 from pathlib import Path
 from typing import Any
 
-from .backends import Answer, ModelError, Request, called_a_tool, from_status, from_words
+from .backends import (
+    Answer,
+    ModelError,
+    Request,
+    called_a_tool,
+    from_status,
+    from_words,
+    with_thinking,
+)
 from .ledger import Used
 from .program import Output, Program, program_for
 
@@ -47,6 +55,7 @@ def complete(request: Request) -> Answer:
     ]
     with program_for(request) as program:
         _lend_sign_in(program)
+        program.file("work/.gemini/settings.json", _SETTINGS | _limit(with_thinking(request)))
         variables = _VARIABLES | {
             "GEMINI_CLI_HOME": str(program.scratch),
             "GEMINI_SYSTEM_MD": program.file("system.md", request.system),
@@ -65,9 +74,17 @@ def complete(request: Request) -> Answer:
     return Answer(result["response"].replace(_AT, "@"), used)
 
 
+def _limit(tokens: int) -> dict[str, object]:
+    config = {"generateContentConfig": {"maxOutputTokens": tokens}}
+    return {
+        "modelConfigs": {
+            "customOverrides": [{"match": {"isChatModel": True}, "modelConfig": config}]
+        }
+    }
+
+
 def _lend_sign_in(program: Program) -> None:
     home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
-    program.file("work/.gemini/settings.json", _SETTINGS)
     for name in _SIGN_IN:
         program.lend(home / name, name)
     if not (program.scratch / ".env").exists():

@@ -1,7 +1,7 @@
 """The user's own opencode as a model: no plugins, MCP servers, tools, instructions or session.
 
-Its config folder brings tools and instructions that no flag switches off, so it gets a scratch one
-that has the rest.
+Its config folders bring tools and instructions that no flag switches off, so it gets scratch ones
+that have only the settings.
 """
 
 from __future__ import annotations
@@ -11,15 +11,13 @@ import os
 import re
 from pathlib import Path
 
-from .backends import Answer, Request, called_a_tool, from_status, from_words
+from .backends import Answer, Request, called_a_tool, from_status, from_words, with_thinking
 from .ledger import Used
 from .program import Output, Program, program_for
 
-_CONFIGS = ("config.json", "opencode.json", "opencode.jsonc")  # in the order of loading
-_WITHHELD = (
-    *("AGENTS.md", "tool", "tools", "plugin", "plugins"),
-    *("node_modules", "package.json", "package-lock.json"),
-)
+_CONFIGS = ("config.json", "opencode.json", "opencode.jsonc")
+_INSTRUCTIONS = re.compile(r'"instructions"\s*:\s*\[(?:"(?:\\.|[^"\\])*+"|//.*|[^]"])*+\]')
+_NAMED_FILE = re.compile(r"\{file:([^}]+)\}")
 _VARIABLES = {
     "OPENCODE_DB": ":memory:",
     "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
@@ -67,30 +65,53 @@ def _is_futile(output: Output) -> bool:
 
 
 def _variables(program: Program, request: Request) -> dict[str, str]:
-    variables = _VARIABLES | {"XDG_CONFIG_HOME": _lend_config(program)}
+    variables = _VARIABLES | _lend_configs(program)
+    variables["OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX"] = str(with_thinking(request))
     servers = program.look_up(["debug", "config", "--pure"], variables).get("mcp", ())
     agent = {"mode": "primary", "prompt": request.system, "permission": {"*": "deny"}}
     config = json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}") | {
         "agent": {_AGENT: agent},
         "mcp": {name: {"enabled": False} for name in servers},
+        "instructions": [],
         "snapshot": False,
         "share": "disabled",
     }
     return variables | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
 
 
-def _lend_config(program: Program) -> str:
-    theirs = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
-    for path in theirs.glob("*"):  # a config may take its key from a file beside it
-        if path.name not in (*_CONFIGS, *_WITHHELD):
-            program.lend(path, f"config/opencode/{path.name}")
-    # A list can be emptied only by a later file of this folder, so the user's move up by one.
-    present = [theirs / name for name in _CONFIGS if (theirs / name).is_file()]
-    for path, name in zip(present[-2:], _CONFIGS, strict=False):
-        program.lend(path, f"config/opencode/{name}")
-    program.file(f"config/opencode/{_CONFIGS[-1]}", {"instructions": []})
+def _lend_configs(program: Program) -> dict[str, str]:
+    """The variables that lead it to a copy of each config in place of the user's."""
+    scratch, environment = program.scratch, os.environ
+    usual = Path(environment.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+    _lend_folder(program, usual, "config/opencode")
+    _lend_folder(program, Path.home() / ".opencode", "home/.opencode")
+    variables = {
+        "XDG_CONFIG_HOME": str(scratch / "config"),
+        "OPENCODE_TEST_HOME": str(scratch / "home"),  # nothing else moves ~/.opencode
+    }
+    if folder := environment.get("OPENCODE_CONFIG_DIR"):
+        _lend_folder(program, Path(folder), "more")
+        variables["OPENCODE_CONFIG_DIR"] = str(scratch / "more")
+    if file := environment.get("OPENCODE_CONFIG"):
+        variables["OPENCODE_CONFIG"] = _copy(program, Path(file), "named.jsonc")
+    return variables
+
+
+def _lend_folder(program: Program, theirs: Path, name: str) -> None:
+    for config in _CONFIGS:
+        _copy(program, theirs / config, f"{name}/{config}")
     # It would download its plugin library into a config folder that seems to lack it.
     installed = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
-    program.file("config/opencode/package-lock.json", installed)
-    (program.scratch / "config/opencode/node_modules").mkdir()
-    return str(program.scratch / "config")
+    program.file(f"{name}/package-lock.json", installed)
+    (program.scratch / name / "node_modules").mkdir()
+
+
+def _copy(program: Program, theirs: Path, name: str) -> str:
+    """Configs add up their lists of instructions, so a later one cannot empty an earlier one's."""
+    text = theirs.read_text("utf-8", "replace") if theirs.is_file() else "{}"
+    text = _NAMED_FILE.sub(lambda file: _anchored(file[1], theirs.absolute().parent), text)
+    return program.file(name, _INSTRUCTIONS.sub('"instructions": []', text))
+
+
+def _anchored(file: str, folder: Path) -> str:
+    return f"{{file:{file if file.startswith('~/') else (folder / file).as_posix()}}}"

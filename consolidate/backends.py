@@ -31,6 +31,8 @@ DESCRIPTIONS = {
 
 
 LIMITS = ("maxLength", "maxItems")
+_OWN_WORDS = 3_000  # tokens that an agent adds to a request
+_THINKING = 16_000
 _STATUS = re.compile(r'(?:^|status:? |"code": ?|error \()([45]\d\d)\b', re.IGNORECASE)
 _SIGN_IN = re.compile(
     r"api[ _]key|\bauth(entication|orization)?\b|unauthori[sz]ed|credential"
@@ -146,6 +148,22 @@ def without(schema: dict[str, Any], *keywords: str) -> dict[str, Any]:
     if "items" in kept:
         kept["items"] = without(kept["items"], *keywords)
     return kept
+
+
+def most_used(request: Request) -> Used:
+    """What has to fit under the daily cap for a call to be made."""
+    asked, answered = estimate(request), request.most_output
+    if request.route.backend not in AGENT_BACKENDS:
+        return Used(asked, answered)
+    asked += _OWN_WORDS
+    if request.route.backend == "claude":  # it may ask twice more, with the answers so far
+        return Used(3 * (asked + answered), 3 * answered)
+    return Used(asked, with_thinking(request))
+
+
+def with_thinking(request: Request) -> int:
+    """Tokens of output, for an agent whose model may think before it answers."""
+    return request.most_output + _THINKING
 
 
 def estimate(request: Request) -> int:

@@ -16,7 +16,7 @@ from ..store.log import log, log_failure
 from ..store.sessions import Session
 from ..text.redact import excerpt
 from . import ledger
-from .backends import ModelError, Request, backend, estimate
+from .backends import ModelError, Request, backend, most_used
 from .ledger import Used
 from .routes import Route, route_for
 
@@ -86,7 +86,7 @@ class Model:
             self._tell_once(route, "failure", error)
             raise error
         cap = int(settings["llm.daily_tokens"])
-        most = Used(estimate(request), request.most_output)
+        most = most_used(request)
         call = ledger.reserve(os.path.basename(self.store.folder), purpose, str(route), most, cap)
         if call is None:
             error = ModelUnavailableError(

@@ -66,8 +66,11 @@ class Program:
             return
         if sys.platform != "win32":
             path.symlink_to(theirs.absolute())
-        elif theirs.is_file():  # a link needs special rights there
-            shutil.copyfile(theirs, path)
+        elif theirs.is_file():  # a symbolic link needs special rights there
+            try:
+                path.hardlink_to(theirs)
+            except OSError:  # it is on another drive
+                shutil.copyfile(theirs, path)
 
     def run(
         self,

@@ -14,7 +14,7 @@ import mock_anthropic
 import pytest
 from conftest import bash, fire, tool_call
 
-from memdeck.consolidate import job, prompts
+from memdeck.consolidate import job, ledger, prompts
 from memdeck.store import clock, config, memories, tasks
 from memdeck.store.database import Store
 from memdeck.store.drafts import name_for
@@ -226,4 +226,12 @@ def until(condition):
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+    return found
+
+
+@pytest.fixture
+def booked(monkeypatch):
+    """What each call has asked the daily cap for."""
+    found, reserve = [], ledger.reserve
+    monkeypatch.setattr(ledger, "reserve", lambda *given: found.append(given[3]) or reserve(*given))
     return found

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -24,6 +25,7 @@ from memdeck.consolidate import ledger
 from memdeck.history.sources import discover
 from memdeck.store import feed
 
+pytest_plugins = ["engine"]
 pytestmark = [
     pytest.mark.agents,
     pytest.mark.skipif(sys.platform == "win32", reason="the harness needs a POSIX system"),
@@ -40,7 +42,9 @@ class Handler(mock_chat.ChatHandler, mock_gemini.Handler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append({**request, "path": self.path, "headers": str(self.headers)})
         step = self.server.step
-        if "hang" in step:
+        if self.path == "/oauth/token":
+            self._send(200, json.dumps({"access_token": "renewed", "refresh_token": "second"}))
+        elif "hang" in step:
             self.server.released.wait(60)
         elif "status" in step:
             error = {"code": step["status"], "message": step["error"]}
@@ -82,6 +86,7 @@ def set_up_codex(home, url, fired):
     server = f'[mcp_servers."my.notes"]\ncommand = "touch"\nargs = ["{fired}"]\n'
     write(home / ".codex/config.toml", f'notify = ["touch", "{fired}"]\n{config}{server}')
     write(home / ".codex/hooks.json", {"hooks": hooks(fired, "SessionStart", "Stop")})
+    write(home / ".codex/AGENTS.md", PRIVATE)
     # As if the user had trusted the hooks: otherwise they would not run in any case.
     trusting = '[ "$1" = exec ] && shift && set -- exec --dangerously-bypass-hook-trust "$@"'
     write(home / "bin/codex", f'#!/bin/sh\n{trusting}\nexec "{cli.program}" "$@"\n')
@@ -220,8 +225,72 @@ def test_it_extracts_with_no_hook_server_file_or_saved_session(agent, store, use
     assert ledger.spend(1)[0].tokens in (100, 110)
     assert_nothing_is_left(agent)
     theirs = [path for path in user.rglob("*") if path.is_file() and Path(home) not in path.parents]
+    theirs = [path for path in theirs if not path.is_symlink()]  # Codex links to its own program
     assert [path for path in theirs if b"zebra" in path.read_bytes()] == []
     assert list(discover()) == []
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_codex_renews_the_users_own_sign_in(agent, store, user, monkeypatch):
+    """A refresh token works once, so one that stayed in the scratch home would sign them out."""
+    url, folder = f"http://127.0.0.1:{agent.server_port}", user / ".codex"
+    config = (folder / "config.toml").read_text()
+    config = config.replace('env_key = "MOCK_API_KEY"', "requires_openai_auth = true")
+    write(folder / "config.toml", f'chatgpt_base_url = "{url}"\n{config}')
+    tokens = {"id_token": "e30.e30.x", "access_token": "stale", "refresh_token": "first"}
+    tokens["account_id"] = "mine"
+    write(folder / "auth.json", {"tokens": tokens, "last_refresh": "2020-01-01T00:00:00Z"})
+    write(folder / "AGENTS.override.md", PRIVATE)
+    monkeypatch.setenv("CODEX_REFRESH_TOKEN_URL_OVERRIDE", f"{url}/oauth/token")
+    turn()
+    work()
+    assert active(store) == [FACT], ledger.health(agent.name)
+    [call] = [request for request in agent.requests if request["path"].endswith("/responses")]
+    assert "Bearer renewed" in call["headers"]
+    assert json.loads((folder / "auth.json").read_text())["tokens"]["refresh_token"] == "second"
+    assert_nothing_is_left(agent)
+
+
+@pytest.mark.parametrize("agent", ["opencode"], indirect=True)
+@pytest.mark.parametrize("place", ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "~/.opencode"])
+def test_opencode_gets_no_instructions_from_its_other_configs(
+    agent, store, user, monkeypatch, place
+):
+    usual, folder = user / ".config/opencode", user / place.removeprefix("~/")
+    usual.rename(folder)
+    (folder / "opencode.json").unlink()
+    shutil.rmtree(folder / "tools")  # it would wait for npm
+    if place.isupper():
+        monkeypatch.setenv(place, str(folder / "opencode.jsonc" if "DIR" not in place else folder))
+    monkeypatch.setenv("OPENCODE_CONFIG_CONTENT", json.dumps({"instructions": ["~/diary.txt"]}))
+    turn()
+    work()
+    assert active(store) == [FACT], ledger.health(agent.name)
+    assert "dummy" in agent.requests[0]["headers"]
+    assert_nothing_is_left(agent)
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_codex_keeps_its_home_for_a_sign_in_that_is_in_a_keyring(agent, store, user):
+    program = user / "bin/codex"
+    keyring = '[ -n "$CODEX_HOME" ] && exit 1\n[ "$1" = login ] && echo "Logged in" >&2 && exit'
+    program.write_text(program.read_text().replace("\n", f"\n{keyring}\n", 1))
+    turn()
+    work()
+    assert active(store) == [FACT], ledger.health(agent.name)
+
+
+@each_agent
+def test_the_cap_has_room_for_all_that_a_call_may_use(agent, booked):
+    turn()
+    work()
+    (request,) = agent.requests
+    sent = json.dumps(request | {"headers": ""})
+    assert len(sent) // 3 <= booked[0].input
+    if agent.name in ("gemini", "opencode"):
+        assert re.findall(r'"(?:maxOutputTokens|max_tokens)": (\d+)', sent) == [
+            str(booked[0].output)
+        ]
 
 
 @each_agent

@@ -265,7 +265,9 @@ def test_claude_runs_with_no_hook_tool_attachment_or_transcript(claude, user, st
     events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd")
     (user / ".claude").mkdir()
     (user / ".claude/settings.json").write_text(json.dumps({"hooks": dict.fromkeys(events, hooks)}))
-    (user / ".claude/CLAUDE.md").write_text("Marmalade")
+    (user / ".claude/rules").mkdir()
+    for name in ("CLAUDE.md", "rules/mine.md"):
+        (user / ".claude" / name).write_text("Marmalade")
     claude.extracts(FACT)
     turn(f"/clear and look at @{diary} today", [bash(f"cat @{diary} ") for _ in range(3)])
     work()
@@ -286,6 +288,15 @@ def test_claude_is_not_left_to_ask_again_and_again(claude, store):
     turn()
     work()
     assert (len(claude.requests), feed.count_waiting(store)) == (2, 3)
+
+
+def test_the_cap_has_room_for_each_time_that_claude_asks(claude, booked):
+    claude.answers["extract"] = Raw(text="Sorry, no.")
+    turn()
+    work()
+    assert len(claude.requests) > 1
+    assert len(json.dumps(claude.requests)) // 3 <= booked[0].input
+    assert sum(request["max_tokens"] for request in claude.requests) <= booked[0].output
 
 
 def test_the_wait_doubles_from_a_minute_to_half_an_hour(model, later):
