@@ -99,6 +99,8 @@ class _Scorer:
             term: worth * rarity(term) if term in counts else worth
             for term, worth in request.worth.items()
         }
+        for pair in request.by_chance - counts.keys():
+            self.weights[pair] = 0
         self._meant = {term: term for term in request.words if term in counts}
         """The prompt's term that a memory's term matches."""
         for own, (_, term) in request.synonyms.items():

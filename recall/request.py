@@ -23,6 +23,8 @@ class Request:
         """How much a term says, whatever the store: 1 for a name or a technical word."""
         self.synonyms: dict[str, tuple[str, str]] = {}
         """By its own term: a synonym, and the prompt's term that it stands for."""
+        self.by_chance: set[str] = set()
+        """Pairs of CJK letters that say nothing unless a memory has them."""
         prompt = normalize(prompt)
         for end in _SENTENCE_ENDS:
             prompt = prompt.replace(end, end + "\n")
@@ -53,7 +55,18 @@ class Request:
             for term, part in zip(parts, written, strict=True):
                 if term and not is_stop_word(part):
                     terms.append(self._add(term, part, word if whole else part))
+        if len(word) > 1 and is_cjk(word[0]):
+            terms += self._lone_letters(word)
         return terms
+
+    def _lone_letters(self, run: str) -> list[str]:
+        from .lone_letters import lone_letters
+
+        found = lone_letters(run)
+        for letter, pairs in found.items():
+            self.words[letter], self.worth[letter] = letter, 1
+            self.by_chance |= pairs
+        return [*found]
 
     def _add(self, term: str, written: str, word: str) -> str:
         if term not in self.words:

@@ -253,3 +253,13 @@ def test_recalls_are_counted_apart_from_starts_and_a_trial_counts_as_neither(sto
     assert cli("recall", ASK, "--json").data[0]["sent"]
     usage = deliveries.usage(store, 1)
     assert (usage.starts, usage.recalls) == (1, 2)
+
+
+def test_a_word_of_one_cjk_letter_counts_where_grammar_sets_it_apart(store):
+    load(store, DEV["memories"])
+    texts = ["提交之前必须释放锁", "本番の鍵は金庫サーバーに保管する", "배포 키는 금고에 보관한다"]
+    lock, key, korean = fill(store, texts)
+    asked = {"这个锁怎么用？": lock, "锁是什么": lock, "鍵はどこ？": key, "키를 어떻게?": korean}
+    assert {prompt: sent(store, prompt) for prompt in asked} == {p: [asked[p]] for p in asked}
+    unrelated = ["这家连锁店在哪里", "帮我改一下", "这个图怎么画", "字太大了", "この行を消して"]
+    assert [prompt for prompt in unrelated if sent(store, prompt)] == []
