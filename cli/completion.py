@@ -11,7 +11,8 @@ from click.shell_completion import CompletionItem, get_completion_class
 
 from ..agents.dialects import AGENTS
 from ..store import memories
-from ..store.database import UNUSABLE, Store
+from ..store.database import Store
+from ..store.errors import UNUSABLE
 from ..store.settings import KEYS
 from ..text.escape import shorten
 

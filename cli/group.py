@@ -6,8 +6,7 @@ import sys
 
 import click
 
-from ..store.database import explain
-from ..store.errors import LockedError
+from ..store.errors import LockedError, explain
 from ..text.escape import one_line
 from .sections import Sections
 

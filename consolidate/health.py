@@ -7,8 +7,8 @@ from collections.abc import Callable
 import apsw
 
 from ..store import clock, sessions, tasks
-from ..store.database import Store, explain
-from ..store.errors import MemdeckError
+from ..store.database import Store
+from ..store.errors import MemdeckError, explain
 from ..text.escape import count
 from . import ledger
 from .routes import Route, route_for

@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..store import feed, recorder, tasks
-from ..store.database import Store, explain
-from ..store.errors import LockedError, MemdeckError
+from ..store.database import Store
+from ..store.errors import LockedError, MemdeckError, explain
 from ..store.files import home
 from ..store.log import log
 from ..store.project import Project

@@ -12,8 +12,8 @@ from pathlib import Path
 from ..history import database as history
 from ..history.schema import MIGRATIONS
 from ..store import backups, clock, erasing, feed, scopes
-from ..store.database import PATIENCE, UNUSABLE, Store, explain
-from ..store.errors import LockedError
+from ..store.database import PATIENCE, Store
+from ..store.errors import UNUSABLE, LockedError, explain
 from ..store.files import history_path, home
 from ..store.log import log
 from ..store.migrating import migrate

@@ -24,9 +24,9 @@ from ..store import (
     sessions,
 )
 from ..store.backups import DAMAGED
-from ..store.database import DetachedStore, Store, explain
+from ..store.database import DetachedStore, Store
 from ..store.erasing import Quotations, Traces
-from ..store.errors import LockedError, MemdeckError
+from ..store.errors import LockedError, MemdeckError, explain
 from ..store.file_log import recover
 from ..store.files import BACKUPS, CARD, MEMORY, PLAN, PROGRESS, history_path, replace_file
 from ..store.log import log_path

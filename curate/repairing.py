@@ -14,7 +14,8 @@ from ..history import repair as history
 from ..history.database import reading
 from ..store import clock, erasing, mending, overview, recorder, scopes
 from ..store import repair as stores
-from ..store.database import UNUSABLE, GlobalStore, Store, explain
+from ..store.database import GlobalStore, Store
+from ..store.errors import UNUSABLE, explain
 from ..store.files import history_path
 from ..store.mending import Mended
 from ..store.projects import all_stores

@@ -7,8 +7,8 @@ import os
 from ..agents import event as events
 from ..agents.event import Event, Reply
 from ..store import clock, feed, recorder
-from ..store.database import Store, explain
-from ..store.errors import OutdatedError
+from ..store.database import Store
+from ..store.errors import OutdatedError, explain
 from ..store.feed import Entry
 from ..store.project import NoProjectError
 from ..store.recorder import Report

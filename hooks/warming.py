@@ -6,7 +6,8 @@ import threading
 from contextlib import closing, suppress
 
 from ..recall.prompt import consider
-from ..store.database import UNUSABLE, Store
+from ..store.database import Store
+from ..store.errors import UNUSABLE
 
 _loading = threading.Lock()
 _warm: set[tuple[str, str]] = set()

@@ -19,8 +19,8 @@ from ..agents.dialects import launch_directory, session_name, tool_call_id
 from ..plan import signals
 from ..recall.wording import SERVER
 from ..store import recorder, scopes, sessions
-from ..store.database import Store, explain
-from ..store.errors import MemdeckError
+from ..store.database import Store
+from ..store.errors import MemdeckError, explain
 from ..store.journal import Author
 from ..store.memories import AGENT
 from ..text.escape import inert

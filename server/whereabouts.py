@@ -12,7 +12,8 @@ from mcp.server.session import ServerSession
 
 from ..agents.files import local
 from ..store import registry, sessions
-from ..store.database import UNUSABLE, Store
+from ..store.database import Store
+from ..store.errors import UNUSABLE
 from ..store.project import contains
 
 _PATIENCE = 3  # seconds to wait for the client's roots

@@ -8,7 +8,8 @@ import apsw
 
 from ..text.escape import storable
 from . import registry
-from .errors import REPAIR, LockedError, MemdeckError
+from .errors import UNWRITABLE
+from .errors import explain as explain
 from .files import DATABASE, home, make_folder
 from .memories import GLOBAL_IDS
 from .migrating import migrate, schema_version
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
 
 PATIENCE = 10.0  # seconds that a command waits for the write lock
 _MORE_SPELLS = 11
-UNUSABLE = (MemdeckError, OSError, apsw.Error)
-"""What opening or reading a store raises if it is excluded, locked, damaged or out of reach."""
-UNWRITABLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
 
 
 class Store:
@@ -337,32 +335,3 @@ def refuse_read_only(db: apsw.Connection) -> None:
     """Before any read: the files that SQLite makes beside it would stay read-only for good."""
     if db.readonly("main"):
         raise apsw.ReadOnlyError("the database is read-only")
-
-
-def explain(error: BaseException) -> MemdeckError:
-    """Any failure as a cause and a remedy. Every front calls this at its edge."""
-    if isinstance(error, MemdeckError):
-        return error
-    if isinstance(error, apsw.BusyError | apsw.LockedError):
-        return LockedError(
-            "The store is locked by another process.",
-            "Try again, or close the program that has it.",
-        )
-    if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-        return MemdeckError(f"The store is damaged: {error}.", REPAIR)
-    if isinstance(error, UNWRITABLE):
-        return MemdeckError(
-            f"The store cannot be written: {error}.",
-            f"Check the free space and the permissions of {home()}.",
-        )
-    if isinstance(error, OSError):
-        place = f"{error.filename}: " if error.filename else ""
-        return MemdeckError(
-            f"{place}{error.strerror or error}.", "Check the path, its permissions and free space."
-        )
-    from .log import log_failure
-
-    return MemdeckError(
-        f"Unexpected {type(error).__name__}: {error}",
-        f"This is a fault in memdeck. The details are in {log_failure(error)}.",
-    )

@@ -1,5 +1,9 @@
 """The failures that a user is told about."""
 
+import apsw
+
+from .files import home
+
 REPAIR = "Run `memdeck doctor --repair`, which saves what it can and keeps a copy of the file."
 
 
@@ -18,3 +22,37 @@ class LockedError(MemdeckError):
 
 class OutdatedError(LockedError):
     """A hook has met a database that needs a migration, which it leaves to the job."""
+
+
+UNUSABLE = (MemdeckError, OSError, apsw.Error)
+"""What opening or reading a store raises if it is excluded, locked, damaged or out of reach."""
+UNWRITABLE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
+
+
+def explain(error: BaseException) -> MemdeckError:
+    """Any failure as a cause and a remedy. Every front calls this at its edge."""
+    if isinstance(error, MemdeckError):
+        return error
+    if isinstance(error, apsw.BusyError | apsw.LockedError):
+        return LockedError(
+            "The store is locked by another process.",
+            "Try again, or close the program that has it.",
+        )
+    if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+        return MemdeckError(f"The store is damaged: {error}.", REPAIR)
+    if isinstance(error, UNWRITABLE):
+        return MemdeckError(
+            f"The store cannot be written: {error}.",
+            f"Check the free space and the permissions of {home()}.",
+        )
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return MemdeckError(
+            f"{place}{error.strerror or error}.", "Check the path, its permissions and free space."
+        )
+    from .log import log_failure
+
+    return MemdeckError(
+        f"Unexpected {type(error).__name__}: {error}",
+        f"This is a fault in memdeck. The details are in {log_failure(error)}.",
+    )

@@ -8,9 +8,8 @@ import apsw
 
 from ..text import jsontext
 from . import deliveries, feed, sessions, signals
-from .database import UNWRITABLE
 from .deliveries import Delivery
-from .errors import MemdeckError
+from .errors import UNWRITABLE, MemdeckError
 from .feed import Entry
 from .files import make_folder, replace_file
 from .memories import id_list

@@ -9,7 +9,7 @@ import os
 
 import apsw
 
-from .database import UNWRITABLE
+from .errors import UNWRITABLE
 from .files import home
 from .project import NoProjectError
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ..store.database import explain
+from ..store.errors import explain
 from ..text import escape
 from .actions import ACTIONS, SCREENS, key_while_typing
 from .styled import Line, plain

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from ..plan import signals
 from ..store import clock, feed, journal, memories, recorder, scopes, sessions, tasks
-from ..store.database import Store, explain
-from ..store.errors import MemdeckError
+from ..store.database import Store
+from ..store.errors import MemdeckError, explain
 from ..store.journal import Logged
 from ..store.project import NoProjectError
 from ..text.escape import count, one_line

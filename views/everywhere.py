@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..store import journal, memories, scopes
-from ..store.database import UNUSABLE, GlobalStore, Store, explain
-from ..store.errors import MemdeckError
+from ..store.database import GlobalStore, Store
+from ..store.errors import UNUSABLE, MemdeckError, explain
 from ..store.files import home
 from ..store.journal import Logged
 from ..store.project import Project

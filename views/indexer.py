@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING
 
-from ..store.database import explain
+from ..store.errors import explain
 from .styled import Line, bar
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from ..consolidate.backlog import backlog
 from ..store import clock, memories, registry, sessions
-from ..store.database import Store, explain
-from ..store.errors import MemdeckError
+from ..store.database import Store
+from ..store.errors import MemdeckError, explain
 from ..text.escape import count
 from .review import count_waiting
 from .styled import Line

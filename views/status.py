@@ -20,8 +20,8 @@ from ..store import (
     stats,
     tasks,
 )
-from ..store.database import Store, explain
-from ..store.errors import MemdeckError
+from ..store.database import Store
+from ..store.errors import MemdeckError, explain
 from ..store.files import MEMORY, PLAN, PROGRESS, home
 from ..store.log import log_path
 from ..store.settings import FILE

@@ -14,8 +14,8 @@ from ..agents.dialects import AGENTS
 from ..agents.shell_lines import ON_PATH
 from ..consolidate.health import check_model
 from ..store import stats
-from ..store.database import UNUSABLE, Store, explain
-from ..store.errors import MemdeckError
+from ..store.database import Store
+from ..store.errors import UNUSABLE, MemdeckError, explain
 from ..store.files import home
 from ..store.project import NoProjectError, find_project
 from . import changes, commands, configs

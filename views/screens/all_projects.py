@@ -7,8 +7,8 @@ from functools import partial
 
 from ...curate.memories import Changed
 from ...store import flags, memories
-from ...store.database import Store, explain
-from ...store.errors import MemdeckError
+from ...store.database import Store
+from ...store.errors import MemdeckError, explain
 from ...store.memories import Memory
 from .. import all_projects as view
 from ..actions import phrase

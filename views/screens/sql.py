@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...store import console, queries
-from ...store.database import Store, explain
-from ...store.errors import MemdeckError
+from ...store.database import Store
+from ...store.errors import MemdeckError, explain
 from ...text.escape import count
 from .. import sql as view
 from ..actions import phrase
