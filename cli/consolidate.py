@@ -13,7 +13,7 @@ from ..text.escape import count, one_line, visible
 from .common import LIMIT, Call, command, field_lines, fit
 
 if TYPE_CHECKING:
-    from ..consolidate.engine import Outcome
+    from ..consolidate.engine import StageResult
 
 
 @command()
@@ -114,11 +114,11 @@ def _run(call: Call, *, cleanup: bool, deep: bool, use_model: bool) -> None:
     from ..consolidate import engine
     from ..consolidate.job import consolidate_now
 
-    def progress(stage: str, outcome: Outcome | None) -> None:
+    def progress(stage: str, done: StageResult | None) -> None:
         if call.as_json:
             return
-        if outcome:
-            click.echo(f"{stage:<15} {one_line(outcome.text)}")
+        if done:
+            click.echo(f"{stage:<15} {one_line(done.text)}")
         elif os.isatty(2):
             click.secho(f"{stage}…".ljust(30) + "\r", err=True, dim=True, nl=False)
 

@@ -13,7 +13,7 @@ from .choosing import chosen_ids, confirm_erasing, memory_choice, show_dry_run
 from .common import Call, command, memory_lines
 
 if TYPE_CHECKING:
-    from ..curate.moving.report import Report
+    from ..curate.moving.tally import Tally
 
 
 @command(on_memories=True)
@@ -61,9 +61,9 @@ def import_(
         return
     gc.enable()
     cargo = sources.read(path, store.project, name, sensitive=sensitive)
-    report = loading.load(store, cargo, dry_run=dry_run, to_global=to_global)
-    call.show(report.as_json(), _lines(report))
-    if report.step:
+    tally = loading.load(store, cargo, dry_run=dry_run, to_global=to_global)
+    call.show(tally.as_json(), _lines(tally))
+    if tally.step:
         call.note("`memdeck undo` takes it back.")
 
 
@@ -80,15 +80,15 @@ def adopt_stray(call: Call, path: str, dry_run: bool, yes: bool) -> None:
     gc.enable()
     if call.project and not os.path.exists(path):
         path = os.path.join(call.project, path)
-    report, kept_in = strays.adopt(call.store, path, dry_run=not yes)
-    if report is None:
+    tally, kept_in = strays.adopt(call.store, path, dry_run=not yes)
+    if tally is None:
         data = {"status": "already adopted", "kept_in": str(kept_in), "imported": 0}
         call.show(data, [one_line(f"It has been adopted already. Its files are in {kept_in}.")])
         return
     data = {"status": "adopted" if yes else "dry run", "kept_in": str(kept_in)}
     files = f"Its files {'are now in' if yes else 'would move to'} {kept_in}."
-    lines = [*_lines(report), one_line(files), *["Give --yes to do it."] * (not yes)]
-    call.show(data | report.as_json(), lines)
+    lines = [*_lines(tally), one_line(files), *["Give --yes to do it."] * (not yes)]
+    call.show(data | tally.as_json(), lines)
 
 
 @command(on_memories=True)
@@ -113,5 +113,5 @@ def forget(call: Call, yes: bool, dry_run: bool, **choice: Any) -> None:
     call.show(forgot.as_json(), [f"{forgot.summary}.", *forgot.warnings, forgetting.UNTOUCHED])
 
 
-def _lines(report: Report) -> list[str]:
-    return [one_line(f"{report.summary}."), *report.details]
+def _lines(tally: Tally) -> list[str]:
+    return [one_line(f"{tally.summary}."), *tally.details]

@@ -125,14 +125,14 @@ def _read(path: str) -> str:
     raise MemdeckError(f"{path} is not UTF-8 text.", "Save it as UTF-8 and try again.")
 
 
-def _show(call: Call, outcome: anchor.Outcome) -> None:
-    plan = outcome.plan.as_json() if outcome.plan else {}
+def _show(call: Call, change: anchor.PlanChange) -> None:
+    plan = change.plan.as_json() if change.plan else {}
     data = {
         "plan": bool(plan),
         **plan,
-        "summary": outcome.summary,
-        "warnings": list(outcome.warnings),
+        "summary": change.summary,
+        "warnings": list(change.warnings),
     }
-    call.show(data, [one_line(outcome.summary)])
-    for warning in outcome.warnings:
+    call.show(data, [one_line(change.summary)])
+    for warning in change.warnings:
         call.note(f"Warning: {warning}")

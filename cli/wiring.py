@@ -135,15 +135,15 @@ def _repair(call: Call) -> int:
     from ..curate.repairing import FAILED, repair
 
     gc.enable()
-    outcomes, lines = list(repair()), []
-    for outcome in outcomes:
+    checkups, lines = list(repair()), []
+    for checkup in checkups:
         state = click.style(
-            outcome.state.ljust(8), fg="red" if outcome.state == FAILED else "green"
+            checkup.state.ljust(8), fg="red" if checkup.state == FAILED else "green"
         )
-        lines.append(f"{state} {visible(outcome.subject)}")
-        lines += [f"  {visible(line)}" for line in outcome.lines]
-    healthy = all(outcome.state != FAILED for outcome in outcomes)
-    data = {"ok": healthy, "stores": [vars(outcome) for outcome in outcomes]}
+        lines.append(f"{state} {visible(checkup.subject)}")
+        lines += [f"  {visible(line)}" for line in checkup.lines]
+    healthy = all(checkup.state != FAILED for checkup in checkups)
+    data = {"ok": healthy, "stores": [vars(checkup) for checkup in checkups]}
     call.show(data, lines, otherwise="Nothing is stored yet.")
     return 0 if healthy else 1
 

@@ -44,7 +44,7 @@ _BY_RULE = {
 
 
 @dataclass
-class Outcome:
+class StageResult:
     stage: str
     count: int = 0
     skipped: str = ""
@@ -59,7 +59,7 @@ class Outcome:
 
 @dataclass
 class Result:
-    outcomes: list[Outcome] = field(default_factory=list)
+    stages: list[StageResult] = field(default_factory=list)
     retired: list[int] = field(default_factory=list)
     step: int | None = None
     calls: int = 0
@@ -69,22 +69,22 @@ class Result:
     @property
     def summary(self) -> str:
         totals: dict[str, int] = {}
-        for outcome in self.outcomes:
-            word = {"topics": "given topics", "summaries": "summaries"}.get(outcome.stage)
-            word = word or STAGES[outcome.stage]
-            totals[word] = totals.get(word, 0) + outcome.count
+        for done in self.stages:
+            word = {"topics": "given topics", "summaries": "summaries"}.get(done.stage)
+            word = word or STAGES[done.stage]
+            totals[word] = totals.get(word, 0) + done.count
         return ", ".join(f"{n:,} {word}" for word, n in totals.items() if n) or "nothing to change"
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "stages": [asdict(outcome) for outcome in self.outcomes],
+            "stages": [asdict(done) for done in self.stages],
             **{name: getattr(self, name) for name in ("retired", "step", "calls", "tokens")},
             "error": self.trouble and self.trouble.cause,
         }
 
 
-Progress = Callable[[str, Outcome | None], None]
-"""Called with a stage's name as it starts, and with its outcome too as it ends."""
+Progress = Callable[[str, StageResult | None], None]
+"""Called with a stage's name as it starts, and with its result too as it ends."""
 
 
 def consolidate(
@@ -101,15 +101,15 @@ def consolidate(
     for name in stages:
         show_stage(store, name)
         progress(name, None)
-        outcome = Outcome(name)
+        done = StageResult(name)
         if run.out_of_time:
-            outcome.skipped = "out of time"
+            done.skipped = "out of time"
         elif name in _BY_RULE:
-            outcome.count = _BY_RULE[name](run)
+            done.count = _BY_RULE[name](run)
         else:
-            _with_model(run, outcome, result, no_model)
-        result.outcomes.append(outcome)
-        progress(name, outcome)
+            _with_model(run, done, result, no_model)
+        result.stages.append(done)
+        progress(name, done)
     result.retired, result.step = run.retired, run.step
     if run.model:
         result.calls, result.tokens = run.model.calls, run.model.tokens
@@ -123,15 +123,17 @@ def show_stage(store: Store, name: str) -> None:
         store.set_state("stage", name)
 
 
-def last_outcomes(store: Store) -> list[Outcome]:
-    return [Outcome(**fields) for fields in json.loads(store.state("consolidation stages", "[]"))]
+def last_stages(store: Store) -> list[StageResult]:
+    return [
+        StageResult(**fields) for fields in json.loads(store.state("consolidation stages", "[]"))
+    ]
 
 
-def _with_model(run: Run, outcome: Outcome, result: Result, no_model: str) -> None:
-    if outcome.stage == "summaries":
+def _with_model(run: Run, done: StageResult, result: Result, no_model: str) -> None:
+    if done.stage == "summaries":
         topics.note_large(run.store)
     if run.model is None or result.trouble:
-        outcome.skipped = "the model is not answering" if result.trouble else no_model
+        done.skipped = "the model is not answering" if result.trouble else no_model
         return
     from . import describe, judge
     from .backends import ModelError
@@ -139,19 +141,19 @@ def _with_model(run: Run, outcome: Outcome, result: Result, no_model: str) -> No
     from .routes import route_for
 
     if route_for(run.store) is None:
-        outcome.skipped = "no agent that has worked here has a back end"
+        done.skipped = "no agent that has worked here has a back end"
         return
     stage: Callable[[Run, Model], int] = {
         "reworded": judge.reworded,
         "summaries": describe.summarise_topics,
         "contradictions": judge.contradictions,
         "cues": describe.fill_cues,
-    }[outcome.stage]
+    }[done.stage]
     try:
-        outcome.count = stage(run, run.model)
+        done.count = stage(run, run.model)
     except (ModelError, ModelUnavailableError) as error:
         result.trouble = error
-        outcome.skipped, outcome.failed = error.cause, isinstance(error, ModelError)
+        done.skipped, done.failed = error.cause, isinstance(error, ModelError)
 
 
 def _record(run: Run, result: Result, *, whole: bool, announce: bool) -> None:

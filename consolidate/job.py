@@ -21,7 +21,7 @@ from ..store.project import Project
 from ..store.tasks import Task
 from ..text.redact import excerpt
 from . import engine, lock, triggers, upkeep
-from .engine import Outcome, Progress, Result
+from .engine import Progress, Result, StageResult
 from .run import Run
 
 if TYPE_CHECKING:
@@ -190,16 +190,16 @@ def _asked(
 ) -> Result:
     """Extract all that waits, whatever the back-off says, and then run every stage."""
     model = _model(store, at_once=True) if use_model else None
-    result, outcome = Result(), Outcome("extract")
-    progress(outcome.stage, None)
+    result, done = Result(), StageResult("extract")
+    progress(done.stage, None)
     try:
         for saved in _extract_all(store, model):
-            outcome.count += saved
+            done.count += saved
     except MemdeckError as error:
         result.trouble = error
-        outcome.skipped, outcome.failed = error.cause, True
-    result.outcomes.append(outcome)
-    progress(outcome.stage, outcome)
+        done.skipped, done.failed = error.cause, True
+    result.stages.append(done)
+    progress(done.stage, done)
     no_model = "--no-llm" if store.settings.has_model else "no model is chosen"
     run = Run(store, model, deep=deep, seconds=math.inf)
     return engine.consolidate(run, no_model=no_model, progress=progress, result=result)

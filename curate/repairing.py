@@ -38,41 +38,41 @@ _NOUNS = {
 
 
 @dataclass
-class Outcome:
+class Checkup:
     subject: str
     path: str
     state: str = SOUND
     lines: list[str] = field(default_factory=list)
 
 
-def repair() -> Iterator[Outcome]:
+def repair() -> Iterator[Checkup]:
     """The global store comes first, since the others read it. One failure stops no other."""
     every = [GlobalStore(), *all_stores()]
-    works: list[tuple[Outcome, Callable[[Outcome], None]]] = [
-        (Outcome(_name(store), store.path), partial(_store, store)) for store in every
+    works: list[tuple[Checkup, Callable[[Checkup], None]]] = [
+        (Checkup(_name(store), store.path), partial(_store, store)) for store in every
     ]
-    works.insert(1, (Outcome("history", history_path()), _history))
-    works.append((Outcome("model ledger", ledger.path()), _ledger))
-    for outcome, work in works:
-        if os.path.isdir(os.path.dirname(outcome.path)):
+    works.insert(1, (Checkup("history", history_path()), _history))
+    works.append((Checkup("model ledger", ledger.path()), _ledger))
+    for checkup, work in works:
+        if os.path.isdir(os.path.dirname(checkup.path)):
             try:
-                work(outcome)
+                work(checkup)
             except UNUSABLE as error:
                 problem = explain(error)
-                outcome.state = FAILED
-                outcome.lines += [problem.cause, problem.remedy]
-            if outcome.lines or os.path.exists(outcome.path):
-                yield outcome
+                checkup.state = FAILED
+                checkup.lines += [problem.cause, problem.remedy]
+            if checkup.lines or os.path.exists(checkup.path):
+                yield checkup
 
 
 def _name(store: Store) -> str:
     return "global memories" if store.is_global else store.project.root
 
 
-def _store(store: Store, outcome: Outcome) -> None:
+def _store(store: Store, checkup: Checkup) -> None:
     with closing(store):
         if mended := stores.mend(store):
-            _tell(outcome, mended)
+            _tell(checkup, mended)
             if mended.backup:
                 _erase_forgotten_sessions(store, mended)
         if waiting := len(recorder.spooled(store)):
@@ -81,7 +81,7 @@ def _store(store: Store, outcome: Outcome) -> None:
                 recorder.record(store, None)
                 if before <= set(recorder.spooled(store)):
                     break  # the files cannot be removed; they are known, and not read twice
-            outcome.lines.append(f"Took in {count(waiting, 'event')} from the spool.")
+            checkup.lines.append(f"Took in {count(waiting, 'event')} from the spool.")
         if mended:
             scopes.refresh(store)
             overview.write(store)
@@ -102,25 +102,25 @@ def _erase_forgotten_sessions(store: Store, mended: Mended) -> None:
         erasing.erase_session(store, *session)
 
 
-def _history(outcome: Outcome) -> None:
+def _history(checkup: Checkup) -> None:
     if mended := history.mend():
-        _tell(outcome, mended)
+        _tell(checkup, mended)
     if history.mend_index():
-        outcome.state = REPAIRED
-        outcome.lines.append("Made the search index again.")
+        checkup.state = REPAIRED
+        checkup.lines.append("Made the search index again.")
     if mended and (read := indexing.refresh()):
-        outcome.lines.append(
+        checkup.lines.append(
             f"Read {count(read, 'transcript')} again, which brings back whatever they hold."
         )
     upkeep.look_after_history()
 
 
-def _ledger(outcome: Outcome) -> None:
+def _ledger(checkup: Checkup) -> None:
     if mended := mending.mend(ledger.path(), mending.Kind(ledger.MIGRATIONS)):
-        _tell(outcome, mended)
+        _tell(checkup, mended)
 
 
-def _tell(outcome: Outcome, mended: Mended) -> None:
+def _tell(checkup: Checkup, mended: Mended) -> None:
     named = {noun: mended.tables[name] for name, noun in _NOUNS.items() if name in mended.tables}
     saved = [count(table.saved, noun) for noun, table in named.items() if table.saved]
     restored = [count(len(t.restored), noun) for noun, t in named.items() if t.restored]
@@ -137,4 +137,4 @@ def _tell(outcome: Outcome, mended: Mended) -> None:
     elif not mended.lost:
         lines.append("Lost: nothing that you or an agent wrote.")
     lines.append(f"The damaged file is kept, until the next `forget`, as {mended.kept}")
-    outcome.state, outcome.lines = REPAIRED, [*outcome.lines, *lines]
+    checkup.state, checkup.lines = REPAIRED, [*checkup.lines, *lines]

@@ -9,7 +9,7 @@ from ..store.memories import USER
 from ..store.struct import Struct
 from ..text.redact import excerpt
 from . import directives, documents, plans
-from .plans import DONE, IN_PROGRESS, Plan, Step
+from .plans import DONE, IN_PROGRESS, Plan, PlanStep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,13 +23,13 @@ CAPTURED = "plan captured"
 SYNCED = "plan synced"
 
 
-class Outcome(Struct):
+class PlanChange(Struct):
     summary: str
     plan: Plan | None
     warnings: Sequence[str] = ()
 
 
-def capture(store: Store, raw: str, author: Author = YOU) -> Outcome:
+def capture(store: Store, raw: str, author: Author = YOU) -> PlanChange:
     """Take a plan as it was written. A list is structured at once, if the gate lets it through."""
     from . import gate, reading
 
@@ -38,7 +38,7 @@ def capture(store: Store, raw: str, author: Author = YOU) -> Outcome:
     with store:
         old = plans.live(store)
         if old and old.raw == raw and (old.unrefined or old.unfinished):
-            return Outcome(summary="That plan is captured already", plan=old)
+            return PlanChange(summary="That plan is captured already", plan=old)
         gaps = gate.gaps(old, structured, ()) if old and structured else []
         if structured and not gaps:
             structured.raw = raw
@@ -50,7 +50,7 @@ def capture(store: Store, raw: str, author: Author = YOU) -> Outcome:
         return _commit(store, plan, author, CAPTURED, "needs refinement", gaps)
 
 
-def set_refined(store: Store, data: object, author: Author = YOU) -> Outcome:
+def set_refined(store: Store, data: object, author: Author = YOU) -> PlanChange:
     from . import gate, reading
 
     plan, dispositions, faults = reading.from_json(data)
@@ -72,7 +72,7 @@ def set_refined(store: Store, data: object, author: Author = YOU) -> Outcome:
         return _replace(store, old, plan, author, notes)
 
 
-def set_step(store: Store, number: int, status: str, author: Author = YOU) -> Outcome:
+def set_step(store: Store, number: int, status: str, author: Author = YOU) -> PlanChange:
     known = plans.status_named(status)
     if known is None:
         raise MemdeckError(
@@ -123,7 +123,7 @@ def _pair(todos: Sequence[Todo], plan: Plan) -> dict[int, int]:
     return assign(wordings, [step.title for step in plan.steps])
 
 
-def record_check(store: Store, verdict: str = "", author: Author = YOU) -> Outcome:
+def record_check(store: Store, verdict: str = "", author: Author = YOU) -> PlanChange:
     if verdict and verdict not in VERDICTS:
         raise MemdeckError(
             f"{verdict[:40]!r} is not a verdict.", f"Use one of: {', '.join(VERDICTS)}."
@@ -136,7 +136,7 @@ def record_check(store: Store, verdict: str = "", author: Author = YOU) -> Outco
         return _commit(store, plan, author, SYNCED, f"checked{verdict and ': '}{verdict}")
 
 
-def replan(store: Store, author: Author = YOU) -> Outcome:
+def replan(store: Store, author: Author = YOU) -> PlanChange:
     plans.require(store)
     with store:
         plan = plans.require(store)
@@ -145,10 +145,10 @@ def replan(store: Store, author: Author = YOU) -> Outcome:
         return _commit(store, plan, author, CAPTURED, "needs refinement again")
 
 
-def clear(store: Store, reason: str = "", author: Author = YOU) -> Outcome:
+def clear(store: Store, reason: str = "", author: Author = YOU) -> PlanChange:
     reason = " ".join(excerpt(reason, 1_000).split())
     if plans.live(store) is None:
-        return Outcome(summary="There was no plan", plan=None)
+        return PlanChange(summary="There was no plan", plan=None)
     with store:
         plan = plans.require(store)
         if plan.unfinished and not reason:
@@ -159,12 +159,12 @@ def clear(store: Store, reason: str = "", author: Author = YOU) -> Outcome:
         _end(store, plan, f"cleared{reason and ': '}{reason}")
         _announce(store, author, SYNCED, "cleared")
         store.after_commit.add(documents.remove_plan)
-    return Outcome(summary="Plan cleared", plan=None)
+    return PlanChange(summary="Plan cleared", plan=None)
 
 
 def _replace(
     store: Store, old: Plan | None, plan: Plan, author: Author, notes: str = ""
-) -> Outcome:
+) -> PlanChange:
     from .gate import lost_criteria
 
     warnings = [*lost_criteria(old, plan), *directives.citing_steps(store)] if old else []
@@ -181,7 +181,7 @@ def _end(store: Store, plan: Plan, reason: str) -> None:
     documents.write_history(store, plan)
 
 
-def _advance(store: Store, changes: Sequence[tuple[Step, str]]) -> str:
+def _advance(store: Store, changes: Sequence[tuple[PlanStep, str]]) -> str:
     for step, status in changes:
         if status != step.status and status in (IN_PROGRESS, DONE):
             directives.advance(store, step.title)
@@ -191,12 +191,12 @@ def _advance(store: Store, changes: Sequence[tuple[Step, str]]) -> str:
 
 def _commit(
     store: Store, plan: Plan, author: Author, label: str, text: str, warnings: Sequence[str] = ()
-) -> Outcome:
+) -> PlanChange:
     plan.updated = clock.now()
     plans.save(store, plan)
     _announce(store, author, label, text)
     store.after_commit.add(documents.write_plan)
-    return Outcome(summary=f"{label.capitalize()}: {text}", plan=plan, warnings=warnings)
+    return PlanChange(summary=f"{label.capitalize()}: {text}", plan=plan, warnings=warnings)
 
 
 def _announce(store: Store, author: Author, label: str, text: str) -> None:

@@ -20,7 +20,7 @@ _RAW = ".plan_raw.md"
 _MOST_TITLES = 20
 
 
-def step_line(step: plans.Step) -> str:
+def step_line(step: plans.PlanStep) -> str:
     notes = f" ({step.notes})" if step.notes else ""
     return inert(f"- {BOXES[step.status]} {step.id}. {step.title}{notes}")
 

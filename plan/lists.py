@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .plans import BOXES, DONE, LONGEST_FIELD, PENDING, Plan, Step
+from .plans import BOXES, DONE, LONGEST_FIELD, PENDING, Plan, PlanStep
 
 _MOST_STEPS = 30
 _FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -249,11 +249,13 @@ def _is_one_run(items: list[_Item]) -> bool:
     return all(after == (before or 0) + 1 for before, after in pairwise(numbers))
 
 
-def _step(number: int, item: _Item) -> Step:
+def _step(number: int, item: _Item) -> PlanStep:
     text = item.text[:LONGEST_FIELD]
     title, notes = lead.groups() if (lead := _LEAD.match(text)) else (text, "")
     status = DONE if item.box == "[X]" else _STATUSES.get(item.box, PENDING)
-    return Step(id=number, title=_plain(title).rstrip(":："), status=status, notes=_plain(notes))
+    return PlanStep(
+        id=number, title=_plain(title).rstrip(":："), status=status, notes=_plain(notes)
+    )
 
 
 def _plain(text: str) -> str:

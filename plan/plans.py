@@ -29,7 +29,7 @@ DUE_AFTER_EDITS = 12
 LONGEST_FIELD = 2_000
 
 
-class Step(Struct):
+class PlanStep(Struct):
     id: int
     title: str
     status: str = PENDING
@@ -42,7 +42,7 @@ class Step(Struct):
 
 class Plan(Struct):
     goal: str = ""
-    steps: Sequence[Step] = ()
+    steps: Sequence[PlanStep] = ()
     success_criteria: Sequence[str] = ()
     context: str = ""
     refined_by: str = ""
@@ -67,11 +67,11 @@ class Plan(Struct):
     reason: str = ""
 
     @property
-    def unfinished(self) -> list[Step]:
+    def unfinished(self) -> list[PlanStep]:
         return [step for step in self.steps if not step.finished]
 
     @property
-    def active(self) -> Step | None:
+    def active(self) -> PlanStep | None:
         ordered = (
             step
             for status in (IN_PROGRESS, PENDING)
@@ -146,6 +146,6 @@ def _select(store: Store, condition: str, limit: int) -> list[Plan]:
         (store.checkout_key, limit),
     ):
         fields = jsontext.loads(body)
-        fields["steps"] = [Step(**step) for step in fields["steps"]]
+        fields["steps"] = [PlanStep(**step) for step in fields["steps"]]
         found.append(Plan(**fields, id=number, ended=ended, reason=reason))
     return found

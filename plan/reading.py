@@ -9,7 +9,7 @@ from ..store.struct import Struct
 from ..text import jsontext
 from ..text.redact import clean
 from .lists import from_text as from_text
-from .plans import LONGEST_FIELD, PENDING, Plan, Step, status_named
+from .plans import LONGEST_FIELD, PENDING, Plan, PlanStep, status_named
 
 LONGEST_RAW = 200_000
 MOST_STEPS = 200
@@ -71,7 +71,7 @@ def from_json(data: object) -> tuple[Plan, list[Disposition], list[str]]:
         )
         own, status = step.scalar("id"), step.scalar("status")
         steps.append(
-            Step(
+            PlanStep(
                 id=int(own) if own.isascii() and own.isdigit() and len(own) < 7 else 0,
                 title=step.text("title", required=True),
                 status=status_named(status) or PENDING,

@@ -61,15 +61,15 @@ def plan(
             "context": context,
         }
         data = {**given, "dispositions": dispositions, "refined_by": author.agent or "agent"}
-        outcome = anchor.set_refined(store, data, author)
+        change = anchor.set_refined(store, data, author)
     elif action == "step":
-        outcome = anchor.set_step(store, id, status, author)
+        change = anchor.set_step(store, id, status, author)
     elif action == "check":
-        outcome = anchor.record_check(store, verdict, author)
+        change = anchor.record_check(store, verdict, author)
     else:
-        outcome = anchor.clear(store, reason, author)
-    left = map(documents.step_line, outcome.plan.unfinished if outcome.plan else ())
-    return "\n".join([*map(inert, (outcome.summary, *outcome.warnings)), *left])
+        change = anchor.clear(store, reason, author)
+    left = map(documents.step_line, change.plan.unfinished if change.plan else ())
+    return "\n".join([*map(inert, (change.summary, *change.warnings)), *left])
 
 
 def directive(

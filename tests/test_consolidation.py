@@ -479,5 +479,5 @@ def test_every_fifth_turn_tidies_with_no_model(model, store):
 def test_a_run_that_is_out_of_time_leaves_the_backlog(store):
     extracted(store, CHATTER)
     result = engine.consolidate(Run(store, None, deep=False, seconds=-1))
-    assert {outcome.skipped for outcome in result.outcomes} == {"out of time"}
+    assert {done.skipped for done in result.stages} == {"out of time"}
     assert (active(store), backlog(store).memories) == ([CHATTER], 1)

@@ -41,9 +41,9 @@ def spoil(path, *numbers, filler=b"\0"):
 
 
 def repair():
-    outcomes = list(repairing.repair())
-    assert [outcome for outcome in outcomes if outcome.state == repairing.FAILED] == []
-    return "\n".join(line for outcome in outcomes for line in outcome.lines)
+    checkups = list(repairing.repair())
+    assert [checkup for checkup in checkups if checkup.state == repairing.FAILED] == []
+    return "\n".join(line for checkup in checkups for line in checkup.lines)
 
 
 @pytest.fixture

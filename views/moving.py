@@ -14,7 +14,7 @@ from .styled import Document
 
 if TYPE_CHECKING:
     from ..curate.forgetting import Doomed
-    from ..curate.moving.report import Report
+    from ..curate.moving.tally import Tally
 
 _MOST_SHOWN = 12
 
@@ -38,18 +38,18 @@ def found_stores(store: Store) -> list[Choice]:
     ]
 
 
-def run_import(store: Store, path: str, *, dry_run: bool) -> Report:
+def run_import(store: Store, path: str, *, dry_run: bool) -> Tally:
     from ..curate.moving import loading
 
     return loading.load(store, sources.read(path, store.project), dry_run=dry_run)
 
 
-def import_document(report: Report) -> Document:
-    document = Document("Import").say(f"{report.summary}.", "strong").say(report.source, "dim")
-    for line in report.details:
+def import_document(tally: Tally) -> Document:
+    document = Document("Import").say(f"{tally.summary}.", "strong").say(tally.source, "dim")
+    for line in tally.details:
         document.gap().say(line)
     undo = f"Its files stay as they are, and {key('undo')} takes the import back."
-    return document if report.is_empty else document.gap().say(undo, "dim")
+    return document if tally.is_empty else document.gap().say(undo, "dim")
 
 
 def forget_document(doomed: Doomed) -> Document:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..plan import directives, documents, handoff, plans
 from ..plan.directives import IDLE_AFTER, Directive
-from ..plan.plans import BOXES, DUE_AFTER_EDITS, DUE_AFTER_TURNS, Plan, Step
+from ..plan.plans import BOXES, DUE_AFTER_EDITS, DUE_AFTER_TURNS, Plan, PlanStep
 from ..plan.sensitive import COUNTS_AS
 from ..store import clock, sessions
 from ..store.database import Store
@@ -34,7 +34,7 @@ class Board:
     past: dict[int, Plan] = field(default_factory=dict)
 
     @property
-    def steps(self) -> dict[int, Step]:
+    def steps(self) -> dict[int, PlanStep]:
         return {step.id: step for step in self.plan.steps} if self.plan else {}
 
     @property
@@ -168,7 +168,7 @@ def _idle(store: Store) -> int:
     return sum(directive.is_idle for directive in directives.listed(store, directives.ACTIVE))
 
 
-def _step_row(step: Step, *, stale: bool = False) -> Row:
+def _step_row(step: PlanStep, *, stale: bool = False) -> Row:
     role: Role = (
         "dim" if step.finished or stale else "strong" if step.status == plans.IN_PROGRESS else ""
     )
@@ -186,7 +186,7 @@ def _gauges(document: Document, plan: Plan) -> Document:
     return document
 
 
-def _current(plan: Plan, step: Step | None) -> Document:
+def _current(plan: Plan, step: PlanStep | None) -> Document:
     if plan.unrefined:
         return Document(
             "Raw plan, not refined yet" + "; the steps are stale" * bool(plan.steps)

@@ -105,9 +105,9 @@ def _consolidation(store: Store) -> Iterator[Check]:
         yield _ok("consolidation", "not run yet")
     else:
         skipped: dict[str, list[str]] = {}
-        for outcome in engine.last_outcomes(store):
-            if outcome.stage in engine.MODEL_STAGES:
-                skipped.setdefault(outcome.skipped, []).append(outcome.stage)
+        for done in engine.last_stages(store):
+            if done.stage in engine.MODEL_STAGES:
+                skipped.setdefault(done.skipped, []).append(done.stage)
         stages = (
             f"{', '.join(names)} " + (f"skipped ({why})" if why else "ran")
             for why, names in skipped.items()

@@ -10,16 +10,16 @@ from ...store.database import Store
 from ...store.journal import Step
 from ...text.redact import excerpt
 from .cargo import Cargo, Session
-from .report import Report
+from .tally import Tally
 
 
 class Intake:
-    def __init__(self, store: Store, cargo: Cargo, report: Report, *, keeps_twins: bool) -> None:
+    def __init__(self, store: Store, cargo: Cargo, tally: Tally, *, keeps_twins: bool) -> None:
         self.store = store
         self.step: Step | None = None
         """None in a dry run, which only counts."""
         self.cargo = cargo
-        self.report = report
+        self.tally = tally
         self.keeps_twins = keeps_twins
         self.source: int | None = None
         """The feed entry that announced the import, once there is one."""
@@ -36,7 +36,7 @@ class Intake:
         """The record of a row that is new, to be given its `new_id`; None if it has come before."""
         digest = adopted.digest(table, key, *content)
         if digest in self._taken or adopted.find(self.store, digest):
-            self.report.known += 1
+            self.tally.known += 1
             return None
         return self.take(Adopted(digest=digest, target=table, source_id=key))
 

@@ -26,7 +26,7 @@ def load_memories(intake: Intake, part: Cargo) -> None:
     _refuse_crowding(intake.store, sum(row.is_global and row.active for row, _ in new))
     for row, record in new:
         kind = "global " * row.is_global if row.active else "archived "
-        intake.report.added[f"{kind}memory"] += 1
+        intake.tally.added[f"{kind}memory"] += 1
         if intake.step:
             chains.create(intake.step, row, record)
     if intake.step:
@@ -53,12 +53,12 @@ class _Chains:
 
     def sort_out(self, *, keeps_twins: bool) -> list[tuple[Row, Adopted]]:
         """The rows to add, judged against the store as it was before any of them."""
-        report, new = self._intake.report, []
+        tally, new = self._intake.tally, []
         erased = forgotten.Forgotten(self._store)
         active: dict[str, Row] = {}
         for row in self._cargo.memories:
             if row.draft.text in erased:
-                report.skipped.append(Remark(row.where, "It was forgotten here, for good."))
+                tally.skipped.append(Remark(row.where, "It was forgotten here, for good."))
                 continue
             normal = fingerprint(row.draft.text)
             digest = adopted.digest("memories", self._cargo.source, row.key, normal)
@@ -76,12 +76,12 @@ class _Chains:
                 same = twin or next(reversed(versions), None)
             if same:
                 self._here[id(row)] = same
-                report.known += 1
+                tally.known += 1
                 continue
             if row.active and (first := twin or active.get(normal)):
                 self._twins[id(row)] = first
                 if isinstance(first, Row) and not keeps_twins:
-                    report.skipped.append(Remark(row.where, "It repeats an earlier memory."))
+                    tally.skipped.append(Remark(row.where, "It repeats an earlier memory."))
                     continue
                 row.active, row.reason = False, "merged"
             elif row.active:
@@ -155,7 +155,7 @@ class _Chains:
         if not (new and old.active) or leads_to(self._store, new.id, old.id):
             return
         step.change(old, active=False, successor=new.id, reason="superseded")
-        self._intake.report.altered.append(Remark(old.label, "The source has replaced it."))
+        self._intake.tally.altered.append(Remark(old.label, "The source has replaced it."))
         latest = memories.chain(self._store, new)[0]
         if latest.id in self._created and row.draft.name == old.name:
             step.change(latest, name=old.name)
@@ -171,7 +171,7 @@ class _Chains:
             other = self._rows.get(row.successor or "") if row.replaced_by_likeness else None
             if other and compare(row.draft.text, other.draft.text)[0] not in _REPLACING:
                 memory = self._here.get(id(row))
-                self._intake.report.doubts.append(
+                self._intake.tally.doubts.append(
                     f'"{shorten(row.draft.text, 70)}" was replaced by'
                     f' "{shorten(other.draft.text, 70)}", but both may be true.'
                     + (f" To keep both: memdeck restore {memory.label[1:]}" if memory else "")

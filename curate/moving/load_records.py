@@ -13,7 +13,7 @@ def load_records(intake: Intake) -> None:
     _drop_forgotten(intake)
     for load in (_directives, _plans, _archives, _notes, _entries, _handoffs, _topics, _keywords):
         load(intake)
-    added = intake.report.added
+    added = intake.tally.added
     if intake.step and (added["directive"] or added["plan"]):
         intake.store.after_commit.add(documents.write_plan)
     if intake.step and added["handoff"]:
@@ -42,15 +42,15 @@ def _directives(intake: Intake) -> None:
     for directive in intake.cargo.directives:
         if (own := ours.setdefault(directive.slug, directive)) is directive:
             if record := intake.claim("directives", directive.slug, directive.created):
-                intake.report.added["directive"] += 1
+                intake.tally.added["directive"] += 1
                 record.new_id = directive.slug
                 if intake.step:
                     directives.put(store, directive)
         elif own.text == directive.text:
-            intake.report.known += 1
+            intake.tally.known += 1
         else:
             why = "This project has a directive of that name, which stays."
-            intake.report.skipped.append(Remark(f"directive {directive.slug}", why))
+            intake.tally.skipped.append(Remark(f"directive {directive.slug}", why))
 
 
 def _plans(intake: Intake) -> None:
@@ -61,9 +61,9 @@ def _plans(intake: Intake) -> None:
         if plan.ended is None and has_own:
             plan.ended, plan.reason = clock.now(), f"imported from {intake.cargo.title}"
             why = "This project has a plan, which stays. The other is kept as a past plan."
-            intake.report.altered.append(Remark("the plan", why))
+            intake.tally.altered.append(Remark("the plan", why))
         has_own = has_own or plan.ended is None
-        intake.report.added["plan" if plan.ended is None else "past plan"] += 1
+        intake.tally.added["plan" if plan.ended is None else "past plan"] += 1
         if intake.step:
             plans.save(intake.store, plan)
             record.new_id = plan.id
@@ -72,7 +72,7 @@ def _plans(intake: Intake) -> None:
 def _archives(intake: Intake) -> None:
     for one in intake.cargo.archives:
         if record := intake.claim("archives", "", one.session, one.time, one.messages):
-            intake.report.added["session archive"] += 1
+            intake.tally.added["session archive"] += 1
             if intake.step:
                 session = intake.session(one.session, one.time) or 0
                 made = (intake.store, session, one.trigger, one.time or clock.now(), one.text)
@@ -86,7 +86,7 @@ def _notes(intake: Intake) -> None:
         if (record := intake.claim("notes", "", session, note.time, note.type, note.title))
     ]
     for session, note, record in new[_beyond(intake, "note", len(new), "notes") :]:
-        intake.report.added["summary" if note.type == notes.SUMMARY else "note"] += 1
+        intake.tally.added["summary" if note.type == notes.SUMMARY else "note"] += 1
         if intake.step:
             note.session = intake.session(session, note.time)
             notes.add(intake.store, note)
@@ -106,7 +106,7 @@ def _entries(intake: Intake) -> None:
     new = new[_beyond(intake, "observation", len(new), "feed") :]
     may_wait = feed.MOST_WAITING - feed.count_waiting(store)
     for at, (session, entry, record) in enumerate(new):
-        intake.report.added["observation" if entry.kind == feed.OBSERVATION else "message"] += 1
+        intake.tally.added["observation" if entry.kind == feed.OBSERVATION else "message"] += 1
         if intake.step:
             entry.session, entry.agent = intake.session(session, entry.time), _agent(session)
             entry.waiting = feed.HELD * bool(entry.waiting and len(new) - at <= may_wait)
@@ -121,7 +121,7 @@ def _beyond(intake: Intake, noun: str, size: int, table: str) -> int:
     """How many of the oldest do not fit."""
     if (excess := max(0, size - adopted.room(intake.store, table))) > 0:
         why = "They are older than the store has room for."
-        intake.report.skipped.append(Remark(f"{excess:,} of the {noun}s", why))
+        intake.tally.skipped.append(Remark(f"{excess:,} of the {noun}s", why))
     return excess
 
 
@@ -133,9 +133,9 @@ def _handoffs(intake: Intake) -> None:
             continue
         if has_own:
             why = "This project has a handoff, which stays."
-            intake.report.skipped.append(Remark("the handoff", why))
+            intake.tally.skipped.append(Remark("the handoff", why))
             continue
-        intake.report.added["handoff"] += 1
+        intake.tally.added["handoff"] += 1
         if intake.step:
             session = intake.session(one.session, one.time) or 0
             if one.request:
@@ -155,7 +155,7 @@ def _topics(intake: Intake) -> None:
     for name, summary in intake.cargo.topics.items():
         is_wanted = summary and name in brought and name not in summed_up
         if is_wanted and (record := intake.claim("topics", "", intake.cargo.source, name)):
-            intake.report.added["topic"] += 1
+            intake.tally.added["topic"] += 1
             record.new_id = name
             if intake.step:
                 topics.give_summary(intake.store, name, summary)
@@ -164,6 +164,6 @@ def _topics(intake: Intake) -> None:
 def _keywords(intake: Intake) -> None:
     source, given = intake.cargo.source, intake.cargo.keywords
     new = {word: n for word, n in given.items() if intake.claim("keywords", "", source, word)}
-    intake.report.added["keyword"] += len(new)
+    intake.tally.added["keyword"] += len(new)
     if intake.step:
         topics.add_keywords(intake.store, new)

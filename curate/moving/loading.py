@@ -16,7 +16,7 @@ from .intake import Intake
 from .load_memories import load_memories
 from .load_records import load_records
 from .parts import in_parts
-from .report import Report
+from .tally import Tally
 
 _WITHOUT_A_PROJECT = ("title", "source", "rewrites_rows", "memories", "skipped", "altered")
 _TURN = 1.0  # seconds for which the write lock is held
@@ -31,7 +31,7 @@ def load(
     to_global: bool = False,
     keeps_twins: bool = False,
     with_it: Callable[[], None] | None = None,
-) -> Report:
+) -> Tally:
     """With `keeps_twins`, a memory that the store has already arrives archived and linked to it.
 
     `with_it` runs in the last transaction.
@@ -41,15 +41,15 @@ def load(
         for row in cargo.memories:
             row.is_global = True
     clean_cargo(cargo)
-    report = Report(title=cargo.title, source=cargo.source, dry_run=dry_run)
-    report.skipped, report.altered = [*cargo.skipped], [*cargo.altered]
-    intake, parts = Intake(store, cargo, report, keeps_twins=keeps_twins), deque(in_parts(cargo))
+    tally = Tally(title=cargo.title, source=cargo.source, dry_run=dry_run)
+    tally.skipped, tally.altered = [*cargo.skipped], [*cargo.altered]
+    intake, parts = Intake(store, cargo, tally, keeps_twins=keeps_twins), deque(in_parts(cargo))
     scopes.refresh(store)
     if dry_run:
         for part in parts:
             load_memories(intake, part)
         load_records(intake)
-        return report
+        return tally
     while True:
         with store:
             _take_turn(intake, parts)
@@ -57,27 +57,27 @@ def load(
                 if with_it:
                     with_it()
                 store.after_commit.add(overview.write)
-                return report
+                return tally
         time.sleep(_BREATHER)
 
 
 def _take_turn(intake: Intake, parts: deque[Cargo]) -> None:
     """Load parts for a while, as a transaction that leaves a whole import of fewer rows."""
-    store, report, until = intake.store, intake.report, time.monotonic() + _TURN
-    with Step(store, label="import", resumes=report.step) as step:
+    store, tally, until = intake.store, intake.tally, time.monotonic() + _TURN
+    with Step(store, label="import", resumes=tally.step) as step:
         intake.step = step
         load_memories(intake, parts.popleft())
         while parts and time.monotonic() < until:
             load_memories(intake, parts.popleft())
         if not parts:
             load_records(intake)
-        elif report.step:
+        elif tally.step:
             step.label = None  # the feed hears of the start and of the end
-        step.summary = f"Importing from {report.title}" if parts else report.summary
-        step.has_other_changes = not report.is_empty
-    if report.step not in (None, step.id):
+        step.summary = f"Importing from {tally.title}" if parts else tally.summary
+        step.has_other_changes = not tally.is_empty
+    if tally.step not in (None, step.id):
         raise MemdeckError("The import was undone while it ran.", "Run it again if you want it.")
     if step.id:
-        journal.reword(store, step.id, report.summary)
-        report.step, intake.source = step.id, intake.source or feed.newest(store)
+        journal.reword(store, step.id, tally.summary)
+        tally.step, intake.source = step.id, intake.source or feed.newest(store)
     intake.record()

@@ -58,7 +58,7 @@ def read(db: Tables) -> Cargo:
     ]
     for row in every(db, "plans"):
         body = parsed(row, "body")
-        body["steps"] = [plans.Step(**step) for step in body["steps"]]
+        body["steps"] = [plans.PlanStep(**step) for step in body["steps"]]
         cargo.plans.append(plans.Plan(**body, ended=row["ended"], reason=row["reason"]))
     cargo.topics = {row["name"]: row["summary"] for row in every(db, "topics")}
     cargo.keywords = {row["word"]: row["count"] for row in every(db, "keywords")}

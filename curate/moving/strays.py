@@ -20,8 +20,8 @@ from ...store.files import CARD, history_path, make_folder
 from ...store.project import PIN, Project, contains, find_project
 from . import cc_memory, sources
 from .loading import load
-from .report import Report
 from .sources import DATABASE
+from .tally import Tally
 from .values import opened
 
 ADOPTED = ".adopted"
@@ -41,7 +41,7 @@ class Stray(NamedTuple):
 
 
 class Adoption(NamedTuple):
-    report: Report | None
+    tally: Tally | None
     """None if it has been adopted before."""
     kept_in: Path
 
@@ -85,7 +85,7 @@ def adopt(store: Store, path: str, *, dry_run: bool) -> Adoption:
         cargo = sources.read(str(kept / DATABASE), store.project)
     cargo.source, cargo.title = str(directory), f"the {cargo.title} store of {relative.as_posix()}"
     cargo.rewrites_rows = False
-    report = load(
+    tally = load(
         store,
         cargo,
         dry_run=dry_run,
@@ -96,7 +96,7 @@ def adopt(store: Store, path: str, *, dry_run: bool) -> Adoption:
         from ...history.rehoming import rehome
 
         rehome(str(directory))
-    return Adoption(report, kept)
+    return Adoption(tally, kept)
 
 
 def _folders(root: str) -> Iterator[Path]:

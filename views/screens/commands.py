@@ -60,10 +60,10 @@ class Commands:
         shell = self.shell
 
         async def run() -> None:
-            report = await shell.work(lambda store: moving.run_import(store, path, dry_run=False))
+            tally = await shell.work(lambda store: moving.run_import(store, path, dry_run=False))
             await shell.show_page(MEMORIES)
             await shell.page.changed()
-            shell.report(report.headline, report.step)
+            shell.report(tally.headline, tally.step)
 
         planned = await shell.work(lambda store: moving.run_import(store, path, dry_run=True))
         confirm = None if planned.is_empty else ("import", run)

@@ -15,7 +15,7 @@ _MOST_REASONS = 20
 
 
 @dataclass(kw_only=True)
-class Report:
+class Tally:
     title: str
     source: str
     dry_run: bool
