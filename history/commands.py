@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import dropwhile
 
+_REMEMBERED = 256  # commands; an agent runs the same few again and again
 _SEPARATOR = re.compile(r"&&|\|\|?|[;\n]|\$\(")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?>\s*/dev/null")
@@ -32,11 +34,13 @@ _REPORTS = re.compile(
 )
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def only_looks(command: str) -> bool:
     """Whether it reads files or moves about, so that neither its failure nor its pass is kept."""
     return _is_all(command, _looks)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def may_change(command: str) -> bool:
     """Whether it can be a step of a fix, unlike a look or a tool's report on itself."""
     return not _is_all(command, lambda words: _looks(words) or _reports(words))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from . import signatures
 from .commands import is_piped, is_variant, may_change, only_looks
@@ -64,7 +64,10 @@ def record(db: Database, session: int, place: Place, messages: Iterable[Message]
                     if (failure.command, failure.signature) == (command, new.signature):
                         failure.outcome = _CLOSED  # what was tried so far did not help
                 failures.append(new)
-    db.executemany(f"REPLACE INTO failures VALUES ({', '.join('?' * 12)})", map(astuple, failures))
+    db.executemany(
+        f"REPLACE INTO failures VALUES ({', '.join('?' * 12)})",
+        [tuple(vars(failure).values()) for failure in failures],
+    )
     db.executemany(
         """INSERT INTO passes VALUES (?1, ?2, 1, ?3, ?4)
         ON CONFLICT DO UPDATE SET times = times + 1, time = max(time, ?3), shown = ?4""",

@@ -62,8 +62,8 @@ def describe(db: Database, heading: Heading, source: int | None) -> int:
 
 
 def append(db: Database, session: int, new: Sequence[Message]) -> None:
-    erased = tombstones.ErasedTexts(db)
-    new = [message for message in new if not erased.found_in(message.content)]
+    if erased := tombstones.ErasedTexts(db):
+        new = [message for message in new if not erased.found_in(message.content)]
     if not new:
         return
     db.executemany(

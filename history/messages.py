@@ -21,7 +21,7 @@ Kind = Literal[
     "user", "assistant", "summary", "thinking", "command", "read", "edit", "write", "patch", "other"
 ]
 PASSED, FAILED = "passed", "failed"
-_BLOCK = 32_000  # characters
+_BLOCK = 32_000  # bytes
 _LEVEL = 1  # two thirds of the default's time, for 4% more bytes
 
 
@@ -49,14 +49,17 @@ class Message(NamedTuple):
         return "\n".join(filter(None, (self.text, self.new_text, self.output)))
 
 
+_ROW = "\0".join(["%s"] * len(Message._fields))
+
+
 def pack(messages: Iterable[Message]) -> Iterator[tuple[int, bytes]]:
     """Blocks, each with its first position. NUL parts the fields, as cleaned text has none."""
-    rows: list[str] = []
+    rows: list[bytes] = []
     size = first = 0
     for message in messages:
         if not rows:
             first = message.position
-        rows.append("\0".join(map(str, message)))
+        rows.append((_ROW % message).encode())
         size += len(rows[-1])
         if size >= _BLOCK:
             yield first, _compressed(rows)
@@ -87,8 +90,8 @@ def at(db: Database, block: int, position: int) -> Message | None:
     return next((_message(row) for row in rows if int(row[0]) == position), None)
 
 
-def _compressed(rows: list[str]) -> bytes:
-    return zstd.compress("\0".join(rows).encode(), _LEVEL)
+def _compressed(rows: list[bytes]) -> bytes:
+    return zstd.compress(b"\0".join(rows), _LEVEL)
 
 
 def _rows(block: bytes) -> Iterator[tuple[bytes, ...]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..store import registry
@@ -35,6 +36,7 @@ class Place(NamedTuple):
     def is_excluded(self, settings: Settings) -> bool:
         return any(path and settings.exclusion(path) for path in {*self[1:4]})
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def name_of(self, path: str) -> str:
         """A file from the top of the checkout, so that worktrees and moves agree on it."""
         path = path.replace("\\", "/")

@@ -13,6 +13,10 @@ _DOMAINS = (".com", ".net", ".io", ".internal")
 _EPHEMERAL = 32768  # the first port that a system hands out at random
 _HEX = "0123456789abcdef"
 _PUNCTUATION = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
+# `A` for a capital or `_`, `a` for another letter or a digit, and a space for the rest.
+_KINDS = bytes(
+    ord(_PUNCTUATION.get(code, "A" if 65 <= code <= 95 else "a")) for code in range(256)
+)
 
 
 def command_key(command: str) -> str:
@@ -83,10 +87,16 @@ def signature(line: str) -> str:
 
 def identifiers(text: str) -> list[str]:
     """The words that only a programmer writes, such as `retry_budget` and `QueuePool`."""
-    words = text.encode("ascii", "replace").decode().translate(_PUNCTUATION).split()
+    kinds = f" {text} ".encode("ascii", "replace").translate(_KINDS).replace(b" A", b" a")
+    words = []
+    end = 0
+    while (inside := kinds.find(b"A", end)) >= 0:
+        start, end = kinds.rfind(b" ", 0, inside), kinds.find(b" ", inside)
+        if 8 < end - start <= 81:
+            words.append(text[start : end - 1])
     return [
         word
-        for word in dict.fromkeys([word for word in words if 8 <= len(word) <= 80])
+        for word in dict.fromkeys(words)
         if not word[0].isdigit()
         and ("_" in word.strip("_") or not (word[1:].islower() or word.isupper()))
     ]

@@ -1,6 +1,7 @@
 """The files and identifiers that messages touch on, as rows that a hook can look up."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from ..text.secret_values import CUT
@@ -14,34 +15,51 @@ _MOST_NAMES = 30
 _NOTE = 180
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,5}\b(?![.(]\w|\()")
 _PATH_BACKWARDS = re.compile(r"[\w./\\~@+-]{2,200}")
-_SENTENCE_ENDS = (". ", "? ", "! ", "。", "\n")
+_TO_SENTENCE = re.compile(r".*(?:[.?!] |[。\n])", re.S)
+_TOUCHING = (*CHANGES, "read")
+
+
+class _Trace:
+    """Counts, the last time, and the last text that mentions it, with its spelling there."""
+
+    edits = reads = mentions = 0
+    time = 0.0
+    word = text = ""
+
+    def mention(self, word: str, text: str, time: float) -> None:
+        self.mentions += 1
+        self.word, self.text, self.time = word, text, time
 
 
 def record(db: Database, session: int, place: Place, messages: Iterable[Message]) -> None:
-    touches = []
-    mentions = []
+    words: defaultdict[str, _Trace] = defaultdict(_Trace)
+    files: defaultdict[str, _Trace] = defaultdict(_Trace)
     for message in messages:
         if message.kind in SPEECH:
             text = message.text[:_READ]
             for word in identifiers(text)[:_MOST_NAMES]:
-                mentions.append((session, word, message.time, _sentence(text, word)))
+                words[word].mention(word, text, message.time)
             for path in _paths(text)[:_MOST_NAMES]:
-                note = _sentence(text, path)
-                touches.append((session, place.name_of(path), 0, 0, 1, message.time, note))
-        elif message.kind in (*CHANGES, "read") and message.outcome != FAILED:
-            counts = (0, 1, 0) if message.kind == "read" else (1, 0, 0)
+                files[place.name_of(path)].mention(path, text, message.time)
+        elif message.kind in _TOUCHING and message.outcome != FAILED:
             for path in message.text.split("\n"):
-                touches.append((session, place.name_of(path), *counts, message.time, ""))
+                trace = files[place.name_of(path)]
+                trace.reads += message.kind == "read"
+                trace.edits += message.kind != "read"
+                trace.time = message.time
     db.executemany(
-        """INSERT INTO mentions VALUES (?1, ?2, 1, ?3, ?4)
-        ON CONFLICT DO UPDATE SET times = times + 1, time = ?3, note = ?4""",
-        mentions,
+        """INSERT INTO mentions VALUES (?1, ?2, ?3, ?4, ?5)
+        ON CONFLICT DO UPDATE SET times = times + ?3, time = ?4, note = ?5""",
+        [(session, word, t.mentions, t.time, _sentence(t.text, t.word)) for word, t in words.items()],
     )
     db.executemany(
         """INSERT INTO touches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT DO UPDATE SET edits = edits + ?3, reads = reads + ?4, mentions = mentions + ?5,
             time = ?6, note = iif(?7 = '', note, ?7)""",
-        touches,
+        [
+            (session, name, t.edits, t.reads, t.mentions, t.time, _sentence(t.text, t.word))
+            for name, t in files.items()
+        ],
     )
 
 
@@ -59,9 +77,8 @@ def _sentence(text: str, word: str) -> str:
     """The sentence that holds a word, and as much after it as fits."""
     at = text.find(word)
     floor = max(at - _NOTE // 2, 0)
-    starts = [
-        found + len(end) for end in _SENTENCE_ENDS if (found := text.rfind(end, floor, at)) >= 0
-    ]
-    start = max(starts, default=floor)
-    note = " ".join(text[start : start + _NOTE].split())
-    return CUT * (floor > 0 and not starts) + note + CUT * (start + _NOTE < len(text))
+    before = _TO_SENTENCE.match(text, floor, at)
+    start = before.end() if before else floor
+    note = text[start : start + _NOTE]
+    note = note.strip() if note.isprintable() and "  " not in note else " ".join(note.split())
+    return CUT * (floor > 0 and not before) + note + CUT * (start + _NOTE < len(text))

@@ -71,7 +71,7 @@ def spans(rules, text):
 def test_the_chosen_rules_find_what_all_rules_find(screen):
     useful = set()
     for text in texts(1, 3000):
-        assert spans(screen(text), text) == spans(redact.RULES, text), text
+        assert spans(screen.rules(text), text) == spans(redact.RULES, text), text
         useful.update(rule for rule in redact.RULES if rule not in useful and rule(text))
     assert useful == set(redact.RULES)
 
@@ -82,8 +82,8 @@ def test_a_name_that_repeats_between_other_hints_is_still_judged(screen):
     row[50] = secret = fill("{a24}", Random(1))
     text = "\n".join(f"| {' | '.join(line)} |" for line in (cells, ["--"] * 120, row))
     assert secret not in redact.clean(text)
-    assert spans(screen(text), text) == sorted(named_values(text))
+    assert spans(screen.rules(text), text) == sorted(named_values(text))
 
 
 def test_everyday_text_needs_no_rule(screen):
-    assert screen("tests/test_keys.py::test_signals[2] PASSED; the author ate a cookie") == []
+    assert screen.rules("tests/test_keys.py::test_signals[2] PASSED; the author ate a cookie") == []

@@ -17,18 +17,20 @@ from .secret_values import CUT, LONGEST_VALUE, REDACTED, SAMPLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable
+
+    from .secret_screen import Screen
 
     Rule = Callable[[str], list[Span]]
-    Screen = Callable[[str], Iterable[Rule]]
 
 RULES: "tuple[Rule, ...]" = (
     *(shaped_tokens, private_keys, command_passwords, sql_passwords, login_pairs, piped_passwords),
     *(pgpass_passwords, translated_names, url_passwords, cookies, named_values, manifest_values),
 )
-_OPEN, _CLOSE = "<private>", "</private>"
+OPEN, _CLOSE = "<private>", "</private>"
 _MOST_PASSES = 6
 _MARGIN = LONGEST_VALUE + 2 * SAMPLE
+_SCREENED_WHOLE = 50_000  # characters; of a longer text it is quicker to read only the ends
 _screen: "Screen | None" = None
 
 
@@ -42,7 +44,7 @@ def has_private(text: str) -> bool:
     """Whether the text holds a `<private>` opening tag, in any letter case."""
     if "<" not in text:
         return False
-    return _OPEN in fold(text) or (has_codes(text) and _OPEN in fold(without_codes(text)))
+    return OPEN in fold(text) or (has_codes(text) and OPEN in fold(without_codes(text)))
 
 
 def clean(text: str) -> str:
@@ -54,8 +56,11 @@ def excerpt(text: str, limit: int, *, both_ends: bool = False) -> str:
     """The cleaned text in at most `limit` characters: its start, or its start and its end."""
     if limit <= 0:
         return ""
-    text = _visible(text)
-    head, is_whole = _clean_head(text, limit + 1)
+    if _screen and len(text) < _SCREENED_WHOLE and _screen.is_clean(text):
+        head, is_whole = text, True
+    else:
+        text = _visible(text)
+        head, is_whole = _clean_head(text, limit + 1)
     if len(head) <= limit:
         return head
     tail_size = limit // 2 if both_ends and limit > 2 else 0
@@ -115,7 +120,7 @@ def _without_private(text: str) -> str:
     if "<" not in text:
         return text
     folded = fold(text)
-    opening = folded.find(_OPEN)
+    opening = folded.find(OPEN)
     if opening < 0:
         return text
     kept = []
@@ -123,17 +128,17 @@ def _without_private(text: str) -> str:
     while opening >= 0:
         kept.append(text[at:opening])
         at = _private_end(folded, opening)
-        opening = folded.find(_OPEN, at)
+        opening = folded.find(OPEN, at)
     text = "".join(kept) + text[at:]
     # A tag that the removal put together counts as unclosed.
-    assembled = fold(text).find(_OPEN)
+    assembled = fold(text).find(OPEN)
     return text if assembled < 0 else text[:assembled]
 
 
 def _private_end(folded: str, at: int) -> int:
     depth = 0
     while (closing := folded.find(_CLOSE, at)) >= 0:
-        depth += folded.count(_OPEN, at, closing) - 1
+        depth += folded.count(OPEN, at, closing) - 1
         at = closing + len(_CLOSE)
         if depth == 0:
             return at
@@ -172,4 +177,4 @@ def _replace(text: str, spans: list[Span]) -> str:
 
 
 def _find_credentials(text: str) -> list[Span]:
-    return [span for rule in (_screen(text) if _screen else RULES) for span in rule(text)]
+    return [span for rule in (_screen.rules(text) if _screen else RULES) for span in rule(text)]

@@ -13,6 +13,7 @@ _MOVES = "ABCDEFGHdf"
 _LONG = 20_000
 _MOST_COLOURS = 24
 _SPELLINGS = ("\\u001b[", "\\u001B[", "\\x1b[", "\\x1B[", "\\033[", "\\e[")
+CODE_STARTS = (_ESCAPE, _ONE_BYTE_CSI, *_SPELLINGS)
 
 
 def has_codes(text: str) -> bool:

@@ -26,6 +26,10 @@ from .secret_values import (
 _QUOTES = "\"'`"
 _WORD_ENDS = SPACE + _QUOTES + "，。、；）」”’"
 _COMMAND_ENDS = ("\n", "\\n", "|", "&&", "; ", "`")
+_VERBS = (" is now ", " is: ", " is ", " was ", " to ")
+_ASIDES = (" for ", " of ", " on ")
+_SUBJECT_ENDS = (" is set", " changed", " was changed")
+LINKS_IN_PROSE = (*_VERBS, *_ASIDES, *_SUBJECT_ENDS)
 NAME_TAIL = DIGITS + "_-"
 # Without its tail, every name that has any strength ends in one of these.
 NAME_ENDINGS = (
@@ -244,10 +248,10 @@ def _read_link(after: str, name: str, before: str) -> tuple[int, int] | None:
         return len(after) - len(link), LITERAL
     if name.startswith("--") or _is_netrc(name, before):
         return None if link.startswith("-") else (len(after) - len(link), LITERAL)
-    for verb in (" is now ", " is: ", " is ", " was ", " to "):
+    for verb in _VERBS:
         subject, is_found, value = rest.partition(verb)
-        is_aside = subject.startswith((" for ", " of ", " on ")) and subject.count(" ") <= 5
-        if is_found and (is_aside or subject in ("", " is set", " changed", " was changed")):
+        is_aside = subject.startswith(_ASIDES) and subject.count(" ") <= 5
+        if is_found and (is_aside or subject in ("", *_SUBJECT_ENDS)):
             return len(after) - len(value), PROSE
     return len(after) - len(link), PROSE
 

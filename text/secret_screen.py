@@ -17,7 +17,8 @@ from . import credentials as known
 from . import secret_idioms as idioms
 from . import secret_places as places
 from . import secret_shapes as shapes
-from .redact import RULES
+from .redact import OPEN, RULES
+from .secret_codes import CODE_STARTS
 from .secret_languages import translated_names
 from .secret_manifests import manifest_values
 
@@ -25,50 +26,67 @@ if TYPE_CHECKING:
     from .redact import Rule
 
 _NAME = f"[{re.escape(known.URL_SAFE)}]*"
-_NAME_END = f"[{re.escape(places.NAME_TAIL)}]*(?:[^{re.escape(known.URL_SAFE)}]|$)"
+_BODY = 12  # characters after a prefix that are looked at; more would take longer to compile
 
 
 class Screen:
-    """Gives the rules worth trying on a text. One thread at a time may use it."""
+    """One thread at a time may use it."""
 
     def __init__(self) -> None:
         triggers = _triggers()
-        self._keys: list[Rule | str] = [*RULES, *known.NAME_HINTS]
+        self._keys: list[Rule | str | None] = [None, *RULES, *known.NAME_HINTS]
         pairs = [(n, text.encode()) for n, key in enumerate(self._keys) for text in triggers[key]]
         numbers, patterns = zip(*pairs, strict=True)
         self._database = hyperscan.Database()
         self._database.compile(patterns, numbers, flags=hyperscan.HS_FLAG_SINGLEMATCH)
 
-    def __call__(self, text: str) -> list[Rule]:
-        found: list[Rule | str] = []
-        self._database.scan(text.encode(), self._note, context=found)
-        if not found:
-            return []
-        rules = [key for key in found if not isinstance(key, str)]
-        hints = tuple(key for key in found if isinstance(key, str))
+    def is_clean(self, text: str) -> bool:
+        """Whether cleaning would surely leave the text as it is."""
+        found: list[int] = []
+        try:
+            self._database.scan(text.encode(), _note, 0, found)
+        except UnicodeEncodeError:
+            return False
+        return not found
+
+    def rules(self, text: str) -> list[Rule]:
+        """Those worth trying on the text."""
+        found: list[int] = []
+        self._database.scan(text.encode(), _note, 0, found)
+        keys = [key for number in found if (key := self._keys[number])]
+        rules = [key for key in keys if not isinstance(key, str)]
+        hints = tuple(key for key in keys if isinstance(key, str))
         return [*rules, partial(places.named_values, hints=hints)] if hints else rules
 
-    def _note(self, number: int, _start: int, _end: int, _flags: int, found: Any) -> None:
-        found.append(self._keys[number])
+
+def _note(number: int, _start: int, _end: int, _flags: int, found: Any) -> None:
+    found.append(number)
 
 
-def _triggers() -> dict[Rule | str, list[str]]:
-    """Patterns by rule. Those of `named_values` are by hint, which spares it the other hints."""
+def _triggers() -> dict[Rule | str | None, list[str]]:
+    """Patterns by rule. Those of `named_values` are by hint, which spares it the other hints.
+
+    Under None is all that cleaning takes out before it tries the rules.
+    """
     prefixed = (*known.TOKENS.values(), *known.WEBHOOKS.values())
     return {
-        shapes.shaped_tokens: _exact(
-            known.WEB_TOKEN,
-            *(prefix for prefixes, _, _ in prefixed for prefix in prefixes.split()),
-            *(mark for mark, *_ in known.MARKED.values()),
-        )
+        None: [*_any_case(OPEN), *_exact(*CODE_STARTS), r"\x00"],
+        shapes.shaped_tokens: _exact(known.WEB_TOKEN, *(m for m, *_ in known.MARKED.values()))
         + [f"_[{known.BASE62}]{{{known.SHORTEST_BODY}}}"]
         + [
-            f"{_one_of(prefixes.split())}[{re.escape(alphabet)}]{{{known.SHORTEST_BODY}}}"
+            re.escape(prefix) + _run(alphabet, min(least, _BODY)) * prefix.isalpha()
+            for prefixes, alphabet, least in prefixed
+            for prefix in prefixes.split()
+        ]
+        + [
+            _one_of(prefixes.split()) + _run(alphabet, known.SHORTEST_BODY)
             for prefixes, alphabet, _ in known.LONE_TOKENS.values()
         ],
         manifest_values: [rf"""kind[\\"']*:[\\"' ]*{known.MANIFEST_KIND}"""],
         shapes.private_keys: _exact(known.KEY_LABEL),
-        places.command_passwords: _exact(*known.PASSWORD_FLAGS),
+        places.command_passwords: [
+            f"(?s){name}.* -" for name in _exact(*map(str.strip, known.PASSWORD_FLAGS))
+        ],
         idioms.sql_passwords: _any_case(known.SQL_IDENTIFIED, known.SQL_SET_PASSWORD),
         idioms.login_pairs: [
             rf"""{word}{_NAME}[\\"' =:]*[(\[]""" for word in _any_case(*known.LOGIN_WORDS)
@@ -80,19 +98,35 @@ def _triggers() -> dict[Rule | str, list[str]]:
         places.url_passwords: ["://"],
         places.cookies: [r"""(?i)cookie[\\"']*(?::| ['"])"""],
         places.named_values: [],
-        **{hint: [_name_with(hint)] for hint in known.NAME_HINTS},
+        **{hint: _names_with(hint) for hint in known.NAME_HINTS},
     }
 
 
-def _name_with(hint: str) -> str:
-    """From a hint to the end of its name, whose ending may hold or overlap the hint."""
+def _names_with(hint: str) -> list[str]:
+    """From a hint to the end of its name, whose ending may hold or overlap the hint.
+
+    A plain word after a name is prose, unless it links the name to a value, or the name is an
+    option's or a `.netrc`'s.
+    """
     rests = {
         ending[at:]
         for ending in places.NAME_ENDINGS
         for at in range(1, len(ending) + 1)
         if ending[:at].endswith(hint) or hint.endswith(ending[:at])
     }
-    return f"(?i){hint}(?:{_NAME}{_one_of(places.NAME_ENDINGS)}|{_one_of(rests)}){_NAME_END}"
+    endings = f"{_NAME}{_one_of(places.NAME_ENDINGS)}|{_one_of(rests)}"
+    name = f"(?i:{hint}(?:{endings}))[{re.escape(places.NAME_TAIL)}]*"
+    links = {link.split()[0] for link in (*places.LINKS_IN_PROSE, *known.AUTH_SCHEMES)}
+    sign = f"[^{re.escape(known.URL_SAFE)} .()/\\[]"
+    return [
+        f"{name}(?:{sign}| (?:[^a-z]|[a-z]+[^a-z \\n]|{_one_of(links)} ))",
+        f"--{_NAME}(?i){hint}",
+        *["password "] * (hint in "password"),
+    ]
+
+
+def _run(alphabet: str, length: int) -> str:
+    return f"[{re.escape(alphabet)}]{{{length}}}"
 
 
 def _exact(*texts: str) -> list[str]:

@@ -47,7 +47,7 @@ class _Attachment(msgspec.Struct, rename="camel", gc=False):
 
 class _Record(msgspec.Struct, rename="camel", gc=False):
     type: str
-    message: msgspec.Raw = msgspec.Raw(b"{}")
+    message: _Message | str | None = None
     attachment: _Attachment | None = None
     timestamp: Any = None
     cwd: Any = None
@@ -63,7 +63,6 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
 
 
 _decode_record = msgspec.json.Decoder(_Record).decode
-_decode_message = msgspec.json.Decoder(_Message).decode
 
 
 def _read(log: Log, record: _Record) -> None:
@@ -88,7 +87,9 @@ def _message(log: Log, record: _Record) -> None:
     log.at(record.timestamp)
     if record.is_meta or record.is_api_error_message:
         return
-    content = _decode_message(record.message).content
+    if isinstance(record.message, str):
+        raise TypeError("only a notice has text for its message")
+    content = record.message and record.message.content
     if record.is_compact_summary:
         log.summary(_summary(text_of(content)))
     elif record.type == "assistant":
