@@ -6,7 +6,7 @@ from itertools import islice
 
 from ..text.redact import clean, excerpt, has_private
 from ..text.secret_values import CUT
-from .commands import runs_memdeck
+from .commands import prints_lines, runs_memdeck
 from .messages import FAILED, PASSED, Message
 from .transcript import COMMAND, READ, Call, Event
 
@@ -47,7 +47,7 @@ def cleaned(event: Event) -> Message | None:
         _ends(event.text, _LONGEST_INPUT),
         _tool_name(call.name),
         _ends(call.new_text, _LONGEST_INPUT),
-        "" if is_private else _output(call),
+        "" if is_private else _output(event.text, call),
         _outcome(call),
         call.exit_code,
     )
@@ -73,10 +73,10 @@ def _outcome(call: Call) -> str:
     return PASSED if is_known else ""
 
 
-def _output(call: Call) -> str:
+def _output(given: str, call: Call) -> str:
     """The head, the tail, and the lines between them that report an error."""
     output = call.output
-    if call.kind == READ:
+    if call.kind == READ or (not call.failed and prints_lines(given)):
         return _ends(output, _KEPT_READ)
     if len(output) <= _KEPT_OUTPUT or not any(pattern.search(output) for pattern in _ERRORS):
         return _ends(output, _KEPT_OUTPUT)

@@ -9,6 +9,7 @@ _REMEMBERED = 256  # commands; an agent runs the same few again and again
 _SEPARATOR = re.compile(r"&&|\|\|?|[;\n]|\$\(")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?>\s*/dev/null")
+_PRINTS_LINES = re.compile(r"""sed -n (['"]?)\d+,\d+p\1 \S+|nl -ba \S+ \| sed -n \S+""")
 _RUNNERS = frozenset("uv uvx npx run pipx tool env time sudo exec command python".split())
 _ASKING = frozenset(("-h", "--help", "--version"))
 _LOOKS = frozenset(
@@ -44,6 +45,11 @@ def only_looks(command: str) -> bool:
 def may_change(command: str) -> bool:
     """Whether it can be a step of a fix, unlike a look or a tool's report on itself."""
     return not _is_all(command, lambda words: _looks(words) or _reports(words))
+
+
+def prints_lines(command: str) -> bool:
+    """Whether it shows a stretch of a file, as agents do that have no tool for reading."""
+    return bool(_PRINTS_LINES.fullmatch(command))
 
 
 def is_piped(command: str) -> bool:

@@ -14,58 +14,22 @@ from contextlib import contextmanager
 import tantivy
 
 from ..store.errors import MemdeckError
-from ..text import words
 from . import messages
 from .database import Database, folder
-from .messages import SPEECH, Message
+from .messages import Searched
+from .splitting import Splitter
 
 TEXT = "text"
 NEAR = "near"
 """A turn of speech with the two before it, as an answer seldom repeats its question's words."""
-_FORMAT = "index-1-"  # another number makes every index be built again
+_FORMAT = "index-2-"  # another number makes every index be built again
 _WINDOW = 3
-_LONGEST_TURN = 3000  # characters of terms that a turn brings to a window
+_LONGEST_TURN, _LONGEST_LEAD = 3000, 400  # characters of a window's last turn, and of each other
 _MOST_WINDOWS = 64
-_LONGEST_WORD = 100
-_SHORTEST_ID = 7
-_MOST_WORDS = 300_000
-_PUNCTUATION = bytes(code for code in range(128) if not (chr(code).isalnum() or chr(code) in "_+#"))
-_CHUNKS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))  # + and # may end C++ and C#
 _HEAP = 48_000_000
 # Seconds between commits. The first hits come early, and then the wait grows, as each commit
 # leaves a segment that every search must visit.
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 20.0
-
-
-class _Terms(dict[bytes, str]):
-    """The terms of each chunk seen so far. Cutting bytes at ASCII punctuation is the fast part."""
-
-    def __missing__(self, chunk: bytes) -> str:
-        text = chunk.decode()
-        if chunk.isalnum() and chunk.islower() and len(chunk) <= _LONGEST_WORD:  # most new ones
-            found = words.stem(text)
-            if len(chunk) >= _SHORTEST_ID and not chunk.isalpha():
-                return found  # ids seldom recur, and would crowd out the words
-        else:
-            is_word = chunk.isascii() and text.isidentifier()
-            pieces: list[str] = []
-            for word in (text,) if is_word else words.split(text):
-                if len(word) <= _LONGEST_WORD or words.is_cjk(word[0]):
-                    whole, parts = words.analyse(word)
-                    pieces += (whole, *parts)
-            found = " ".join(pieces)
-        if len(self) > _MOST_WORDS:
-            self.clear()
-        if len(chunk) <= _LONGEST_WORD:
-            self[chunk] = found
-        return found
-
-    def of(self, text: str) -> str:
-        return " ".join(map(self.__getitem__, text.encode().translate(_CHUNKS).split()))
-
-
-def terms(text: str) -> list[str]:
-    return _Terms().of(text).split()
 
 
 def is_usable(db: Database) -> bool:
@@ -95,7 +59,7 @@ class Feeder:
 
     def __init__(self, db: Database, index: tantivy.Index, last: int, *, is_live: bool) -> None:
         self._db, self._is_live = db, is_live
-        self._terms = _Terms()
+        self._splitter = Splitter()
         self._windows: dict[int, list[str]] = {}
         """The turns with which recent blocks ended, for their sessions' next blocks."""
         self._writer = index.writer(_HEAP, 1)
@@ -112,7 +76,7 @@ class Feeder:
             WHERE id > ? AND id <= coalesce(?, 1 << 62) ORDER BY id LIMIT 50"""
         while rows := self._db.rows(sql, (self.last, newest)):
             for block, session, position, data in rows:
-                self._add(block, session, position, messages.unpack(data))
+                self._add(block, session, position, messages.searched(data))
             self.last = rows[-1][0]
             if self._is_live and time.monotonic() > self._due:
                 self.commit()
@@ -132,19 +96,19 @@ class Feeder:
     def close(self) -> None:
         self._writer.wait_merging_threads()
 
-    def _add(self, block: int, session: int, first: int, held: list[Message]) -> None:
+    def _add(self, block: int, session: int, first: int, held: list[Searched]) -> None:
         window = self._windows.pop(self._block_before(session, first), None)
-        for message in held:
+        for position, is_speech, content in held:
             document = tantivy.Document()
             document.add_integer("block", block)
             document.add_integer("session", session)
-            document.add_integer("position", message.position)
-            document.add_text(TEXT, found := self._terms.of(message.content))
-            if message.kind in SPEECH:
+            document.add_integer("position", position)
+            document.add_text(TEXT, found := self._splitter.indexed(content))
+            if is_speech:
                 if window is None:
                     window = self._turns_before(session, first)
-                window = [*window[1 - _WINDOW :], found[:_LONGEST_TURN]]
-                document.add_text(NEAR, " ".join(window))
+                document.add_text(NEAR, " ".join((*window, found[:_LONGEST_TURN])))
+                window = [*window[2 - _WINDOW :], found[:_LONGEST_LEAD]]
             self._writer.add_document(document)
         if len(self._windows) > _MOST_WINDOWS:
             self._windows.clear()
@@ -156,15 +120,15 @@ class Feeder:
         return self._db.value(f"{sql} LIMIT 1", (session, position)) or 0
 
     def _turns_before(self, session: int, position: int) -> list[str]:
-        turns: list[Message] = []
+        turns: list[bytes] = []
         for (data,) in self._db.rows(
             """SELECT data FROM blocks WHERE session = ? AND position < ?
             ORDER BY position DESC LIMIT ?""",
             (session, position, _WINDOW),
         ):
             if len(turns) < _WINDOW - 1:
-                turns[:0] = (m for m in messages.unpack(data) if m.kind in SPEECH)
-        return [self._terms.of(m.text[:_LONGEST_TURN]) for m in turns[1 - _WINDOW :]]
+                turns[:0] = (text for _, is_speech, text in messages.searched(data) if is_speech)
+        return [self._splitter.indexed(text)[:_LONGEST_LEAD] for text in turns[1 - _WINDOW :]]
 
 
 @contextmanager

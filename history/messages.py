@@ -20,6 +20,9 @@ CHANGES = ("edit", "write", "patch")
 Kind = Literal[
     "user", "assistant", "summary", "thinking", "command", "read", "edit", "write", "patch", "other"
 ]
+Searched = tuple[int, bool, bytes]
+"""A message's position, whether it is speech, and its content in UTF-8."""
+_SPEECH = [kind.encode() for kind in SPEECH]
 PASSED, FAILED = "passed", "failed"
 _BLOCK = 32_000  # bytes
 _LEVEL = 1  # two thirds of the default's time, for 4% more bytes
@@ -70,6 +73,14 @@ def pack(messages: Iterable[Message]) -> Iterator[tuple[int, bytes]]:
 
 def unpack(block: bytes) -> list[Message]:
     return list(map(_message, _rows(block)))
+
+
+def searched(block: bytes) -> list[Searched]:
+    """Much quicker than `unpack`."""
+    return [
+        (int(position), kind in _SPEECH, b"%b\n%b\n%b" % (text, new_text, output))
+        for position, _, kind, text, _, new_text, output, _, _ in _rows(block)
+    ]
 
 
 def of_session(db: Database, session: int) -> Iterator[Message]:

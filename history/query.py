@@ -7,7 +7,7 @@ from ..text import words
 from ..text.common import is_stop_word
 from ..text.escape import storable
 from ..text.secret_values import CUT
-from . import dates, index, verbs
+from . import dates, splitting, verbs
 
 _PART = 0.4  # the weight of an identifier's part, beside the whole
 _OTHER_FORM = 0.5  # the weight of `wrote`, where a question says `write`
@@ -29,7 +29,7 @@ class Query:
         pieces = text.translate(_PLAIN).split('"')
         self.phrases = [" ".join(p.lower().split()) for p in pieces[1:-1:2] if words.split(p)]
         """Each must be in the one message, whatever the letter case, spacing and typography."""
-        self.phrase_terms = [index.terms(p) for p in pieces[1:-1:2] if words.split(p)]
+        self.phrase_words = [splitting.of_phrase(p) for p in pieces[1:-1:2] if words.split(p)]
         typed = words.split(text)
         hashes = [word.lower() for word in typed if _is_hash(word.lower())]
         starred = [word for word in typed if f"{word}*" in text]
@@ -40,6 +40,8 @@ class Query:
         if begun and not words.is_cjk(begun[-1][0]):
             self.prefix = begun[-1].lower().replace("_", "")
         self.weights: dict[str, float] = {}
+        self.parts: dict[str, list[str]] = {}
+        """Those of each identifier, by its term."""
         telling = [word for word in typed if not is_stop_word(word)]
         for word in telling if telling or self.phrases else typed:
             whole, parts = words.analyse(word)
@@ -47,6 +49,8 @@ class Query:
                 self.weights.setdefault(part, _PART if whole else 1)
             if whole:
                 self.weights[whole] = 1
+            if whole and parts:
+                self.parts[whole] = list(map(words.fold, words.identifier_parts(word)))
         for form in verbs.other_forms(typed):
             self.weights.setdefault(words.stem(form), _OTHER_FORM)
         for start in {word[:size] for word in hashes for size in _SHORT_IDS}:
@@ -107,9 +111,17 @@ class Query:
                     break
                 start, end = (at, at + len(term)) if is_cjk else _word_at(text, at)
                 is_begun = term == self.prefix and lower.startswith(term, at)
+                is_begun = is_begun or begins(term, lower[at:end])
                 if is_cjk or is_begun or term in words.terms(text[start:end]):
                     found.append((start, end, term))
         return found
+
+
+def begins(term: str, word: str) -> bool:
+    """Whether a word goes on from a term where letters and digits meet, as `utf8mb4` from `utf8`."""
+    size = len(term)
+    is_longer = 2 < size < len(word) and word.startswith(term)
+    return is_longer and term[-1].isdigit() != word[size].isdigit() and not _is_hash(word)
 
 
 def _is_hash(word: str) -> bool:

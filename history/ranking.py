@@ -18,6 +18,7 @@ from ..store.clock import DAY
 from ..text import words
 from . import index
 from .database import Database
+from .forms import Forms, any_of
 from .index import NEAR, TEXT
 from .query import Query
 from .sessions import Session
@@ -27,7 +28,6 @@ _K1, _B = 1.2, 0.75
 _TITLE = 3  # messages that a word in a session's title counts as
 _AFTERWARDS = 7 * DAY  # for which a day's events are still talked of
 _MOST_TERMS = 24
-_MOST_COMPLETIONS = 6
 _BEST_MESSAGES = 100
 _FEW = 20  # sessions
 _HIT = 0.6  # of the score of a session's best message
@@ -48,13 +48,14 @@ class Ranker:
     def __init__(self, db: Database, query: Query, sessions: dict[int, Session]) -> None:
         opened = index.open_index(db)
         self._query, self._sessions = query, sessions
-        self._schema, self._searcher = opened.schema, opened.searcher()
+        self._forms = Forms(opened, query)
+        self._schema, self._searcher = opened.schema, self._forms.searcher
         self._weights = self._chosen_terms()
         self.rarity: dict[str, float] = {}
         self.best: dict[int, Match] = {}
         """The best message of those sessions whose best `fused` came across."""
-        self._phrases = list(self._phrase_queries())
-        self._any_term = {field: self._some_term(field) for field in (TEXT, NEAR)}
+        self._phrases = [each for held in query.phrase_words for each in self._forms.phrase(held)]
+        self._any_term = {field: self._forms.some(field, self._weights) for field in (TEXT, NEAR)}
 
     def whole_sessions(self) -> dict[int, float]:
         """BM25 in which a term counts once for each message, of every session that matches."""
@@ -64,7 +65,7 @@ class Ranker:
         usual = sum(sizes.values()) / (len(sizes) or 1) or 1
         scores: dict[int, float] = {}
         for term, weight in self._weights.items():
-            counts = self._counts(self._term(TEXT, term)) + self._in_titles(term)
+            counts = self._counts(self._forms.some(TEXT, {term: 1})) + self._in_titles(term)
             rarity = self.rarity[term] = log(
                 1 + (len(sizes) - len(counts) + 0.5) / (len(counts) + 0.5)
             )
@@ -101,7 +102,7 @@ class Ranker:
     def hits(self, members: Collection[int], limit: int) -> list[Match]:
         """The messages of these sessions that match about as well as the best, best first.
 
-        The index holds stems, so a message that is offered for a phrase may not have it exactly.
+        The index has no punctuation, so a message that is offered for a phrase may not have it.
         """
         matches = self._matches(self._search((TEXT,), members, limit))
         found = [match for match in matches if match.session in members]
@@ -112,15 +113,14 @@ class Ranker:
         groups = [
             tantivy.Query.disjunction_max_query(
                 [
-                    tantivy.Query.boost_query(self._term(field, each), weight * share)
+                    self._forms.some(field, {each: weight * share})
                     for each, share in (kin.get(term, {}) | {term: 1.0}).items()
                 ]
             )
             for field in (TEXT, NEAR)
             for term, weight in self._weights.items()
         ]
-        some = tantivy.Query.boolean_query([(Occur.Should, group) for group in groups])
-        found = self._within([(Occur.Must, some)], members, _BEST_MESSAGES)
+        found = self._within([(Occur.Must, any_of(groups))], members, _BEST_MESSAGES)
         return [match for match in self._matches(found) if match.session in members]
 
     def nearness(self, session: Session) -> float:
@@ -136,12 +136,9 @@ class Ranker:
         """The rarest terms, among them the commonest ends to an unfinished word."""
         weights = dict(self._query.weights)
         if len(prefix := self._query.prefix) > 1:
-            # A stem may be shorter than what has been typed of its word.
-            stems = [prefix[:-cut] for cut in (1, 2, 3) if len(prefix) - cut > 3]
-            found = self._searcher.terms_with_prefix(TEXT, prefix, limit=_MOST_COMPLETIONS)
-            for term in [term for term, _ in found] or stems:
+            for term in self._forms.completions(prefix):
                 weights.setdefault(term, 0.5)
-        counts = {t: _is_letter(t) or self._searcher.doc_freq(TEXT, t) for t in weights}
+        counts = {term: self._forms.count(term) for term in weights}
         # One that no message has may still be in a title.
         rarest = sorted(weights, key=lambda term: (not counts[term], counts[term]))
         return {term: weights[term] for term in rarest[:_MOST_TERMS]}
@@ -163,18 +160,6 @@ class Ranker:
             if title and term[:3] in title.lower() and term in words.terms(title):
                 counts[session.top] += _TITLE
         return counts
-
-    def _term(self, field: str, term: str) -> tantivy.Query:
-        if _is_letter(term):  # the index has pairs of them
-            return tantivy.Query.regex_query(self._schema, field, f"{term}.?|.{term}")
-        return tantivy.Query.term_query(self._schema, field, term, "freq")
-
-    def _some_term(self, field: str) -> tantivy.Query:
-        boosted = (
-            tantivy.Query.boost_query(self._term(field, term), weight)
-            for term, weight in self._weights.items()
-        )
-        return tantivy.Query.boolean_query([(Occur.Should, query) for query in boosted])
 
     def _search(self, fields: Sequence[str], members: Collection[int], limit: int) -> list[_Found]:
         """Best first. It may hold a few messages of other sessions."""
@@ -200,8 +185,7 @@ class Ranker:
     def _among(self, members: Collection[int]) -> tantivy.Query | None:
         """The cheapest query for these sessions; none if they are nearly all there are."""
         if len(members) <= _FEW:
-            each = (tantivy.Query.term_query(self._schema, "session", n) for n in members)
-            return tantivy.Query.boolean_query([(Occur.Should, query) for query in each])
+            return any_of([tantivy.Query.term_query(self._schema, "session", n) for n in members])
         if (
             sum(self._sessions[number].messages for number in members)
             > 0.9 * self._searcher.num_docs
@@ -216,15 +200,3 @@ class Ranker:
         best = dict(zip(self._column("session", worst_first), worst_first, strict=True))
         found = [best[session] for session in best if session in members]
         return {self._sessions[match.session].top: match for match in sorted(self._matches(found))}
-
-    def _phrase_queries(self) -> Iterator[tantivy.Query]:
-        for terms in self._query.phrase_terms:
-            if len(terms) > 1 and not any(map(_is_letter, terms)):
-                yield tantivy.Query.phrase_query(self._schema, TEXT, [*terms])
-            else:
-                yield from (self._term(TEXT, term) for term in terms)
-
-
-def _is_letter(term: str) -> bool:
-    """Whether it is one letter of a script without spaces."""
-    return len(term) == 1 and words.is_cjk(term)

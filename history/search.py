@@ -75,7 +75,7 @@ class Hit(Struct):
 class Results(Struct):
     hits: list[Hit]
     total: int = 0
-    """Sessions that match, before the limit. Many of a phrase are counted by its stems."""
+    """Sessions that match, before the limit. Many of a phrase are counted by its words."""
     elsewhere: int = 0
     """Those that would, in other projects."""
 
@@ -218,7 +218,7 @@ def _hit(
     counting: bool,
     meant: Match | None = None,
 ) -> Hit | None:
-    """None if the session has a phrase only in another form. `meant` is the message to show."""
+    """None if the session has a phrase only with other punctuation. `meant` is the message to show."""
     session = known[top]
     for matches in _offers(ranker, known, top, counting):
         shown = [meant, *(m for m in matches if m[1:] != meant[1:])] if meant else matches

@@ -5,16 +5,20 @@ import shlex
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import pytest
 from history_cases import DAY, found
 from history_cases import other as other
 from history_cases import past as past
 
-from memdeck.history import dates, indexing, search
+from memdeck.history import database, dates, index, indexing, search
+from memdeck.history.forms import Forms
 from memdeck.history.query import Query
 from memdeck.store import clock
 from memdeck.store.errors import MemdeckError
+from memdeck.text.plain import PLAIN_WORDS
+from memdeck.text.words import stem
 
 
 def day(text):
@@ -28,7 +32,19 @@ def day(text):
         ("I rewrote it yesterday", "when did we rewrite that?"),
         ("see loadTenantConfig", "tenant"),
         ("see load_tenant_config", "loadTenantConfig"),
+        ("see loadTenantConfig", "load_tenant_config"),
+        ("see getHTTPServer", "http"),
+        ("it is on GitHub", "github"),
+        ("the JavaScript file", '"the javascript file"'),
+        ("the javascript file", '"the JavaScript file"'),
+        ("call load_tenant now", '"call load_tenant now"'),
+        ("a new OAuth2Client", "oauth"),
+        ("a new OAuth2Client", "OAuth2"),
+        ("the utf8mb4 charset", "utf8"),
+        ("ÉCOLE fermée", "ecoles"),
+        ("it ends…here", "here ends"),
         ("written in C++", "C++"),
+        ("written in C#", "c#"),
         ("in src/x.py and ns::f", "src/x.py"),
         ("重启redis之后恢复", "redis"),
         ("支付网关触发熔断后排队", "熔断"),
@@ -49,6 +65,42 @@ def test_what_a_query_finds(past, store, said, query):
     past("right").user("hello").reply(said)
     past("wrong").user("unrelated chatter")
     assert found(store, query) == ["right"]
+
+
+def test_a_word_is_found_by_every_word_with_its_stem(past, store):
+    endings = "s es ed ing ly er ness ful y ies ied ility ibility ation ational izing ement ously"
+    bases = random.Random(2).sample(sorted(PLAIN_WORDS), 150) + "us tr go ab sens hop ski".split()
+    said = {base + ending for base in bases for ending in ["", *endings.split()]}
+    past("s").user(" ".join(sorted(said)))
+    indexing.refresh()
+    with database.reading() as db:
+        forms = Forms(index.open_index(db), Query(""))
+        families = Counter(map(stem, said))
+        counts = {term: forms.count(term) for term in families if len(term) > 1}
+    assert max(families.values()) > 8
+    assert counts == {term: families[term] for term in counts}
+
+
+def test_a_rare_form_weighs_no_more_than_its_stem(past, store):
+    for number in range(8):
+        past(f"usual{number}").user("deploy it")
+    past("rare form").user("deploying it")
+    past("rare word").user("canary it")
+    past("second").user("canary it")
+    assert set(found(store, "deploy canary")[:2]) == {"rare word", "second"}
+
+
+@pytest.mark.parametrize("query", ["retry_budget", "retryBudget", "retry_bud"])
+def test_an_identifier_outranks_its_parts_apart(past, store, query):
+    past("apart").user("budget, bud, retry")
+    past("whole").user("we raised the retry_budget of the nightly job")
+    indexing.refresh()
+    assert search.search(store, query, typing=True).hits[0].session.id == "whole"
+
+
+def test_a_word_does_not_find_a_hash_that_starts_with_it(past, store):
+    past("s").user("reverted add3f2a1")
+    assert found(store, "add") == []
 
 
 def test_any_text_is_a_query(past, store):

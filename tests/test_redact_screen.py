@@ -12,6 +12,8 @@ from memdeck.text.secret_places import NAME_ENDINGS, named_values
 from memdeck.text.secret_screen import Screen
 
 GLUE = [*" \n\t\"'`\\=:：_-.,;|([@/$&?<>İ0", "", "", "\\n", ": ", " = ", " is ", '": "', "64"]
+PROSE = "is was to for of on changed set now the value bearer basic token login machine a".split()
+HIDDEN = ["<private>", "<PRIVATE>", "\x1b[1m", "\x9b1m", "\\e[1m", "\\u001b[0m", "\0", "\udc80"]
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,8 @@ def samples(random):
     places += [f"{name}{flag}a:§" for name, flags in known.PASSWORD_FLAGS.items() for flag in flags]
     places += ["x IDENTIFIED BY '§'", "SET PASSWORD FOR b = '§'", "--cookie 'a=§'", "| pw | § |"]
     places += ["kind: Secret\ndata:\n  dsn: §", "url,user,password\na.example,bob,§", "acme_§§"]
+    places += ["docker login -p §", "machine a.example login bob password swordfish is it"]
+    places += ["run --password swordfish now", "the token for my own server is §"]
     found = [place.replace("§", fill("{a20}7{a3}", random)) for place in places]
     tables = (known.TOKENS, known.LONE_TOKENS, known.WEBHOOKS)
     for prefixes, alphabet, least in (shape for table in tables for shape in table.values()):
@@ -44,7 +48,9 @@ def made_up_name(random):
     middle = random.choice(["", "", "_", "-x-"])
     name = random.choice(["", "db_", "?", "--"]) + random.choice(known.NAME_HINTS) + middle + ending
     name = random.choice([str, str.upper, str.title])(name)
-    return name + "".join(random.choices(GLUE, k=random.randint(0, 2))) + fill("{a24}", random)
+    link = random.choice(["", " ".join(["", *random.choices(PROSE, k=random.randint(1, 3)), ""])])
+    link += "".join(random.choices(GLUE, k=random.randint(0, 2)))
+    return name + link + random.choice([fill("{a24}", random), "swordfish and", "hunter22 x"])
 
 
 def damaged(text, random):
@@ -76,6 +82,19 @@ def test_the_chosen_rules_find_what_all_rules_find(screen):
     assert useful == set(redact.RULES)
 
 
+def test_an_excerpt_is_the_same_with_the_screen(screen, monkeypatch):
+    random = Random(2)
+    cases = []
+    for text in texts(2, 1000):
+        at = random.randrange(len(text) + 1)
+        text = text[:at] + random.choice(["", random.choice(HIDDEN)]) + text[at:]
+        cases.append((text, random.choice([20, 2000])))
+    expected = [redact.excerpt(*case, both_ends=True) for case in cases]
+    monkeypatch.setattr(redact, "_screen", screen)
+    assert [redact.excerpt(*case, both_ends=True) for case in cases] == expected
+    assert 100 < sum(screen.is_clean(text) for text, _ in cases) < len(cases) - 100
+
+
 def test_a_name_that_repeats_between_other_hints_is_still_judged(screen):
     cells = ["token", "signs"] * 60
     row = ["-"] * 120
@@ -87,3 +106,4 @@ def test_a_name_that_repeats_between_other_hints_is_still_judged(screen):
 
 def test_everyday_text_needs_no_rule(screen):
     assert screen.rules("tests/test_keys.py::test_signals[2] PASSED; the author ate a cookie") == []
+    assert screen.is_clean("the token expired after login, so widapi sends a new key.")

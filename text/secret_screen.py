@@ -79,8 +79,8 @@ def _triggers() -> dict[Rule | str | None, list[str]]:
             for prefix in prefixes.split()
         ]
         + [
-            _one_of(prefixes.split()) + _run(alphabet, known.SHORTEST_BODY)
-            for prefixes, alphabet, _ in known.LONE_TOKENS.values()
+            _one_of(prefixes.split()) + _run(alphabet, least)
+            for prefixes, alphabet, least in known.LONE_TOKENS.values()
         ],
         manifest_values: [rf"""kind[\\"']*:[\\"' ]*{known.MANIFEST_KIND}"""],
         shapes.private_keys: _exact(known.KEY_LABEL),

@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 
 _SEPARATORS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
 _SPELLED_OUT = (("c++", "cpp"), ("C++", "cpp"), ("c#", "csharp"), ("C#", "csharp"))
-_porter = connection.fts5_tokenizer(
-    "porter", ["unicode61", "remove_diacritics", "2", "categories", "L* N* M* Co"]
-)
+_FOLDING = ["remove_diacritics", "2", "categories", "L* N* M* Co"]
+_unicode = connection.fts5_tokenizer("unicode61", _FOLDING)
+_porter = connection.fts5_tokenizer("porter", ["unicode61", *_FOLDING])
 _AS_QUERY = apsw.FTS5_TOKENIZE_QUERY
 _stems: dict[str, str] = {}
 _MOST_STEMS = 200_000
+_MOST_CHARACTERS = 50_000
 
 Word = tuple[str, list[str]]
 """A word's own term, and the terms of its parts if it is an identifier or a run of CJK."""
@@ -37,6 +38,25 @@ def is_cjk(char: str) -> bool:
     )
 
 
+class _Spaced(dict[int, str]):
+    """Each character seen so far: a space if it is in no word, and between tabs if it is CJK."""
+
+    def __missing__(self, code: int) -> str:
+        import unicodedata
+
+        char = chr(code)
+        is_mark = unicodedata.category(char)[0] == "M" and not "\ufe00" <= char <= "\ufe0f"
+        if not (char.isalnum() or char == "_" or is_mark):  # an emoji's selector is no mark
+            char = " "
+        if len(self) > _MOST_CHARACTERS:
+            self.clear()
+        self[code] = found = f"\t{char}\t" if is_cjk(char) else char
+        return found
+
+
+_spaced = _Spaced()
+
+
 def normalize(text: str) -> str:
     """Give full-width letters, half-width kana and composed accents one spelling."""
     if text.isascii():
@@ -46,14 +66,23 @@ def normalize(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
+def fold(word: str) -> str:
+    """The form that `Café` and `cafe` share."""
+    return word.lower() if word.isascii() else _through(_unicode, word)
+
+
+def _through(tokenizer: apsw.FTS5Tokenizer, word: str) -> str:
+    tokens: Any = tokenizer(
+        word.encode(), _AS_QUERY, None, include_offsets=False, include_colocated=False
+    )
+    return "".join(tokens)
+
+
 def stem(word: str) -> str:
     """The form that `deploy`, `Deploys` and `deployed` share."""
     found = _stems.get(word)
     if found is None:
-        tokens: Any = _porter(
-            word.encode(), _AS_QUERY, None, include_offsets=False, include_colocated=False
-        )
-        found = "".join(tokens)
+        found = _through(_porter, word)
         if word.isalpha():  # ids and numbers would crowd out the words
             if len(_stems) > _MOST_STEMS:
                 _stems.clear()
@@ -66,10 +95,9 @@ def split(text: str) -> list[str]:
     text = normalize(text)
     for name, spelling in _SPELLED_OUT:
         text = text.replace(name, spelling)
-    chunks = text.translate(_SEPARATORS).split()
     if text.isascii():
-        return chunks
-    return [word for chunk in chunks for word in _split_scripts(chunk)]
+        return text.translate(_SEPARATORS).split()
+    return text.translate(_spaced).replace("\t\t", "").split()
 
 
 def analyse(word: str) -> Word:
@@ -104,26 +132,6 @@ def content_terms(text: str) -> dict[str, str]:
             if term and not (parts and is_stop_word(term)):
                 found.setdefault(term, word if whole else term)
     return found
-
-
-def _split_scripts(chunk: str) -> list[str]:
-    import unicodedata
-
-    if chunk.isascii():
-        return [chunk]
-    spaced = []
-    was_cjk = False
-    for char in chunk:
-        if char.isalnum() or char == "_" or _is_mark(unicodedata.category(char), char):
-            spaced.append(char if is_cjk(char) == was_cjk else " " + char)
-            was_cjk = is_cjk(char)
-        else:
-            spaced.append(" ")
-    return "".join(spaced).split()
-
-
-def _is_mark(category: str, char: str) -> bool:
-    return category[0] == "M" and not "\ufe00" <= char <= "\ufe0f"  # not an emoji's selector
 
 
 def identifier_parts(word: str) -> list[str]:
