@@ -70,9 +70,11 @@ class Forms:
     def _identifier(self, field: str, term: str) -> tantivy.Query:
         """Its parts in a row, which is all that the index has of one in snake case."""
         parts = self._query.parts[term]
+        is_unfinished = "".join(parts) == self._query.prefix
         if field != TEXT:  # which alone has positions
-            return tantivy.Query.boolean_query([(Occur.Must, self.word(field, p)) for p in parts])
-        if "".join(parts) == self._query.prefix:
+            each = [self.word(field, part) for part in parts[: -is_unfinished or None]]
+            return tantivy.Query.boolean_query([(Occur.Must, query) for query in each])
+        if is_unfinished:
             return tantivy.Query.phrase_prefix_query(self._schema, field, [*parts])
         return tantivy.Query.phrase_query(self._schema, field, [*parts])
 

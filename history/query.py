@@ -118,7 +118,7 @@ class Query:
 
 
 def begins(term: str, word: str) -> bool:
-    """Whether a word goes on from a term where letters and digits meet, as `utf8mb4` from `utf8`."""
+    """Whether a word goes on from a term where letters meet digits: `utf8mb4` from `utf8`."""
     size = len(term)
     is_longer = 2 < size < len(word) and word.startswith(term)
     return is_longer and term[-1].isdigit() != word[size].isdigit() and not _is_hash(word)

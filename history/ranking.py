@@ -136,8 +136,9 @@ class Ranker:
         """The rarest terms, among them the commonest ends to an unfinished word."""
         weights = dict(self._query.weights)
         if len(prefix := self._query.prefix) > 1:
-            for term in self._forms.completions(prefix):
-                weights.setdefault(term, 0.5)
+            for start in (prefix, *self._query.parts.get(words.stem(prefix), [])[-1:]):
+                for term in self._forms.completions(start):
+                    weights.setdefault(term, 0.5)
         counts = {term: self._forms.count(term) for term in weights}
         # One that no message has may still be in a title.
         rarest = sorted(weights, key=lambda term: (not counts[term], counts[term]))

@@ -218,7 +218,7 @@ def _hit(
     counting: bool,
     meant: Match | None = None,
 ) -> Hit | None:
-    """None if the session has a phrase only with other punctuation. `meant` is the message to show."""
+    """None if it has a phrase only with other punctuation. `meant` is the message to show."""
     session = known[top]
     for matches in _offers(ranker, known, top, counting):
         shown = [meant, *(m for m in matches if m[1:] != meant[1:])] if meant else matches

@@ -13,10 +13,9 @@ _DOMAINS = (".com", ".net", ".io", ".internal")
 _EPHEMERAL = 32768  # the first port that a system hands out at random
 _HEX = "0123456789abcdef"
 _PUNCTUATION = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
+_PUNCTUATION |= dict.fromkeys(map(ord, "‘’“”"), " ")  # as gcc quotes in a UTF-8 locale
 # `A` for a capital or `_`, `a` for another letter or a digit, and a space for the rest.
-_KINDS = bytes(
-    ord(_PUNCTUATION.get(code, "A" if 65 <= code <= 95 else "a")) for code in range(256)
-)
+_KINDS = bytes(ord(_PUNCTUATION.get(code, "A" if 65 <= code <= 95 else "a")) for code in range(256))
 
 
 def command_key(command: str) -> str:
@@ -115,10 +114,14 @@ def _is_summary(line: str) -> bool:
 
 
 def _without_folders(chunk: str) -> str:
-    path = chunk.lstrip("'\"`([")
-    if path.startswith(("/", "~/")) or path[1:3] == ":\\":
-        return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
-    return chunk
+    """Of a relative path, only where a line's number follows: `@acme/pay.js` is a name."""
+    if "/" not in chunk and "\\" not in chunk:
+        return chunk
+    path = chunk.lstrip("'\"`([‘“")
+    name = path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    is_absolute = path.startswith(("/", "~/")) or path[1:3] == ":\\"
+    has_line = name.replace("(", ":").partition(":")[2][:1].isdigit() and "://" not in path
+    return name if is_absolute or has_line else chunk
 
 
 def _port(chunks: list[str], at: int) -> str:

@@ -5,7 +5,7 @@ from ..text import words
 _LONGEST_WORD = 100
 _MOST_CHUNKS = 100_000
 _PLAIN = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
-# `A` for what may call for more than lower case: a capital, another script, or the end of C++ or C#.
+# `A` for what may need more than lower case: a capital, another script, or the end of C++ or C#.
 _KINDS = bytes(
     ord("A" if c > 127 or chr(c).isupper() or c in b"+#" else "a" if chr(c).isalnum() else " ")
     for c in range(256)

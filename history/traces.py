@@ -13,8 +13,14 @@ from .signatures import identifiers
 _READ = 10_000  # characters of a message; beyond that it is a paste
 _MOST_NAMES = 30
 _NOTE = 180
-_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,5}\b(?![.(]\w|\()")
-_PATH_BACKWARDS = re.compile(r"[\w./\\~@+-]{2,200}")
+_BUILD_FILES = "Docker Container Make Jenkins Gem Rake Proc Vagrant Just just Caddy Pip Pod".split()
+# Each starts with a literal, which is far quicker to seek than a choice.
+_PATH_ENDS = (
+    re.compile(r"\.(?<=[\w./\\~@+-]{2}\.)[a-z][a-z0-9]{0,5}\b(?![.(]\w|\()"),  # .py
+    re.compile(r"\.(?<![^\s`'\"/(]\.)[a-z]{3}[\w-]*(?:\.[a-z]+)*+(?![\w/(])"),  # .env.example
+    re.compile(rf"file(?:{'|'.join(f'(?<={name}file)' for name in _BUILD_FILES)})\b(?![./]\w)"),
+)
+_PATH_BACKWARDS = re.compile(r"[\w./\\~@+-]{0,200}")
 _TO_SENTENCE = re.compile(r".*(?:[.?!] |[。\n])", re.S)
 _TOUCHING = (*CHANGES, "read")
 
@@ -50,7 +56,10 @@ def record(db: Database, session: int, place: Place, messages: Iterable[Message]
     db.executemany(
         """INSERT INTO mentions VALUES (?1, ?2, ?3, ?4, ?5)
         ON CONFLICT DO UPDATE SET times = times + ?3, time = ?4, note = ?5""",
-        [(session, word, t.mentions, t.time, _sentence(t.text, t.word)) for word, t in words.items()],
+        [
+            (session, word, t.mentions, t.time, _sentence(t.text, t.word))
+            for word, t in words.items()
+        ],
     )
     db.executemany(
         """INSERT INTO touches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
@@ -64,12 +73,13 @@ def record(db: Database, session: int, place: Place, messages: Iterable[Message]
 
 
 def _paths(text: str) -> list[str]:
-    """Words that end like a file's name. Each is read backwards from its extension."""
+    """Words that end like a file's name. Each is read backwards from that end."""
     found = []
-    for extension in _EXTENSION.finditer(text):
-        before = text[max(extension.start() - 200, 0) : extension.start()]
-        if (name := _PATH_BACKWARDS.match(before[::-1])) and not name[0].endswith("//"):
-            found.append(name[0][::-1] + extension[0])
+    for pattern in _PATH_ENDS:
+        for end in pattern.finditer(text):
+            before = text[max(end.start() - 200, 0) : end.start()]
+            if (name := _PATH_BACKWARDS.match(before[::-1])) and not name[0].endswith("//"):
+                found.append(name[0][::-1] + end[0])
     return list(dict.fromkeys(found))
 
 

@@ -11,7 +11,7 @@ from history_cases import other as other
 from history_cases import past as past
 from test_hook_imports import SLOW
 
-from memdeck.history import commands, fixes, indexing, lookups, signatures
+from memdeck.history import commands, fixes, indexing, lookups, search, signatures
 from memdeck.store.files import history_path
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +31,9 @@ def mend(session, error=MISSING, command="pytest -q"):
     ("one", "two"),
     [
         ("/home/a/x.go:9:2: undefined: Pay", "/tmp/b/x.go:31:7: undefined: Pay"),
+        ("src/a.ts(12,5): error TS2304: no Foo", "lib\\a.ts(3,1): error TS2304: no Foo"),
+        ("./pay/x.go:9:2: undefined: Pay", "x.go:31:7: undefined: Pay"),
+        ("a.c:1:2: error: ‘foo’ undeclared", "a.c:1:2: error: 'foo' undeclared"),
         ("timed out after 3.2s (id 9fe01ab2)", "timed out after 10s (id c41d07aa)"),
         (f"\x1b[31mE   {MISSING}\x1b[0m\n=== 1 error in 0.2s ===", MISSING),
         (f"Traceback:\n  except KeyError:\n{MISSING}", MISSING),
@@ -52,6 +55,8 @@ def test_one_error_has_one_signature(one, two):
     ("one", "two"),
     [
         (MISSING, MISSING.replace("yaml", "toml")),
+        ("Cannot find module '@acme/pay'", "Cannot find module '@other/pay'"),
+        ("no route to https://a.example/v1:1", "no route to https://b.example/v1:1"),
         ("HTTP 404 from the registry", "HTTP 500 from the registry"),
         ("a.ts(1,2): error TS2304: no", "a.ts(1,2): error TS2305: no"),
     ],
@@ -65,6 +70,27 @@ def test_a_fix_is_what_came_between_the_failure_and_the_pass(past, cli, error):
     mend(past("s"), error)
     [row] = cli("history", "fix", error, "--json").data
     assert (row["error"], row["fix"], row["session"]) == (error, "ran `uv add pyyaml`", "s")
+
+
+@pytest.mark.parametrize(
+    ("said", "marks"),
+    [
+        ("The user doesn't want to proceed with this tool use.", {}),
+        ("<tool_use_error>Cancelled: parallel tool call</tool_use_error>", {}),
+        ("This command requires approval", {"toolDenialKind": "user-rejected"}),
+    ],
+)
+def test_a_command_that_was_stopped_has_not_failed(past, cli, said, marks):
+    for name in ("one", "two"):
+        session = past(name)
+        call = {"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": "make deploy"}}
+        result = {"type": "tool_result", "tool_use_id": "c", "content": said, "is_error": True}
+        session.add("assistant", [call])
+        session.write({"type": "user", "message": {"content": [result]}} | marks)
+        session.run("git tag v1").run("make deploy")
+    assert cli("history", "friction", "--json").data == []
+    assert cli("history", "fix", said, "--json").data == []
+    assert [m.outcome for m in search.read(None, "one").messages] == ["", "passed", "passed"]
 
 
 def test_a_fix_is_found_from_a_part_or_from_a_whole_output(past, cli):

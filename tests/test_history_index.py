@@ -314,3 +314,19 @@ def test_a_moved_repository_keeps_its_history(past, project, store, user, indexe
     (project / ".git").mkdir(parents=True)
     indexing.refresh(rebuild=True)
     assert (found(moved, "ledger"), found(Store.at(str(project)), "ledger")) == (["s"], [])
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "size"),
+    [
+        ("sed -n '1,240p' src/pay.py", 0, 600),
+        ("nl -ba src/pay.py | sed -n '1,240p'", 0, 600),
+        ("sed -n '1,240p' src/pay.py", 2, 2000),
+        ("make | sed -n 1,240p", 0, 2000),
+        ("sed -n 1,9p a.py && make", 0, 2000),
+    ],
+)
+def test_a_stretch_of_a_file_is_kept_as_a_read_is(past, command, status, size):
+    past("s").run(command, NOISE * 3, status)
+    indexing.refresh()
+    assert [len(message.output) for message in search.read(None, "s").messages] == [size]

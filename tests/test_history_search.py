@@ -92,7 +92,7 @@ def test_a_rare_form_weighs_no_more_than_its_stem(past, store):
 
 @pytest.mark.parametrize("query", ["retry_budget", "retryBudget", "retry_bud"])
 def test_an_identifier_outranks_its_parts_apart(past, store, query):
-    past("apart").user("budget, bud, retry")
+    past("apart").user("the budget of a retry")
     past("whole").user("we raised the retry_budget of the nightly job")
     indexing.refresh()
     assert search.search(store, query, typing=True).hits[0].session.id == "whole"
@@ -361,6 +361,14 @@ def test_blame_takes_a_folder_or_a_path_as_it_is_pasted(past, cli, project, path
             rows = cli("history", "blame", path, *scope, "--json").data
             assert [(row["session"], row["path"]) for row in rows] == [("editor", "src/pay.py")]
         (project / "src").mkdir(exist_ok=True)
+
+
+@pytest.mark.parametrize("path", ["Dockerfile", "ops/Makefile", ".env.example", "web/.gitignore"])
+def test_a_file_without_an_extension_is_discussed_too(past, cli, path):
+    past("s").user(f"look at `{path}`, and then at {path}.").user("the profile of x().envelope")
+    assert [row["path"] for row in cli("history", "blame", path, "--json").data] == [path]
+    for word in ("profile", ".envelope"):
+        assert cli("history", "blame", word, "--json").data == []
 
 
 def test_blame_names_the_file_that_it_means(past, cli, project):

@@ -28,6 +28,7 @@ from reader_cases import (
 
 from memdeck.history.agents import AGENTS
 from memdeck.history.readers import read_file
+from memdeck.history.readers.log import Log
 from memdeck.history.readers.values import absolute, seconds
 from memdeck.history.sources import discover, reader_of
 
@@ -64,6 +65,11 @@ def test_every_reader_of_every_agent_has_a_case():
     assert len(AGENTS) >= 50
 
 
+def slash(name, given):
+    tags = {"command-message": name, "command-name": name, "command-args": given}
+    return "\n".join(f"<{tag}>{inner}</{tag}>" for tag, inner in tags.items())
+
+
 @pytest.fixture
 def read(tmp_path):
     return lambda *records: events("claude", write(tmp_path / "s1.jsonl", lines(*records)))
@@ -73,6 +79,15 @@ def read(tmp_path):
     ("content", "fields", "kept"),
     [
         ("<command-name>/clear</command-name>", {}, None),
+        (slash("/clear", ""), {}, None),
+        (slash("/model", "opus"), {}, None),
+        (slash("/audit", "the heron\nmodule"), {}, "/audit the heron\nmodule"),
+        (slash("fix-issue", "123"), {}, "/fix-issue 123"),
+        (
+            "half \ud83d an emoji, \ude00, 😀, \\ud83d",
+            {},
+            "half \ufffd an emoji, \ufffd, 😀, \\ud83d",
+        ),
         ("<task-notification>Done</task-notification>", {}, None),
         ("[Request interrupted by user]", {}, None),
         ("From a skill", {"isMeta": True}, None),
@@ -87,6 +102,20 @@ def read(tmp_path):
 )
 def test_only_what_a_person_typed_is_the_user(read, content, fields, kept):
     assert [event.text for event in read(claude("user", content, **fields))] == [kept] * bool(kept)
+
+
+def test_a_byte_order_mark_costs_no_line(tmp_path):
+    content = b"\xef\xbb\xbf" + lines(claude("user", "One"), claude("user", "Two"))
+    found = events("claude", write(tmp_path / "s1.jsonl", content.replace(b"\n", b"\r\n")))
+    assert [event.text for event in found] == ["One", "Two"]
+
+
+@pytest.mark.parametrize(("status", "failed"), [("error", True), ("cancelled", False)])
+def test_a_status_tells_a_stopped_command_from_a_failed_one(status, failed):
+    log = Log("gemini", "s1")
+    log.did("shell", {"command": "make"}, "no", status)
+    log.did("edit", {"path": "a.py", "new_text": "b"}, "no", status)
+    assert [event.call.failed for event in log.events] == [failed, True]
 
 
 def test_a_prompt_typed_mid_turn_is_the_user_and_leaves_the_call_open(read):

@@ -43,7 +43,7 @@ def _continue_item(log: Log, item: dict[str, Any]) -> None:
         call_id = tool_call(log, state["toolCall"])
         if (status := state.get("status")) in ("done", "errored", "canceled"):
             output = [string(part, "content") for part in listed(state, "output")]
-            log.result(call_id, output, status != "done")
+            log.result(call_id, output, status != "done" and status)
     log.summary(item.get("conversationSummary"))
 
 

@@ -11,8 +11,8 @@ from .drivers import Document, Lines
 from .exits import Exit, first_line
 from .files import records, sidecar
 from .injected import inside
-from .log import Log
-from .values import string, text_of
+from .log import DECLINED, Log
+from .values import decoder, string, text_of
 
 EXIT = Exit(
     first_line("Exit code %d"), flagged=True, unfinished=("Command running in background with ID",)
@@ -57,12 +57,13 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
     is_sidechain: Any = False
     is_compact_summary: Any = False
     is_api_error_message: Any = False
+    tool_denial_kind: Any = None
     summary: Any = None
     ai_title: Any = None
     custom_title: Any = None
 
 
-_decode_record = msgspec.json.Decoder(_Record).decode
+_decode_record = decoder(_Record)
 
 
 def _read(log: Log, record: _Record) -> None:
@@ -90,6 +91,9 @@ def _message(log: Log, record: _Record) -> None:
     if isinstance(record.message, str):
         raise TypeError("only a notice has text for its message")
     content = record.message and record.message.content
+    if record.tool_denial_kind and isinstance(content, list):
+        for block in content:
+            log.result(block.get("tool_use_id"), block.get("content"), DECLINED)
     if record.is_compact_summary:
         log.summary(_summary(text_of(content)))
     elif record.type == "assistant":

@@ -9,7 +9,7 @@ from . import responses
 from .drivers import Document, Lines
 from .files import document, records
 from .log import Log
-from .values import decode, dig, listed, mapping, seconds, string, text_of
+from .values import decode, decoder, dig, listed, mapping, seconds, string, text_of
 
 _COPY = "copy"
 _SECONDS_TO_COPY = 5
@@ -48,7 +48,7 @@ class _Record(msgspec.Struct, gc=False):
     metadata: Any = None
 
 
-_decode_record = msgspec.json.Decoder(_Record).decode
+_decode_record = decoder(_Record)
 
 
 def _decode(line: bytes) -> object:
@@ -106,7 +106,7 @@ def _is_copied(log: Log, moment: object, payload: _Payload) -> bool:
 
 def _scripted(log: Log, item: dict[str, Any]) -> None:
     """What a script did is recorded exactly, and takes the place of what its text suggests."""
-    failed = item.get("status") in ("failed", "declined")
+    failed = item.get("status") in ("failed", "declined") and item["status"]
     match item:
         case {"type": "CommandExecution", "command": command}:
             log.forget(log.memo.get(f"process {item.get('process_id')}") or log.memo.get("script"))

@@ -61,7 +61,8 @@ def _bubble(log: Log, bubble: dict[str, Any]) -> None:
         call_id = log.call(tool.get("toolCallId"), tool["name"], given)
         if "result" in tool or tool.get("status") in ("completed", "error"):
             output, code = structured(tool.get("result") or tool.get("error"))
-            log.result(call_id, output, tool.get("status") in ("error", "cancelled"), code)
+            status = tool.get("status")
+            log.result(call_id, output, status in ("error", "cancelled") and status, code)
 
 
 def _workspaces(storage: Path) -> Iterator[tuple[str, str]]:

@@ -70,7 +70,8 @@ def _chat_message(log: Log, message: dict[str, Any]) -> None:
         for call in calls:
             call_id = log.call(call.get("id"), call.get("name"), call.get("args"))
             if response := mapping(call, "result.0.functionResponse.response"):
-                _response(log, call_id, response, call.get("status") in ("error", "cancelled"))
+                status = call.get("status")
+                _response(log, call_id, response, status in ("error", "cancelled") and status)
 
 
 def _parts(log: Log, role: object, content: object, *, with_calls: bool = True) -> None:
@@ -93,7 +94,7 @@ def _parts(log: Log, role: object, content: object, *, with_calls: bool = True) 
     log.user(texts)
 
 
-def _response(log: Log, call_id: object, response: dict[str, Any], failed: bool = False) -> None:
+def _response(log: Log, call_id: object, response: dict[str, Any], failed: object = False) -> None:
     text = without_additions(text_of(response.get("output") or response.get("error"))).rstrip()
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     log.result(call_id, text, failed or "error" in response)

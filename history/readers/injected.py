@@ -5,11 +5,14 @@ import re
 from ...text.frames import without_frames, without_spans
 from ...text.redact import has_private
 
+# A slash command, whose arguments are a prompt unless they only direct the client.
+_COMMAND_STARTS = ("<command-name>", "<command-message>")
+_OWN_COMMANDS = """/add-dir /compact /config /effort /mcp /model /permissions /plugin /rename
+    /resume /theme""".split()
 # A message that starts like this is wholly the client's.
 _STARTS = (
     # Claude Code and the agents modelled on it
-    "<command-name>",
-    "<command-message>",
+    *_COMMAND_STARTS,
     "<local-command-",
     "<task-notification>",
     "<bash-stdout>",
@@ -54,6 +57,9 @@ def without_additions(text: str) -> str:
 def typed(text: str) -> str:
     """What is left of a user message without the text that no person wrote."""
     text = without_additions(text).strip()
+    if text.startswith(_COMMAND_STARTS) and (given := inside(text, "command-args") or "").strip():
+        name = "/" + (inside(text, "command-name") or "").removeprefix("/")
+        return "" if name in _OWN_COMMANDS else f"{name} {given}".strip()
     return "" if text.startswith(_STARTS) else text
 
 

@@ -35,7 +35,7 @@ class Steps:
 
 def _step(log: Log, step: dict[str, Any]) -> None:
     log.at(step["time"])
-    failed = step.get("status") in ("FAILED", "CANCELED")
+    failed = step.get("status") in ("FAILED", "CANCELED") and step["status"]
     match step["kind"]:
         case "Prompt":
             log.user(step["text"])

@@ -28,6 +28,13 @@ from .values import MALFORMED, plain_path, seconds, text_of
 MOST_UNANSWERED = 64
 _CALL = "call "
 _WAS_EXCLUDED = "was excluded"
+DECLINED = "declined"
+# How agents mark a call that the user or the client stopped: by its status, or in its result.
+_STOPPED = (DECLINED, "cancelled", "canceled", "CANCELED")
+_STOPPED_STARTS = (
+    *("The user doesn't want to", "<tool_use_error>", "Permission to use", "[Request interrupted"),
+    *("The user denied", '{"status":"denied"', "The user rejected", "Tool execution aborted"),
+)
 
 
 class Log:
@@ -162,7 +169,10 @@ class Log:
     def result(
         self, call_id: object, content: object, failed: object = False, exit_code: object = None
     ) -> None:
-        """Close a call. A result whose call is unknown may be memdeck's own, and is dropped."""
+        """Close a call. A result whose call is unknown may be memdeck's own, and is dropped.
+
+        `failed` may be the call's status. A command that was stopped neither fails nor passes.
+        """
         event = self.forget(call_id)
         if not (event and (call := event.call)):
             return
@@ -176,6 +186,11 @@ class Log:
         call.output = output.strip("\r\n")
         call.exit_code = code if call.kind == COMMAND else None
         call.failed, call.answered = bool(failed or code), True
+        is_stopped = failed in _STOPPED or (
+            failed and not code and output.startswith(_STOPPED_STARTS)
+        )
+        if is_stopped and call.kind == COMMAND:
+            call.failed, call.exit_code = False, None
         self._add(event)
 
     def did(

@@ -2,6 +2,9 @@
 
 import ntpath
 import posixpath
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
@@ -9,8 +12,6 @@ from urllib.parse import unquote
 import msgspec
 
 from ...agents.payload import flatten
-
-decode = msgspec.json.Decoder().decode
 
 # What a record of the wrong shape raises, in the decoder or in a reader.
 MALFORMED = (
@@ -24,6 +25,25 @@ MALFORMED = (
 )
 
 _LATEST_SECOND = 1e11
+# What is kept: an escaped backslash, or a surrogate pair. Otherwise, half of one.
+_SURROGATES = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
+
+
+def decoder(shape: Any = Any) -> Callable[[bytes | str], Any]:
+    """For JSON, even after a BOM, or with half an emoji where Node has cut a text."""
+    strict = msgspec.json.Decoder(shape).decode
+
+    def decode(data: bytes | str) -> Any:
+        try:
+            return strict(data)
+        except msgspec.DecodeError:
+            data = (data.encode() if isinstance(data, str) else data).removeprefix(BOM_UTF8)
+            return strict(_SURROGATES.sub(lambda found: found[1] or b"\\ufffd", data))
+
+    return decode
+
+
+decode = decoder()
 
 
 def dig(value: object, path: str) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .drivers import Lines
-from .log import Log
+from .log import DECLINED, Log
 from .patches import new_lines
 from .values import mapping, string
 
@@ -13,7 +13,7 @@ _OTHER_TOOLS = ("find", "grep_search", "list_directory", "search_web", "read_url
 def _read(log: Log, record: dict[str, Any]) -> None:
     kind = record["type"]
     step = mapping(record, kind)
-    failed = record.get("status") == "error" or step.get("user_rejected")
+    failed = DECLINED if step.get("user_rejected") else record.get("status") == "error"
     if kind == "user_input":
         log.user(step.get("user_response"))
     elif kind == "planner_response":
