@@ -158,6 +158,8 @@ def change_list(folder: str, name: str, typed: Sequence[str], *, remove: bool) -
 
     listed = {same(item): item for item in Settings(home(), folder).listed(name)}
     for item in typed:
+        if not item.strip():  # an unset shell variable, which would stand for this folder
+            raise MemdeckError(f"A value for {name} is empty.", "Nothing was changed.")
         if not remove:
             is_relative = name == "exclude" and not item.startswith("~")
             listed[same(item)] = os.path.abspath(item) if is_relative else item

@@ -197,3 +197,8 @@ def test_the_home_is_chosen_by_flag_then_by_variable(project, user, cli, monkeyp
     event = {"hook_event_name": "Stop", "session_id": "s1", "cwd": str(project)}
     raw_hook(json.dumps(event).encode(), "--home", str(user / "wired"))
     assert [path.relative_to(user).parts[0] for path in user.rglob("memory.db")] == ["wired"]
+
+
+def test_an_empty_value_excludes_nothing(cli):
+    assert "is empty" in cli("config", "exclude", "", status=1).err
+    assert cli("config", "exclude", "--json").data == {"exclude": []}
