@@ -17,7 +17,7 @@ from .database import FOREVER, Database, locked, reading
 from .sources import Source, discover
 
 if TYPE_CHECKING:
-    from .workers import Report
+    from .workers import Advance
 
 _BRIEFLY = 2.0  # seconds, enough for another process to take in a few messages
 _WORTH_WORKERS = 16 << 20  # bytes
@@ -136,7 +136,7 @@ def _new_bytes(db: Database, sources: list[Source], sizes: dict[str, int]) -> in
     return sum(sizes[s.path] for s in sources if (s.agent, os.fsencode(s.path)) not in begun)
 
 
-def _read_here(db: Database, sources: list[Source]) -> Generator[Report]:
+def _read_here(db: Database, sources: list[Source]) -> Generator[Advance]:
     from .ingest import Reader
 
     reader = Reader(db)

@@ -15,8 +15,7 @@ from queue import SimpleQueue
 from threading import Thread
 
 from ..store.children import WINDOWLESS
-from ..store.database import explain
-from ..store.errors import MemdeckError
+from ..store.errors import MemdeckError, explain
 from ..store.files import history_path
 from .database import connect
 from .sources import Source
@@ -25,16 +24,16 @@ _COMMAND = [sys.executable, "-I", "-c", "from memdeck.history.workers import mai
 _MOST = 8  # more would wait for the one writer
 _COLLECT_EVERY = 100_000  # objects; a batch makes many, and hardly any cycles
 
-Report = tuple[Source, int | None, int | None]
+Advance = tuple[Source, int | None, int | None]
 """How many of a file's bytes are read, or None when all are; and the newest block by then."""
 
 
-def read(sources: Sequence[Source]) -> Generator[Report]:
+def read(sources: Sequence[Source]) -> Generator[Advance]:
     cores = os.cpu_count() or 1
     if sys.platform == "linux":
         cores = len(os.sched_getaffinity(0))
     waiting = deque(sources)
-    reports: SimpleQueue[Report | MemdeckError | None] = SimpleQueue()
+    reports: SimpleQueue[Advance | MemdeckError | None] = SimpleQueue()
     workers = [_start() for _ in range(min(cores, _MOST, len(sources)))]
     threads = [Thread(target=_drive, args=(worker, waiting, reports)) for worker in workers]
     try:
@@ -86,7 +85,7 @@ def _start() -> subprocess.Popen[bytes]:
 def _drive(
     worker: subprocess.Popen[bytes],
     waiting: deque[Source],
-    reports: SimpleQueue[Report | MemdeckError | None],
+    reports: SimpleQueue[Advance | MemdeckError | None],
 ) -> None:
     assert worker.stdin and worker.stdout
     try:

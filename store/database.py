@@ -9,7 +9,6 @@ import apsw
 from ..text.escape import storable
 from . import registry
 from .errors import UNWRITABLE
-from .errors import explain as explain
 from .files import DATABASE, home, make_folder
 from .memories import GLOBAL_IDS
 from .migrating import migrate, schema_version

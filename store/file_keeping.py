@@ -9,7 +9,7 @@ import re
 from codecs import BOM_UTF8
 from collections import defaultdict, deque
 
-from ..text.redact import _private_end, clean
+from ..text.redact import clean, private_end
 from ..text.scanning import fold
 
 LINE_END = re.compile(r"(\r+\n?|\n)")
@@ -55,5 +55,5 @@ def saved_like(text: str, old: bytes) -> bytes:
 def _spans(text: str) -> list[str]:
     folded, spans, end = fold(text), [], 0
     while (start := folded.find("<private>", end)) >= 0:
-        spans.append(text[start : (end := _private_end(folded, start))])
+        spans.append(text[start : (end := private_end(folded, start))])
     return spans

@@ -127,7 +127,7 @@ def _without_private(text: str) -> str:
     at = 0
     while opening >= 0:
         kept.append(text[at:opening])
-        at = _private_end(folded, opening)
+        at = private_end(folded, opening)
         opening = folded.find(OPEN, at)
     text = "".join(kept) + text[at:]
     # A tag that the removal put together counts as unclosed.
@@ -135,7 +135,7 @@ def _without_private(text: str) -> str:
     return text if assembled < 0 else text[:assembled]
 
 
-def _private_end(folded: str, at: int) -> int:
+def private_end(folded: str, at: int) -> int:
     depth = 0
     while (closing := folded.find(_CLOSE, at)) >= 0:
         depth += folded.count(OPEN, at, closing) - 1
