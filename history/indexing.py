@@ -117,7 +117,7 @@ def _read(db: Database, sources: list[Source]) -> Generator[tuple[Progress, int 
     if _new_bytes(db, sources, sizes) > _WORTH_WORKERS:
         from .workers import read
 
-        reports = read(sorted(sources, key=lambda source: -sizes[source.path]))
+        reports = read(sources, sizes)
     else:
         reports = _read_here(db, sources)
     with closing(reports):
@@ -141,9 +141,8 @@ def _read_here(db: Database, sources: list[Source]) -> Generator[Advance]:
 
     reader = Reader(db)
     for source in sources:
-        for done in reader.read(source):
+        for _, done in reader.read([source]):
             yield source, done, None
-        yield source, None, None
 
 
 def _size(source: Source) -> int:

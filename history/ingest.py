@@ -1,10 +1,14 @@
-"""Reading what is new in one transcript into the history."""
+"""Reading what is new in transcripts into the history."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import apsw
 import msgspec
+from msgspec.structs import replace
 
 from ..store import unrecorded
 from ..store.files import home
@@ -20,6 +24,34 @@ from .readers import read_file
 from .sources import Source
 from .transcript import BROKEN, LOCKED, Batch, Cursor, Event, Session
 
+# What one transaction may gather. Each commit writes much of the tables' indexes again.
+_MOST_MESSAGES, _MOST_PIECES = 2500, 32
+
+Done = tuple[Source, int | None]
+"""How many of a file's bytes are kept, where its reader knows; None once all are."""
+
+
+@dataclass
+class _Reading:
+    source: Source
+    number: int
+    turn: int
+    problem: str | None = None
+    is_copy: bool = False
+    is_over: bool = False
+
+
+class _Piece(NamedTuple):
+    """A batch that is ready to be kept."""
+
+    batch: Batch
+    """Without its events, which hold all of their output."""
+    had_events: bool
+    is_first: bool
+    heading: Heading
+    left_out: bool
+    new: list[Message]
+
 
 class Reader:
     """Each batch is committed with its cursor, so a reading that is killed loses nothing."""
@@ -28,51 +60,78 @@ class Reader:
         self._db = db
         self._places: dict[str, Place] = {}
 
-    def read(self, source: Source) -> Iterator[int]:
-        """Yields how many bytes of the file are done, where its reader knows."""
-        db = self._db
+    def read(self, sources: Iterable[Source]) -> Iterator[Done]:
+        ready: list[tuple[_Reading, _Piece | None]] = []
+        count = 0
+        for reading, piece in chain.from_iterable(map(self._pieces, sources)):
+            ready.append((reading, piece))
+            count += len(piece.new) if piece else 0
+            if count > _MOST_MESSAGES or len(ready) > _MOST_PIECES:
+                yield from self._commit(ready)
+                ready, count = [], 0
+        yield from self._commit(ready)
+
+    def _pieces(self, source: Source) -> Iterator[tuple[_Reading, _Piece | None]]:
+        """None stands for the end."""
         settings = Settings(home())
-        number, turn, saved = db.rows(
+        number, turn, saved = self._db.rows(
             """INSERT INTO sources (agent, path, rank) VALUES (?, ?, ?)
             ON CONFLICT DO UPDATE SET turn = turn + 1, unread = iif(cursor IS NULL, 0, unread)
             RETURNING id, turn, cursor""",
             (source.agent, os.fsencode(source.path), source.rank),
         )[0]
-        reading = (number, turn)
-        problem: str | None = None
-        is_copy = False
+        reading = _Reading(source, number, turn)
         try:
             cursor = msgspec.msgpack.decode(saved, type=Cursor) if saved else None
             for count, batch in enumerate(read_file(source.agent, source.path, cursor)):
                 heading = self._heading(batch.session)
                 left_out = heading.place.is_excluded(settings) or _is_unrecorded(batch.session)
                 new = [] if left_out else self._cleaned(batch.events)
-                with db.writing():
-                    if not db.value("SELECT 1 FROM sources WHERE id = ? AND turn = ?", reading):
-                        return  # this worker outlived its parent, and another has taken over
-                    if not left_out:
-                        is_copy |= not self._keep(number, source, heading, batch, new)
-                    db.rows(
-                        """UPDATE sources SET cursor = ?, unread = iif(?, 0, unread) + ?,
-                        left_out = left_out OR ? WHERE id = ?""",
-                        (
-                            None if is_copy else msgspec.msgpack.encode(batch.cursor),
-                            batch.replace and not count,
-                            batch.unread,
-                            left_out or batch.moved,  # read again when the exclusions change
-                            number,
-                        ),
+                bare = replace(batch, events=[])
+                reading.problem = batch.problem or reading.problem
+                yield reading, _Piece(bare, bool(batch.events), not count, heading, left_out, new)
+                if reading.is_over:
+                    break
+        except Exception as error:
+            _note_fault(reading, error)
+        yield reading, None
+
+    def _commit(self, ready: list[tuple[_Reading, _Piece | None]]) -> list[Done]:
+        with self._db.writing():
+            for reading, piece in ready:
+                if piece is None:
+                    stamp = None if reading.problem == LOCKED else reading.source.stamp
+                    self._db.rows(
+                        "UPDATE sources SET stamp = ?, problem = ? WHERE id = ? AND turn = ?",
+                        (stamp, reading.problem, reading.number, reading.turn),
                     )
-                problem = batch.problem or problem
-                yield batch.cursor.size
-        except (apsw.Error, OSError):
-            raise
-        except Exception as error:  # a transcript that no reader foresaw costs only itself
-            log_failure(error)
-            problem = BROKEN
+                elif not reading.is_over:
+                    try:
+                        with self._db:
+                            self._write(reading, piece)
+                    except Exception as error:
+                        _note_fault(reading, error)
+                        reading.is_over = True
+        return [(reading.source, piece and piece.batch.cursor.size) for reading, piece in ready]
+
+    def _write(self, reading: _Reading, piece: _Piece) -> None:
+        db, batch = self._db, piece.batch
+        sql = "SELECT 1 FROM sources WHERE id = ? AND turn = ?"
+        if not db.value(sql, (reading.number, reading.turn)):
+            reading.is_over = True  # this worker outlived its parent, and another has taken over
+            return
+        if not piece.left_out:
+            reading.is_copy |= not self._keep(reading, piece)
         db.rows(
-            "UPDATE sources SET stamp = ?, problem = ? WHERE id = ? AND turn = ?",
-            (None if problem == LOCKED else source.stamp, problem, *reading),
+            """UPDATE sources SET cursor = ?, unread = iif(?, 0, unread) + ?,
+            left_out = left_out OR ? WHERE id = ?""",
+            (
+                None if reading.is_copy else msgspec.msgpack.encode(batch.cursor),
+                batch.replace and piece.is_first,
+                batch.unread,
+                piece.left_out or batch.moved,  # read again when the exclusions change
+                reading.number,
+            ),
         )
 
     def _cleaned(self, events: list[Event]) -> list[Message]:
@@ -93,15 +152,14 @@ class Reader:
             places.as_of(self._places[session.cwd], session.start),
         )
 
-    def _keep(
-        self, number: int, source: Source, heading: Heading, batch: Batch, new: list[Message]
-    ) -> bool:
+    def _keep(self, reading: _Reading, piece: _Piece) -> bool:
         """False if a better file holds the same session. This one is read whole next time."""
-        db = self._db
+        db, source, number = self._db, reading.source, reading.number
+        batch, heading, new = piece.batch, piece.heading, piece.new
         session = keeping.find(db, heading.agent, heading.name)
         if keeping.is_forgotten(db, heading) or (session is None and not new):
             return True
-        if not batch.events and (batch.problem or not heading.title):
+        if not piece.had_events and (batch.problem or not heading.title):
             return True
         rival = db.rows(
             """SELECT sources.id, path, rank FROM sessions JOIN sources ON sources.id = source
@@ -117,6 +175,14 @@ class Reader:
             keeping.empty(db, session)
         keeping.append(db, session, new)
         return True
+
+
+def _note_fault(reading: _Reading, error: Exception) -> None:
+    """A transcript that no reader foresaw costs only itself. A fault of the disk stops all."""
+    if isinstance(error, apsw.Error | OSError):
+        raise error
+    log_failure(error)
+    reading.problem = BROKEN
 
 
 def _is_unrecorded(session: Session) -> bool:
