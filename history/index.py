@@ -16,7 +16,6 @@ import tantivy
 from ..store.errors import MemdeckError
 from . import messages
 from .database import Database, folder
-from .messages import Searched
 from .splitting import Splitter
 
 TEXT = "text"
@@ -75,8 +74,9 @@ class Feeder:
         sql = """SELECT id, session, position, data FROM blocks
             WHERE id > ? AND id <= coalesce(?, 1 << 62) ORDER BY id LIMIT 50"""
         while rows := self._db.rows(sql, (self.last, newest)):
-            for block, session, position, data in rows:
-                self._add(block, session, position, messages.searched(data))
+            # Handing them over as they are made would wake tantivy's thread for each.
+            for document in [each for row in rows for each in self._documents(*row)]:
+                self._writer.add_json(document)
             self.last = rows[-1][0]
             if self._is_live and time.monotonic() > self._due:
                 self.commit()
@@ -96,20 +96,18 @@ class Feeder:
     def close(self) -> None:
         self._writer.wait_merging_threads()
 
-    def _add(self, block: int, session: int, first: int, held: list[Searched]) -> None:
-        window = self._windows.pop(self._block_before(session, first), None)
-        for position, is_speech, content in held:
-            document = tantivy.Document()
-            document.add_integer("block", block)
-            document.add_integer("session", session)
-            document.add_integer("position", position)
-            document.add_text(TEXT, found := self._splitter.indexed(content))
+    def _documents(self, block: int, session: int, first: int, data: bytes) -> Iterator[str]:
+        """As JSON, which tantivy takes in fastest. Split words hold nothing to escape."""
+        window = self._windows.pop(self._block_before(session, first), None) if first else []
+        start = f'{{"block":{block},"session":{session},"position":'
+        for position, is_speech, content in messages.searched(data):
+            found, near = self._splitter.indexed(content), ""
             if is_speech:
                 if window is None:
                     window = self._turns_before(session, first)
-                document.add_text(NEAR, " ".join((*window, found[:_LONGEST_TURN])))
+                near = f',"{NEAR}":"{" ".join(window)} {found[:_LONGEST_TURN]}"'
                 window = [*window[2 - _WINDOW :], found[:_LONGEST_LEAD]]
-            self._writer.add_document(document)
+            yield f'{start}{position},"{TEXT}":"{found}"{near}}}'
         if len(self._windows) > _MOST_WINDOWS:
             self._windows.clear()
         if window is not None:

@@ -1,22 +1,27 @@
 """The words that the search index holds of a text: as they were written, in lower case."""
 
+import re
+
 from ..text import words
+from ..text.secret_values import CUT
 
 _LONGEST_WORD = 100
 _MOST_CHUNKS = 100_000
+_CUT = CUT.encode()  # which would make a new chunk of the words on either side
 _PLAIN = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
-# `A` for what may need more than lower case: a capital, another script, or the end of C++ or C#.
+# `aA` is a hump of camel case, a character beyond ASCII, or the end of c++ or c#.
 _KINDS = bytes(
-    ord("A" if c > 127 or chr(c).isupper() or c in b"+#" else "a" if chr(c).isalnum() else " ")
+    65 if 65 <= c <= 90 or 128 <= c < 192 or c in b"+#" else 32 if _PLAIN[c] == 32 else 97
     for c in range(256)
 )
+_UNUSUAL = re.compile(rb"A(?:(?<=aA)|(?<=AA)a)[aA]*")
 
 
-class Splitter(dict[bytes, tuple[bytes, bytes]]):
+class Splitter(dict[bytes, tuple[bytes | None, bytes]]):
     """Most of a text needs only a table of bytes. This remembers each chunk that needed more."""
 
-    def __missing__(self, chunk: bytes) -> tuple[bytes, bytes]:
-        """Its words, and the parts of those in camel case."""
+    def __missing__(self, chunk: bytes) -> tuple[bytes | None, bytes]:
+        """Its words, unless the table gives them too, and the parts of those in camel case."""
         text = chunk.decode()
         found: list[str] = []
         parts: list[str] = []
@@ -28,31 +33,38 @@ class Splitter(dict[bytes, tuple[bytes, bytes]]):
                 found.append(words.fold(word))
                 if len(own := words.identifier_parts(word)) > 1:
                     parts += map(words.fold, own)
-        split = " ".join(found).encode(), " ".join(parts).encode()
+        spelled = " ".join(found).encode()
+        split = None if spelled == chunk.lower() else spelled, " ".join(parts).encode()
         if len(self) > _MOST_CHUNKS:
             self.clear()
         if len(chunk) <= _LONGEST_WORD:
             self[chunk] = split
         return split
 
-    def split(self, text: bytes) -> tuple[bytes, bytes]:
-        """The words in order, and the parts of those in camel case, each set apart by spaces."""
-        kinds = (b" %b " % text).translate(_KINDS).replace(b" A", b" a")[1:]
+    def split(self, text: bytes) -> tuple[bytes, list[bytes]]:
+        """The words in order, set apart by spaces, and the parts of those in camel case."""
+        if not text.isascii():
+            text = text.replace(_CUT, b" ")
+        if 35 in text or 43 in text:
+            text = text.replace(b"C#", b"c#").replace(b"C++", b"c++")
+        kinds = text.translate(_KINDS)
         pieces: list[bytes] = []
         parts = []
-        end = 0
-        while (at := kinds.find(65, end)) >= 0:
-            start = kinds.rfind(32, 0, at) + 1
-            before, end = text[end:start], kinds.find(32, at)
-            found, own = self[text[start:end]]
-            pieces += (before, found)
+        done = 0
+        for found in _UNUSUAL.finditer(kinds):
+            end = found.end()
+            start = kinds.rfind(32, 0, end) + 1
+            spelled, own = self[text[start:end]]
             parts.append(own)
-        pieces.append(text[end:])
-        return b"".join(pieces).translate(_PLAIN), b" ".join(parts)
+            if spelled is not None:
+                pieces += (text[done:start], spelled)
+                done = end
+        return b"".join((*pieces, text[done:])).translate(_PLAIN), parts
 
     def indexed(self, text: bytes) -> str:
         """The parts come last, so that a phrase has the same words whatever its letter case."""
-        return b" ".join(self.split(text)).decode()
+        plain, parts = self.split(text)
+        return b" ".join((plain, *parts)).decode()
 
 
 def of_phrase(text: str) -> list[str]:
