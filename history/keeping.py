@@ -73,18 +73,19 @@ def append(db: Database, session: int, new: Sequence[Message]) -> None:
     place = places.get(db, db.value("SELECT place FROM sessions WHERE id = ?", (session,)))
     traces.record(db, session, place, new)
     failures.record(db, session, place, new)
-    contents = [message.content for message in new]
+    columns = dict(zip(Message._fields, zip(*new, strict=True), strict=True))
+    times, texts = columns["time"], columns["text"] + columns["new_text"] + columns["output"]
     db.rows(
         """UPDATE sessions SET started = iif(messages, min(started, ?1), ?1),
             ended = iif(messages, max(ended, ?2), ?2), messages = messages + ?3, size = size + ?4,
             redactions = redactions + ?5, opening = iif(opening = '', ?6, opening),
             closing = iif(?7 = '', closing, ?7) WHERE id = ?8""",
         (
-            min(message.time for message in new),
-            max(message.time for message in new),
+            min(times),
+            max(times),
             len(new),
-            sum(map(len, contents)),
-            sum(content.count(REDACTED) for content in contents),
+            sum(map(len, texts)),
+            sum([text.count(REDACTED) for text in texts if "]" in text]),
             next((shorten(m.text, _TITLE) for m in new if m.kind == "user"), ""),
             next((shorten(m.text, _CLOSING) for m in reversed(new) if m.kind == "assistant"), ""),
             session,

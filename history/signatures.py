@@ -75,11 +75,14 @@ def signature(line: str) -> str:
     Statuses and well-known ports stay.
     """
     given = line.lower().removeprefix("e  ").split()
-    chunks = (_without_folders(chunk) + _port(given, at) for at, chunk in enumerate(given))
+    chunks = [
+        chunk if chunk.isalpha() else _without_folders(chunk) + _port(given, at)
+        for at, chunk in enumerate(given)
+    ]
     words: list[str] = []
     for word in " ".join(chunks).translate(_PUNCTUATION).split():
         is_code = word.isdigit() and len(word) <= 3 and words and words[-1] in _BEFORE_A_CODE
-        if is_code or not _varies(word):
+        if word.isalpha() or is_code or not _varies(word):
             words.append(word)
     return " ".join(words)
 
@@ -127,8 +130,6 @@ def _without_folders(chunk: str) -> str:
 def _port(chunks: list[str], at: int) -> str:
     """A word for the port that a chunk names. `db:5432` needs a context that `a.py:12` lacks."""
     chunk = chunks[at]
-    if chunk.isalpha():
-        return ""
     if at and chunks[at - 1] == "port":
         number = chunk
     elif chunk.startswith("port="):
@@ -155,4 +156,4 @@ def _port(chunks: list[str], at: int) -> str:
 
 
 def _varies(word: str) -> bool:
-    return word[0].isdigit() or (len(word) >= 7 and not word.strip(_HEX) and not word.isalpha())
+    return word[0].isdigit() or (len(word) >= 7 and not word.strip(_HEX))

@@ -16,8 +16,10 @@ _NOTE = 180
 _BUILD_FILES = "Docker Container Make Jenkins Gem Rake Proc Vagrant Just just Caddy Pip Pod".split()
 # Each starts with a literal, which is far quicker to seek than a choice.
 _PATH_ENDS = (
-    re.compile(r"\.(?<=[\w./\\~@+-]{2}\.)[a-z][a-z0-9]{0,5}\b(?![.(]\w|\()"),  # .py
-    re.compile(r"\.(?<![^\s`'\"/(]\.)[a-z]{3}[\w-]*(?:\.[a-z]+)*+(?![\w/(])"),  # .env.example
+    re.compile(
+        r"\.(?=[a-z])(?:(?<![^\s`'\"/(]\.)[a-z]{3}[\w-]*(?:\.[a-z]+)*+(?![\w/(])"  # .env.example
+        r"|(?<=[\w./\\~@+-]{2}\.)[a-z][a-z0-9]{0,5}\b(?![.(]\w|\())"  # .py
+    ),
     re.compile(rf"file(?:{'|'.join(f'(?<={name}file)' for name in _BUILD_FILES)})\b(?![./]\w)"),
 )
 _PATH_BACKWARDS = re.compile(r"[\w./\\~@+-]{0,200}")
@@ -31,6 +33,10 @@ class _Trace:
     edits = reads = mentions = 0
     time = 0.0
     word = text = ""
+
+    @property
+    def note(self) -> str:
+        return self.text and _sentence(self.text, self.word)
 
     def mention(self, word: str, text: str, time: float) -> None:
         self.mentions += 1
@@ -56,17 +62,14 @@ def record(db: Database, session: int, place: Place, messages: Iterable[Message]
     db.executemany(
         """INSERT INTO mentions VALUES (?1, ?2, ?3, ?4, ?5)
         ON CONFLICT DO UPDATE SET times = times + ?3, time = ?4, note = ?5""",
-        [
-            (session, word, t.mentions, t.time, _sentence(t.text, t.word))
-            for word, t in words.items()
-        ],
+        [(session, word, t.mentions, t.time, t.note) for word, t in words.items()],
     )
     db.executemany(
         """INSERT INTO touches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT DO UPDATE SET edits = edits + ?3, reads = reads + ?4, mentions = mentions + ?5,
             time = ?6, note = iif(?7 = '', note, ?7)""",
         [
-            (session, name, t.edits, t.reads, t.mentions, t.time, _sentence(t.text, t.word))
+            (session, name, t.edits, t.reads, t.mentions, t.time, t.note)
             for name, t in files.items()
         ],
     )
@@ -89,6 +92,7 @@ def _sentence(text: str, word: str) -> str:
     floor = max(at - _NOTE // 2, 0)
     before = _TO_SENTENCE.match(text, floor, at)
     start = before.end() if before else floor
-    note = text[start : start + _NOTE]
-    note = note.strip() if note.isprintable() and "  " not in note else " ".join(note.split())
+    note = text[start : start + _NOTE].strip()
+    if "\n" in note:
+        note = " ".join(note.split())
     return CUT * (floor > 0 and not before) + note + CUT * (start + _NOTE < len(text))

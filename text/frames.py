@@ -8,7 +8,7 @@ CLOSE = "</memdeck>"
 
 def without_frames(text: str) -> str:
     """The text without what memdeck injected."""
-    return without_spans(text, OPEN, CLOSE)
+    return without_spans(text, OPEN, CLOSE) if "<" in text else text
 
 
 def without_spans(text: str, opening: str, closing: str) -> str:

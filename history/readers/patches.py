@@ -3,7 +3,7 @@
 import re
 
 ENVELOPE = "*** Begin Patch"
-_ENVELOPE_PATH = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.M)
+_ENVELOPE_PATH = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
 _UNIFIED_PATH = re.compile(r"^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*", re.M)
 _SEARCH = re.compile(r"^[<-]{7} SEARCH", re.M)
 _DIVIDER = re.compile(r"^={7}\r?\n", re.M)
@@ -27,7 +27,8 @@ def new_lines(before: str, after: str) -> str:
 
 
 def _added(patch: str) -> str:
-    return "\n".join(line[1:] for line in patch.split("\n") if line[:1] == "+" or _is_tag(line))
+    lines, has_tag = patch.split("\n"), _is_tag(patch)
+    return "\n".join([line[1:] for line in lines if line[:1] == "+" or (has_tag and _is_tag(line))])
 
 
 def _is_tag(line: str) -> bool:

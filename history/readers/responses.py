@@ -15,9 +15,14 @@ CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output")
 
 _HEADER_STARTS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Process ", "Script ")
-_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})", re.M)
-_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.M)
-_REFUSALS = ("apply_patch verification failed", "exec_command failed", "failed in sandbox")
+_END = re.compile(
+    r"\n(?:(?:Process exited with code|Exit code:) (-?\d{1,10})"
+    r"|Process running with session ID (\d+))"
+)
+_FAILURES = (
+    *("Script failed", "apply_patch verification failed"),
+    *("exec_command failed", "failed in sandbox"),
+)
 _REQUEST = "## My request for Codex:"
 
 
@@ -76,7 +81,7 @@ def _output(log: Log, call_id: str, result: object) -> None:
         log.memo[f"process {process}"] = call_id
         log.progress(call_id, output)
     else:
-        log.result(call_id, output, text.startswith(("Script failed", *_REFUSALS)), code)
+        log.result(call_id, output, text.startswith(_FAILURES), code)
 
 
 def _unframed(text: str) -> tuple[str, int | None, str]:
@@ -86,8 +91,9 @@ def _unframed(text: str) -> tuple[str, int | None, str]:
         if header.startswith("Script "):
             text = output.lstrip("\n")
         elif marked:
-            code, process = _EXIT.search(header), _RUNNING.search(header)
-            return output, int(code[1]) if code else None, process[1] if process else ""
+            end = _END.search(f"\n{header}")
+            code, process = end.groups("") if end else ("", "")
+            return output, int(code) if code else None, process
     fields = unpacked(text)
     output, exit_code = structured(fields) if isinstance(fields, dict) else (text, None)
     is_running = exit_code is None and string(fields, "chunk_id")

@@ -41,7 +41,7 @@ _OWN = re.compile(r"(?:mcp[_-]+)?(?:plugin_memdeck_)?memdeck[_./:-]")
 
 def is_own(name: str, given: object) -> bool:
     """Whether this calls memdeck's MCP server, by name or through a tool for any server."""
-    if _OWN.match(name):
+    if "memdeck" in name and _OWN.match(name):
         return True
     return "mcp" in name.lower() and string(unpacked(given), *_SERVER).endswith("memdeck")
 
@@ -58,7 +58,7 @@ def describe(call_id: str, name: str, given: object, cwd: str) -> tuple[str, Cal
     if kind not in (COMMAND, OTHER):
         kind, paths, new_text = _change(kind, arguments)
         if paths:
-            found = tuple(dict.fromkeys(absolute(path, cwd) for path in paths))
+            found = tuple({absolute(path, cwd): None for path in paths})
             return "\n".join(found), Call(call_id, name, kind, found, new_text)
     return flatten(given), Call(call_id, name, OTHER)
 
@@ -71,7 +71,7 @@ def _kind(name: str) -> CallKind:
 
 def _first(arguments: dict[str, Any], keys: list[str] | tuple[str, ...]) -> str | None:
     for key in keys:
-        if isinstance(value := arguments.get(key), str):
+        if key in arguments and isinstance(value := arguments[key], str):
             return value
     return None
 
@@ -96,8 +96,7 @@ def _change(kind: CallKind, arguments: dict[str, Any]) -> tuple[CallKind, list[s
     paths = _paths(arguments)
     if kind == READ or arguments.get("command") == "view":
         return READ, paths, ""
-    edits = [arguments, *(e for key in _EDITS for e in listed(arguments, key))]
-    edits = [edit for edit in edits if isinstance(edit, dict)]
+    edits = [arguments, *[edit for edit in _entries(arguments, _EDITS) if isinstance(edit, dict)]]
     if new := [text for edit in edits if (text := _first(edit, _NEW)) is not None]:
         return EDIT, paths, "\n".join(new)
     if diffs := [patches.parse(text) for edit in edits if (text := _first(edit, _PATCH))]:
@@ -110,6 +109,9 @@ def _change(kind: CallKind, arguments: dict[str, Any]) -> tuple[CallKind, list[s
 def _paths(arguments: dict[str, Any]) -> list[str]:
     if path := _first(arguments, _PATH):
         return [path]
-    entries = (entry for key in _PATHS for entry in listed(arguments, key))
-    paths = (entry if isinstance(entry, str) else string(entry, *_PATH) for entry in entries)
-    return list(filter(None, paths))
+    entries = _entries(arguments, _PATHS)
+    return [path for e in entries if (path := e if isinstance(e, str) else string(e, *_PATH))]
+
+
+def _entries(arguments: dict[str, Any], keys: tuple[str, ...]) -> list[Any]:
+    return [entry for key in keys if key in arguments for entry in listed(arguments, key)]

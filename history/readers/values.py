@@ -6,6 +6,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -48,6 +49,8 @@ decode = decoder()
 
 def dig(value: object, path: str) -> Any:
     """What lies at a dotted path of keys and list indexes, or None."""
+    if isinstance(value, dict) and "." not in path:
+        return value.get(path)
     for key in path.split("."):
         if isinstance(value, dict):
             value = value.get(key)
@@ -124,6 +127,7 @@ def plain_path(path: str) -> str:
     return path[1:] if path[2:3] == ":" else path
 
 
+@lru_cache(maxsize=1024)
 def absolute(path: str, cwd: str) -> str:
     """A path resolved by the rules of the system that wrote it, which may not be this one."""
     path = plain_path(path)
