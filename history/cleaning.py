@@ -1,10 +1,11 @@
 """What is kept of an event: its text without secrets, and the telling parts of a tool's output."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 
-from ..text.redact import clean, excerpt, has_private
+from ..text.redact import ends, excerpt, has_private, is_known_clean
 from ..text.secret_values import CUT
 from .commands import prints_lines, runs_memdeck
 from .messages import FAILED, PASSED, Message
@@ -13,7 +14,8 @@ from .transcript import COMMAND, READ, Call, Event
 LONGEST_TEXT = 2_000_000
 _LONGEST_INPUT = 100_000
 _KEPT_OUTPUT = 2000
-_KEPT_READ = 600  # the file itself is in the project
+_KEPT_ROUTINE = 1000  # of a longer one, from a command that passed and reported no error
+_KEPT_READ = 300  # the file itself is in the project
 _MOST_ERROR_LINES = 30
 _SEARCHED_OUTPUT = 5_000_000
 # One pattern for each literal start: a single alternation scans several times slower.
@@ -30,31 +32,36 @@ _ERRORS = [
 ]
 
 
+_Ends = Callable[[str, int], str]
+
+
 def cleaned(event: Event) -> Message | None:
     """None where nothing is left, or where memdeck itself was run."""
-    call = event.call
+    text, call = event.text, event.call
     if call is None:
-        text = excerpt(event.text, LONGEST_TEXT, both_ends=True).strip()
+        text = (text if is_known_clean(text) else _clean_ends(text, LONGEST_TEXT)).strip()
         return Message(event.position, event.time, event.kind, text) if text else None
-    if call.kind == COMMAND and runs_memdeck(event.text):
+    if call.kind == COMMAND and runs_memdeck(text):
         return None
+    is_clean = is_known_clean(text, call.new_text, call.output)
+    cut = ends if is_clean else _clean_ends
     # A tool often repeats its input, without the tags.
-    is_private = has_private(event.text) or has_private(call.new_text)
+    is_private = not is_clean and (has_private(text) or has_private(call.new_text))
     return Message(
         event.position,
         event.time,
         call.kind,
-        _ends(event.text, _LONGEST_INPUT),
+        cut(text, _LONGEST_INPUT),
         _tool_name(call.name),
-        _ends(call.new_text, _LONGEST_INPUT),
-        "" if is_private else _output(event.text, call),
+        cut(call.new_text, _LONGEST_INPUT),
+        "" if is_private else _output(text, call, cut),
         _outcome(call),
         call.exit_code,
     )
 
 
 def line(text: str, limit: int) -> str:
-    return " ".join(_ends(text, limit).split())
+    return " ".join(_clean_ends(text, limit).split())
 
 
 @lru_cache(maxsize=512)
@@ -62,7 +69,7 @@ def _tool_name(name: str) -> str:
     return line(name, 100)
 
 
-def _ends(text: str, limit: int) -> str:
+def _clean_ends(text: str, limit: int) -> str:
     return text and excerpt(text, limit, both_ends=True)
 
 
@@ -73,14 +80,16 @@ def _outcome(call: Call) -> str:
     return PASSED if is_known else ""
 
 
-def _output(given: str, call: Call) -> str:
+def _output(given: str, call: Call, cut: _Ends) -> str:
     """The head, the tail, and the lines between them that report an error."""
     output = call.output
     if call.kind == READ or (not call.failed and prints_lines(given)):
-        return _ends(output, _KEPT_READ)
-    if len(output) <= _KEPT_OUTPUT or not any(pattern.search(output) for pattern in _ERRORS):
-        return _ends(output, _KEPT_OUTPUT)
-    whole = clean(output) if len(output) <= _SEARCHED_OUTPUT else _ends(output, _SEARCHED_OUTPUT)
+        return cut(output, _KEPT_READ)
+    if len(output) <= _KEPT_OUTPUT:
+        return cut(output, _KEPT_OUTPUT)
+    if not any(pattern.search(output) for pattern in _ERRORS):
+        return cut(output, _KEPT_ROUTINE if call.exit_code == 0 else _KEPT_OUTPUT)
+    whole = cut(output, _SEARCHED_OUTPUT)
     if len(whole) <= 2 * _KEPT_OUTPUT:
         return whole
     end = _KEPT_OUTPUT // 2

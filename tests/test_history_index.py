@@ -14,7 +14,8 @@ from history_cases import past as past
 from secrets_made_up import private_key, token
 
 from memdeck.consolidate import material
-from memdeck.history import census, database, index, indexing, ingest, search
+from memdeck.history import census, database, index, indexing, ingest, search, traces
+from memdeck.history.sources import discover
 from memdeck.store import sessions
 from memdeck.store.database import Store
 from memdeck.store.errors import MemdeckError
@@ -22,8 +23,10 @@ from memdeck.store.errors import MemdeckError
 NOISE = "line of routine output\n" * 400
 WITH_WORKERS = [
     *(sys.executable, "-I", "-c"),
-    """from memdeck.history import index, indexing
+    """from memdeck.history import index, indexing, workers
 indexing._WORTH_WORKERS = index._FIRST_WAIT = index._LONGEST_WAIT = 0
+workers._MOST_SHARED = 2
+workers._count = lambda: 3
 indexing.refresh(lambda progress: print(flush=True))""",
 ]
 
@@ -139,6 +142,24 @@ def test_bad_files_cost_only_themselves(past, store, monkeypatch):
     [claude] = [agent for agent in census.take() if agent.files]
     assert (claude.files, claude.sessions, claude.unread) == (3, 1, 1)
     assert {file["problem"] for file in claude.problems} == {"empty", "broken", None}
+
+
+def test_a_fault_in_keeping_one_file_costs_the_others_in_its_commit_nothing(past, monkeypatch):
+    for name in ("before", "fault", "after"):
+        past(name).user(f"said {name}")
+    record = traces.record
+    monkeypatch.setattr(
+        traces, "record", lambda *a: 1 / 0 if "fault" in a[-1][0].text else record(*a)
+    )
+    with database.locked() as db:
+        found = sorted(discover(), key=lambda source: len(source.path))
+        done = list(ingest.Reader(db).read(found))
+        assert [source for source, size in done if size is None] == found
+        assert db.rows("SELECT name FROM sessions ORDER BY 1") == [("after",), ("before",)]
+        assert db.value("SELECT count(*) FROM blocks") == 2
+        assert db.rows("SELECT problem, cursor FROM sources WHERE problem NOT NULL") == [
+            ("broken", None)
+        ]
 
 
 def many(past):
@@ -319,14 +340,14 @@ def test_a_moved_repository_keeps_its_history(past, project, store, user, indexe
 @pytest.mark.parametrize(
     ("command", "status", "size"),
     [
-        ("sed -n '1,240p' src/pay.py", 0, 600),
-        ("nl -ba src/pay.py | sed -n '1,240p'", 0, 600),
+        ("sed -n '1,240p' src/pay.py", 0, 300),
+        ("nl -ba src/pay.py | sed -n '1,240p'", 0, 300),
         ("sed -n '1,240p' src/pay.py", 2, 2000),
-        ("make | sed -n 1,240p", 0, 2000),
-        ("sed -n 1,9p a.py && make", 0, 2000),
+        ("make | sed -n 1,240p", 0, 1000),
+        ("sed -n 1,9p a.py && make", 0, 1000),
     ],
 )
-def test_a_stretch_of_a_file_is_kept_as_a_read_is(past, command, status, size):
+def test_how_much_of_a_long_output_is_kept(past, command, status, size):
     past("s").run(command, NOISE * 3, status)
     indexing.refresh()
     assert [len(message.output) for message in search.read(None, "s").messages] == [size]

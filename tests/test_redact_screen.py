@@ -34,6 +34,7 @@ def samples(random):
     places += ["kind: Secret\ndata:\n  dsn: §", "url,user,password\na.example,bob,§", "acme_§§"]
     places += ["docker login -p §", "machine a.example login bob password swordfish is it"]
     places += ["run --password swordfish now", "the token for my own server is §"]
+    places += [f'{name}("bob", "§")' for name in ("auth_log_in", "db_Authenticate_", "credentials")]
     found = [place.replace("§", fill("{a20}7{a3}", random)) for place in places]
     tables = (known.TOKENS, known.LONE_TOKENS, known.WEBHOOKS)
     for prefixes, alphabet, least in (shape for table in tables for shape in table.values()):
@@ -82,17 +83,16 @@ def test_the_chosen_rules_find_what_all_rules_find(screen):
     assert useful == set(redact.RULES)
 
 
-def test_an_excerpt_is_the_same_with_the_screen(screen, monkeypatch):
+def test_what_the_screen_calls_clean_is_left_as_it_is(screen):
     random = Random(2)
-    cases = []
+    verdicts = []
     for text in texts(2, 1000):
         at = random.randrange(len(text) + 1)
         text = text[:at] + random.choice(["", random.choice(HIDDEN)]) + text[at:]
-        cases.append((text, random.choice([20, 2000])))
-    expected = [redact.excerpt(*case, both_ends=True) for case in cases]
-    monkeypatch.setattr(redact, "_screen", screen)
-    assert [redact.excerpt(*case, both_ends=True) for case in cases] == expected
-    assert 100 < sum(screen.is_clean(text) for text, _ in cases) < len(cases) - 100
+        fields = random.sample([text, "", random.choice(HARMLESS)], 3)
+        verdicts.append(screen.is_clean(tuple(fields)))
+        assert not verdicts[-1] or [*map(redact.clean, fields)] == fields, fields
+    assert 100 < sum(verdicts) < len(verdicts) - 100
 
 
 def test_a_name_that_repeats_between_other_hints_is_still_judged(screen):
@@ -106,4 +106,4 @@ def test_a_name_that_repeats_between_other_hints_is_still_judged(screen):
 
 def test_everyday_text_needs_no_rule(screen):
     assert screen.rules("tests/test_keys.py::test_signals[2] PASSED; the author ate a cookie") == []
-    assert screen.is_clean("the token expired after login, so widapi sends a new key.")
+    assert screen.rules("the token expired after login, so widapi sends a new key.") == []

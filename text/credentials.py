@@ -173,6 +173,7 @@ POSTGRES_PORTS = ("5432", "5433", "5439", "6432", "6543")
 
 # Names that take a user and then a password, in lower case and without `_`.
 LOGIN_WORDS = ("auth", "credential", "login")
+LOGIN_ENDINGS = (*LOGIN_WORDS, "authenticate", "credentials")
 LOGIN_PAIRS = ("auth", "credentials")
 LOGIN_CALLS = (
     *("basicauth", "digestauth", "proxyauth", "ntlmauth", "passwordauthentication"),

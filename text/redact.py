@@ -30,7 +30,6 @@ RULES: "tuple[Rule, ...]" = (
 OPEN, _CLOSE = "<private>", "</private>"
 _MOST_PASSES = 6
 _MARGIN = LONGEST_VALUE + 2 * SAMPLE
-_SCREENED_WHOLE = 50_000  # characters; of a longer text it is quicker to read only the ends
 _screen: "Screen | None" = None
 
 
@@ -38,6 +37,11 @@ def screen_with(screen: "Screen") -> None:
     """From now on, try only the rules that `screen` names for a text. See `secret_screen`."""
     global _screen
     _screen = screen
+
+
+def is_known_clean(*texts: str) -> bool:
+    """Whether the screen, if there is one, shows that there is nothing to take out."""
+    return _screen is not None and _screen.is_clean(texts)
 
 
 def has_private(text: str) -> bool:
@@ -56,18 +60,20 @@ def excerpt(text: str, limit: int, *, both_ends: bool = False) -> str:
     """The cleaned text in at most `limit` characters: its start, or its start and its end."""
     if limit <= 0:
         return ""
-    if _screen and len(text) < _SCREENED_WHOLE and _screen.is_clean(text):
-        head, is_whole = text, True
-    else:
-        text = _visible(text)
-        head, is_whole = _clean_head(text, limit + 1)
+    text = _visible(text)
+    head, is_whole = _clean_head(text, limit + 1)
     if len(head) <= limit:
         return head
-    tail_size = limit // 2 if both_ends and limit > 2 else 0
-    if not tail_size:
+    if not (both_ends and limit > 2):
         return head[: limit - 1] + CUT
-    tail = head if is_whole else _clean_tail(text, tail_size)
-    return head[: limit - 1 - tail_size] + CUT + tail[-tail_size:]
+    return ends(head if is_whole else head + _clean_tail(text, limit // 2), limit)
+
+
+def ends(text: str, limit: int) -> str:
+    """The start and the end of a text that is clean, in at most `limit` characters."""
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1 - limit // 2] + CUT + text[-(limit // 2) :]
 
 
 # Windows. A credential that an edge cuts may go unrecognised, so a margin is dropped from the

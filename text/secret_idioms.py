@@ -55,7 +55,7 @@ def login_pairs(text: str) -> list[Span]:
             is_pair = text[end:opening].strip("\\\"' ") in ("=", ":")
             is_sure = name.endswith(known.LOGIN_PAIRS if is_pair else known.LOGIN_CALLS)
             is_sure = is_sure and text[opening] == "(" and not name.endswith("oauth")
-            if not (is_sure or name.endswith((*known.LOGIN_WORDS, "authenticate", "credentials"))):
+            if not (is_sure or name.endswith(known.LOGIN_ENDINGS)):
                 continue
             if (is_pair or text[end] == "(") and (second := _second_item(text, opening + 1)):
                 spans += _quoted_password(text, second, is_sure)

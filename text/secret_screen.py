@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from .redact import Rule
 
 _NAME = f"[{re.escape(known.URL_SAFE)}]*"
+_LONGEST = 15_000  # characters; of a longer text it is quicker to read only the ends
+_HIDDEN = 0  # the number of the triggers under None
 _BODY = 12  # characters after a prefix that are looked at; more would take longer to compile
 
 
@@ -40,19 +42,26 @@ class Screen:
         self._database = hyperscan.Database()
         self._database.compile(patterns, numbers, flags=hyperscan.HS_FLAG_SINGLEMATCH)
 
-    def is_clean(self, text: str) -> bool:
-        """Whether cleaning would surely leave the text as it is."""
+    def is_clean(self, texts: tuple[str, ...]) -> bool:
+        """Whether cleaning would surely leave each text as it is. The last may be long."""
+        if len(texts[-1]) > _LONGEST:
+            return False
         found: list[int] = []
         try:
-            self._database.scan(text.encode(), _note, 0, found)
+            self._database.scan("\n".join(texts).encode(), _note, 0, found)
         except UnicodeEncodeError:
             return False
-        return not found
+        if not found or _HIDDEN in found:
+            return not found
+        return not any(rule(text) for rule in self._rules(found) for text in texts if text)
 
     def rules(self, text: str) -> list[Rule]:
         """Those worth trying on the text."""
         found: list[int] = []
         self._database.scan(text.encode(), _note, 0, found)
+        return self._rules(found)
+
+    def _rules(self, found: list[int]) -> list[Rule]:
         keys = [key for number in found if (key := self._keys[number])]
         rules = [key for key in keys if not isinstance(key, str)]
         hints = tuple(key for key in keys if isinstance(key, str))
@@ -69,6 +78,7 @@ def _triggers() -> dict[Rule | str | None, list[str]]:
     Under None is all that cleaning takes out before it tries the rules.
     """
     prefixed = (*known.TOKENS.values(), *known.WEBHOOKS.values())
+    login_end = _one_of({name[-1] for name in (*known.LOGIN_ENDINGS, *known.LOGIN_CALLS)})
     return {
         None: [*_any_case(OPEN), *_exact(*CODE_STARTS), r"\x00"],
         shapes.shaped_tokens: _exact(known.WEB_TOKEN, *(m for m, *_ in known.MARKED.values()))
@@ -89,7 +99,8 @@ def _triggers() -> dict[Rule | str | None, list[str]]:
         ],
         idioms.sql_passwords: _any_case(known.SQL_IDENTIFIED, known.SQL_SET_PASSWORD),
         idioms.login_pairs: [
-            rf"""{word}{_NAME}[\\"' =:]*[(\[]""" for word in _any_case(*known.LOGIN_WORDS)
+            rf"""{word}(?:{_NAME}{login_end})?_*[\\"' =:]*[(\[]"""
+            for word in _any_case(*known.LOGIN_WORDS)
         ],
         idioms.piped_passwords: _exact(*known.PASSWORD_READERS),
         idioms.pgpass_passwords: [r":(?:[0-9]{4,5}|\*):"],
@@ -103,19 +114,14 @@ def _triggers() -> dict[Rule | str | None, list[str]]:
 
 
 def _names_with(hint: str) -> list[str]:
-    """From a hint to the end of its name, whose ending may hold or overlap the hint.
+    """From the hint in a name's telling word to the end of the name, and what follows it.
 
     A plain word after a name is prose, unless it links the name to a value, or the name is an
     option's or a `.netrc`'s.
     """
-    rests = {
-        ending[at:]
-        for ending in places.NAME_ENDINGS
-        for at in range(1, len(ending) + 1)
-        if ending[:at].endswith(hint) or hint.endswith(ending[:at])
-    }
-    endings = f"{_NAME}{_one_of(places.NAME_ENDINGS)}|{_one_of(rests)}"
-    name = f"(?i:{hint}(?:{endings}))[{re.escape(places.NAME_TAIL)}]*"
+    rests = {ending.rpartition(hint)[2] for ending in places.NAME_ENDINGS if hint in ending}
+    suffixes = {suffix.rstrip(known.DIGITS) for suffix in known.NAME_SUFFIXES}
+    name = f"(?i:{hint}{_one_of(rests)}(?:[{re.escape(places.NAME_TAIL)}]|{_one_of(suffixes)})*)"
     links = {link.split()[0] for link in (*places.LINKS_IN_PROSE, *known.AUTH_SCHEMES)}
     sign = f"[^{re.escape(known.URL_SAFE)} .()/\\[]"
     return [
