@@ -5,6 +5,7 @@ Stemming every word of every message would take a fifth of the time of a first i
 
 from __future__ import annotations
 
+from itertools import islice
 from math import log
 
 import tantivy
@@ -16,6 +17,7 @@ from .query import Query, begins
 
 _MOST_COMPLETIONS = 6
 _LONGEST_ENDING = 12
+_SHORT_ENDINGS = ("", "s", "ed", "ing")  # all that a letter or a number can have: `30s`, `µs`
 _BEGUN = 0.4  # the weight of `oauth2client` for `oauth`
 
 
@@ -85,14 +87,18 @@ class Forms:
         return self._found[term]
 
     def _sought(self, term: str) -> dict[str, float]:
-        if len(term) < 2 or term.isdigit() or words.is_cjk(term[0]):
-            return {term: 1}
+        if len(term) < 2 or term.isdigit() or words.is_cjk(term[0]):  # too many words start so
+            guesses = [term + ending for ending in _SHORT_ENDINGS]
+            return {form: 1 for form in guesses if form == term or words.stem(form) == term}
         # `deploi`, `hope` and `possibl` are the stems of `deploy`, `hoping` and `possibility`.
         start = term[:-1] if len(term) > 2 and term.endswith(("i", "e", "bl")) else term
         longest = len(term) + _LONGEST_ENDING
         near = [form for form, _ in self.searcher.terms_with_prefix(TEXT, start)]
-        own = [form for form in near if len(form) <= longest and words.stem(form) == term]
-        begun = [form for form in near if begins(term, form)][:_MOST_COMPLETIONS]
+        size = len(start)  # an ending has only letters, which spares stemming most ids
+        likely = [f for f in near if (f[size:].isalpha() and len(f) <= longest) or f == term]
+        own = [form for form in likely if words.stem(form) == term]
+        mixed = (form for form in near if not form.isalpha() and begins(term, form))
+        begun = islice(mixed, _MOST_COMPLETIONS)
         return dict.fromkeys(begun, _BEGUN) | dict.fromkeys(own, 1)
 
     def _rarity(self, count: int) -> float:

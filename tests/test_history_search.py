@@ -41,6 +41,10 @@ def day(text):
         ("a new OAuth2Client", "oauth"),
         ("a new OAuth2Client", "OAuth2"),
         ("the utf8mb4 charset", "utf8"),
+        ("it stops after 30s", "30s"),
+        ("a flood of 404s", "404"),
+        ("the page gave a 404", "404s"),
+        ("it took 80 µs", "µs"),
         ("ÉCOLE fermée", "ecoles"),
         ("it ends…here", "here ends"),
         ("written in C++", "C++"),
@@ -70,6 +74,7 @@ def test_what_a_query_finds(past, store, said, query):
 def test_a_word_is_found_by_every_word_with_its_stem(past, store):
     endings = "s es ed ing ly er ness ful y ies ied ility ibility ation ational izing ement ously"
     bases = random.Random(2).sample(sorted(PLAIN_WORDS), 150) + "us tr go ab sens hop ski".split()
+    bases += ["30", "v2"]
     said = {base + ending for base in bases for ending in ["", *endings.split()]}
     past("s").user(" ".join(sorted(said)))
     indexing.refresh()
