@@ -81,6 +81,8 @@ def read(tmp_path):
         ("<command-name>/clear</command-name>", {}, None),
         (slash("/clear", ""), {}, None),
         (slash("/model", "opus"), {}, None),
+        (slash("/memdeck", "forget my address"), {}, None),
+        (slash("memdeck:memdeck", "add use uv"), {}, None),
         (slash("/audit", "the heron\nmodule"), {}, "/audit the heron\nmodule"),
         (slash("fix-issue", "123"), {}, "/fix-issue 123"),
         (

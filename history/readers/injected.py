@@ -7,7 +7,7 @@ from ...text.redact import has_private
 
 # A slash command, whose arguments are a prompt unless they only direct the client.
 _COMMAND_STARTS = ("<command-name>", "<command-message>")
-_OWN_COMMANDS = """/add-dir /compact /config /effort /mcp /model /permissions /plugin /rename
+_CLIENT_COMMANDS = """/add-dir /compact /config /effort /mcp /model /permissions /plugin /rename
     /resume /theme""".split()
 # A message that starts like this is wholly the client's.
 _STARTS = (
@@ -59,7 +59,8 @@ def typed(text: str) -> str:
     text = without_additions(text).strip()
     if text.startswith(_COMMAND_STARTS) and (given := inside(text, "command-args") or "").strip():
         name = "/" + (inside(text, "command-name") or "").removeprefix("/")
-        return "" if name in _OWN_COMMANDS else f"{name} {given}".strip()
+        is_ours = name.partition(":")[0] == "/memdeck"  # it may name what is to be forgotten
+        return "" if is_ours or name in _CLIENT_COMMANDS else f"{name} {given}".strip()
     return "" if text.startswith(_STARTS) else text
 
 
