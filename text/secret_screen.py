@@ -43,12 +43,12 @@ class Screen:
         self._database.compile(patterns, numbers, flags=hyperscan.HS_FLAG_SINGLEMATCH)
 
     def is_clean(self, texts: tuple[str, ...]) -> bool:
-        """Whether cleaning would surely leave each text as it is. The last may be long."""
-        if len(texts[-1]) > _LONGEST:
+        """Whether cleaning would surely leave each text as it is."""
+        if len(joined := "\n".join(texts)) > _LONGEST:
             return False
         found: list[int] = []
         try:
-            self._database.scan("\n".join(texts).encode(), _note, 0, found)
+            self._database.scan(joined.encode(), _note, 0, found)
         except UnicodeEncodeError:
             return False
         if not found or _HIDDEN in found:
