@@ -25,7 +25,7 @@ from .sources import Source
 from .transcript import BROKEN, LOCKED, Batch, Cursor, Event, Session
 
 # What one transaction may gather. Each commit writes much of the tables' indexes again.
-_MOST_MESSAGES, _MOST_PIECES = 2500, 32
+_MOST_MESSAGES, _MOST_CHARACTERS, _MOST_PIECES = 2500, 4_000_000, 32
 
 Done = tuple[Source, int | None]
 """How many of a file's bytes are kept, where its reader knows; None once all are."""
@@ -62,13 +62,15 @@ class Reader:
 
     def read(self, sources: Iterable[Source]) -> Iterator[Done]:
         ready: list[tuple[_Reading, _Piece | None]] = []
-        count = 0
+        count = size = 0
         for reading, piece in chain.from_iterable(map(self._pieces, sources)):
             ready.append((reading, piece))
-            count += len(piece.new) if piece else 0
-            if count > _MOST_MESSAGES or len(ready) > _MOST_PIECES:
+            if piece:
+                count += len(piece.new)
+                size += sum([len(message.text) + len(message.new_text) for message in piece.new])
+            if count > _MOST_MESSAGES or size > _MOST_CHARACTERS or len(ready) > _MOST_PIECES:
                 yield from self._commit(ready)
-                ready, count = [], 0
+                ready, count, size = [], 0, 0
         yield from self._commit(ready)
 
     def _pieces(self, source: Source) -> Iterator[tuple[_Reading, _Piece | None]]:

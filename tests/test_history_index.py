@@ -162,6 +162,15 @@ def test_a_fault_in_keeping_one_file_costs_the_others_in_its_commit_nothing(past
         ]
 
 
+def test_long_messages_are_committed_before_many_gather(past, monkeypatch):
+    monkeypatch.setattr(ingest, "_MOST_CHARACTERS", 1000)
+    for name in "abc":
+        past(name).user("word " * 300)
+    with database.locked() as db:
+        next(ingest.Reader(db).read(discover()))
+        assert db.value("SELECT count(*) FROM sessions") == 1
+
+
 def many(past):
     for name in "abcdef":
         session = past(name)

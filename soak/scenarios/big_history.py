@@ -17,6 +17,7 @@ from process import require, rss_mb
 _MOST_MB = 500
 _MADE_UP = 50_000_000  # bytes
 _SESSION = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_FIRST = "saffronledger"  # the first word of the largest transcript, which is read first
 _TORN = "The quillwort exporter was mended at last"
 
 
@@ -45,11 +46,11 @@ def run(lab: Lab) -> Iterator[str]:
     require(kept, "the kill lost all that was read")
 
     with site.start(index) as second:
-        search = [site.installed.memdeck, "history", "search", "--all", "timeout"]
+        search = [site.installed.memdeck, "history", "search", "--all", _FIRST]
         require(second.stderr and second.stderr.readline(), "it showed no progress")
         answer = site.succeed(search)
         meanwhile = second.poll() is None
-        require("timeout" in answer.lower(), answer)
+        require(_FIRST in answer, answer)
         require(lab.quick or meanwhile, "the search waited for the indexing")
         while second.poll() is None:
             peak = max(peak, _memory())
@@ -59,7 +60,7 @@ def run(lab: Lab) -> Iterator[str]:
     truth = json.loads((site.home / "truth.json").read_bytes())
     for needle in (needle for needle in truth["needles"] if needle["kind"] == "identifier_part"):
         require(needle["session"] in _sessions(site, needle["query"]), f"not found: {needle}")
-    require(_sessions(site, "saffronledger") == ["large"], "the long line was not read")
+    require(_sessions(site, _FIRST) == ["large"], "the long line was not read")
     require(not _sessions(site, "quillwort"), "half a line was read")
 
     with large.open("a") as file:
@@ -97,7 +98,7 @@ def _write_large(site: Site, size: int, line: int) -> tuple[Path, str]:
     """A transcript whose last line is torn, and the rest of that line."""
     path = site.transcript("large")
     with path.open("a") as file:
-        file.write(site.message("large", "saffronledger " + "a line of the log\n" * (line // 19)))
+        file.write(site.message("large", f"{_FIRST} " + "a line of the log\n" * (line // 19)))
         while file.tell() < size:
             file.write(site.message("large", "\n".join(site.fact() for _ in range(4)) * 40))
         last = site.message("large", _TORN)
