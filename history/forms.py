@@ -42,15 +42,16 @@ class Forms:
     def some(self, field: str, weights: dict[str, float]) -> tantivy.Query:
         """For any of the terms. The forms of one are scored as if all were as common as it is."""
         boosted: list[tuple[tantivy.Query, float]] = []
+        total = self.searcher.num_docs
         for term, weight in weights.items():
             if _is_letter(term):
                 boosted.append((self.word(field, term), weight))
                 continue
             shares = self._of(term)
             counts = {form: self.searcher.doc_freq(field, form) for form in shares}
-            weight_of_all = weight * self._rarity(sum(counts.values()))
+            weight_of_all = weight * rarity(sum(counts.values()), total)
             boosted += (
-                (self.word(field, form), weight_of_all * shares[form] / self._rarity(count))
+                (self.word(field, form), weight_of_all * shares[form] / rarity(count, total))
                 for form, count in counts.items()
                 if count
             )
@@ -101,9 +102,10 @@ class Forms:
         begun = islice(mixed, _MOST_COMPLETIONS)
         return dict.fromkeys(begun, _BEGUN) | dict.fromkeys(own, 1)
 
-    def _rarity(self, count: int) -> float:
-        """As tantivy reckons it."""
-        return log(1 + (max(self.searcher.num_docs - count, 0) + 0.5) / (count + 0.5))
+
+def rarity(having: int, total: int) -> float:
+    """BM25's, as tantivy reckons it. Deleted messages may still count among those `having`."""
+    return log(1 + (max(total - having, 0) + 0.5) / (having + 0.5))
 
 
 def any_of(queries: list[tantivy.Query]) -> tantivy.Query:

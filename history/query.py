@@ -26,10 +26,12 @@ class Query:
         check_query(text)
         text = storable(words.normalize(text))
         self.text = text
-        pieces = text.translate(_PLAIN).split('"')
-        self.phrases = [" ".join(p.lower().split()) for p in pieces[1:-1:2] if words.split(p)]
+        quoted = [
+            piece for piece in text.translate(_PLAIN).split('"')[1:-1:2] if words.split(piece)
+        ]
+        self.phrases = [" ".join(piece.lower().split()) for piece in quoted]
         """Each must be in the one message, whatever the letter case, spacing and typography."""
-        self.phrase_words = [splitting.of_phrase(p) for p in pieces[1:-1:2] if words.split(p)]
+        self.phrase_words = list(map(splitting.of_phrase, quoted))
         typed = words.split(text)
         hashes = [word.lower() for word in typed if _is_hash(word.lower())]
         starred = [word for word in typed if f"{word}*" in text]

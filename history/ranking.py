@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from math import log
 from typing import Any, NamedTuple
 
 import tantivy
@@ -18,7 +17,7 @@ from ..store.clock import DAY
 from ..text import words
 from . import index
 from .database import Database
-from .forms import Forms, any_of
+from .forms import Forms, any_of, rarity
 from .index import NEAR, TEXT
 from .query import Query
 from .sessions import Session
@@ -66,12 +65,10 @@ class Ranker:
         scores: dict[int, float] = {}
         for term, weight in self._weights.items():
             counts = self._counts(self._forms.some(TEXT, {term: 1})) + self._in_titles(term)
-            rarity = self.rarity[term] = log(
-                1 + (len(sizes) - len(counts) + 0.5) / (len(counts) + 0.5)
-            )
+            rare = self.rarity[term] = rarity(len(counts), len(sizes))
             for top, count in counts.items():
                 damping = _K1 * (1 - _B + _B * sizes[top] / usual)
-                scores[top] = scores.get(top, 0) + weight * rarity * count / (count + damping)
+                scores[top] = scores.get(top, 0) + weight * rare * count / (count + damping)
         if not self._phrases:
             return scores
         # Comparing positions is most of a phrase's cost, so this one search does for `fused` too.

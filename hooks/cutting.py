@@ -1,7 +1,7 @@
 """Bounding the work that a huge payload makes, before any of it is done."""
 
 from ..text.credentials import ENCODED
-from ..text.redact import clean, has_private
+from ..text.redact import OPEN, clean, has_private
 from ..text.secret_codes import has_codes
 from ..text.secret_shapes import PEM_BEGIN
 from ..text.secret_values import CUT, LONGEST_VALUE
@@ -46,7 +46,7 @@ def _ends(text: str) -> str:
     """The end is kept only if no private span, key block or token can reach into it."""
     head, coded = clean(text[:_HEAD])[:-_MARGIN] + CUT, has_codes(text)
     if "<" in text if coded else has_private(text):  # reading past all the codes would be slow
-        return head + "<private>"  # so the text still counts as having one
+        return head + OPEN  # so the text still counts as having one
     if coded or PEM_BEGIN in text:
         return head
     return head + clean(text[-_TAIL:].lstrip(ENCODED))[_MARGIN:]

@@ -9,8 +9,7 @@ import re
 from codecs import BOM_UTF8
 from collections import defaultdict, deque
 
-from ..text.redact import clean, private_end
-from ..text.scanning import fold
+from ..text.redact import clean, private_spans
 
 LINE_END = re.compile(r"(\r+\n?|\n)")
 _REMARK = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^\]]*\]|[^"'\[<#])*(?<!\S)(#.*)""")
@@ -53,7 +52,4 @@ def saved_like(text: str, old: bytes) -> bytes:
 
 
 def _spans(text: str) -> list[str]:
-    folded, spans, end = fold(text), [], 0
-    while (start := folded.find("<private>", end)) >= 0:
-        spans.append(text[start : (end := private_end(folded, start))])
-    return spans
+    return [text[start:end] for start, end in private_spans(text)]

@@ -251,7 +251,7 @@ def get(store: Store, reference: int | str) -> Memory:
         named = "SELECT id FROM memories WHERE name = ? ORDER BY id DESC"
         found = by_ids(store, [n for own in store.layers for n in own.column(named, (wanted,))])
         # After an undo or a change of branch, the latest version is not the highest id.
-        found.sort(key=lambda memory: (memory.reason == "undone", memory.successor is not None))
+        found.sort(key=lambda memory: (memory.reason == UNDONE, memory.successor is not None))
     if not found:
         raise MemdeckError(
             f"This project has no memory {str(reference)[:80]}.", "Search or list to find its id."

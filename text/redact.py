@@ -122,26 +122,29 @@ def _visible(text: str) -> str:
     return _without_private(without_codes(text)) if has_codes(text) else text
 
 
+def private_spans(text: str) -> list[Span]:
+    """With their tags. One that is not closed reaches to the end."""
+    folded, spans, end = fold(text), [], 0
+    while (start := folded.find(OPEN, end)) >= 0:
+        spans.append((start, end := _private_end(folded, start)))
+    return spans
+
+
 def _without_private(text: str) -> str:
-    if "<" not in text:
-        return text
-    folded = fold(text)
-    opening = folded.find(OPEN)
-    if opening < 0:
+    if "<" not in text or not (spans := private_spans(text)):
         return text
     kept = []
     at = 0
-    while opening >= 0:
-        kept.append(text[at:opening])
-        at = private_end(folded, opening)
-        opening = folded.find(OPEN, at)
+    for start, end in spans:
+        kept.append(text[at:start])
+        at = end
     text = "".join(kept) + text[at:]
     # A tag that the removal put together counts as unclosed.
     assembled = fold(text).find(OPEN)
     return text if assembled < 0 else text[:assembled]
 
 
-def private_end(folded: str, at: int) -> int:
+def _private_end(folded: str, at: int) -> int:
     depth = 0
     while (closing := folded.find(_CLOSE, at)) >= 0:
         depth += folded.count(OPEN, at, closing) - 1
