@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import dropwhile
 
 _REMEMBERED = 256  # commands; an agent runs the same few again and again
 _SEPARATOR = re.compile(r"&&|\|\|?|[;\n]|\$\(")
@@ -17,6 +18,7 @@ _LOOKS = frozenset(
     sleep sort stat tail test tr tree true type uname uniq wc where which whoami
     get-childitem get-content get-location select-string set-location test-path""".split()
 )
+_SYSTEM_FOLDER = re.compile("^(?:/usr)?/bin/")
 _GIT_LOOKS = frozenset("blame diff grep log ls-files rev-parse show status".split())
 _GIT_LISTS = frozenset(("branch", "remote", "tag"))  # when given no name
 _GIT_OPTIONS = re.compile(r"^git(?: -[Cc] \S+| --\S+)*")
@@ -94,14 +96,10 @@ def _is_all(command: str, is_harmless: Callable[[list[str]], bool]) -> bool:
     bare = _QUOTED.sub("''", command)
     if ">" in bare and ">" in (bare := _HARMLESS_REDIRECTION.sub("", bare)):
         return False
-    for words in _parts(bare.replace("(", ";").replace(")", ";")):
-        start = 0
-        while start < len(words) and ("=" in words[start] or words[start] in ("sudo", "env")):
-            start += 1
-        if start < len(words):
-            program = words[start].removeprefix("/usr/bin/").removeprefix("/bin/").lower()
-            if not is_harmless([program, *words[start + 1 :]]):
-                return False
+    for part in _parts(bare.replace("(", ";").replace(")", ";")):
+        words = list(dropwhile(lambda word: "=" in word or word in ("sudo", "env"), part))
+        if words and not is_harmless([_SYSTEM_FOLDER.sub("", words[0]).lower(), *words[1:]]):
+            return False
     return True
 
 

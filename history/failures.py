@@ -99,14 +99,10 @@ def _failure(session: int, command: str, message: Message) -> _Failure:
 
 
 def _still_open(failures: list[_Failure], now: Message) -> list[_Failure]:
-    still = []
     for failure in failures:
-        if failure.outcome == _OPEN:
-            if now.position - failure.position > _REACH:
-                failure.outcome = _CLOSED
-            else:
-                still.append(failure)
-    return still
+        if failure.outcome == _OPEN and now.position - failure.position > _REACH:
+            failure.outcome = _CLOSED
+    return [failure for failure in failures if failure.outcome == _OPEN]
 
 
 def _note_pass(failure: _Failure, command: str, shown: str, now: Message) -> None:

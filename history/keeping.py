@@ -73,8 +73,8 @@ def append(db: Database, session: int, new: Sequence[Message]) -> None:
     place = places.get(db, db.value("SELECT place FROM sessions WHERE id = ?", (session,)))
     traces.record(db, session, place, new)
     failures.record(db, session, place, new)
-    columns = dict(zip(Message._fields, zip(*new, strict=True), strict=True))
-    times, texts = columns["time"], columns["text"] + columns["new_text"] + columns["output"]
+    times = [message.time for message in new]
+    texts = [text for m in new for text in (m.text, m.new_text, m.output) if text]
     db.rows(
         """UPDATE sessions SET started = iif(messages, min(started, ?1), ?1),
             ended = iif(messages, max(ended, ?2), ?2), messages = messages + ?3, size = size + ?4,
