@@ -56,9 +56,12 @@ class PagedList(ListPane, Pane):
 
     def repaint(self) -> None:
         super().repaint()
-        self.virtual_size = Size(0, len(self.keys))
+        # Assigning the size would lay the whole screen out, and draw the scrollbar a frame later.
+        self.set_reactive(PagedList.virtual_size, Size(0, len(self.keys)))
         if self.size.height:
             self._refresh_scrollbars()
+        if self.show_vertical_scrollbar:
+            self.vertical_scrollbar.window_virtual_size = len(self.keys)
         self._restyle()
 
     def on_resize(self) -> None:

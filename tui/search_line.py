@@ -13,6 +13,8 @@ from memdeck.views.core.styled import Line
 
 from .paint import content
 
+_WIDEST_COUNT = len("100,000 of 100,000, newest first")
+
 
 class Completer(Suggester):
     def __init__(self, complete: widgets.Complete) -> None:
@@ -39,7 +41,7 @@ class SearchLine(Horizontal, widgets.SearchLine):
         self.completes = complete is not None
         self._prompt = prompt
         self._summary = Static(classes="summary")
-        self._summary_line: Line = []
+        self._summary_text = content([])
 
     def compose(self) -> ComposeResult:
         yield Static(content([(self._prompt, "key")]), classes="prompt")
@@ -59,6 +61,10 @@ class SearchLine(Horizontal, widgets.SearchLine):
         self.box.select_all()
 
     def show_summary(self, summary: Line) -> None:
-        if summary != self._summary_line:
-            self._summary_line = summary
-            self._summary.update(content(summary))
+        """A count keeps the room that it has had, since resizing the box takes two more frames."""
+        text = content(summary)
+        kept = min(self._summary_text.cell_length, _WIDEST_COUNT)
+        text = text.pad_left(max(0, kept - text.cell_length))
+        if not text.is_same(self._summary_text):
+            self._summary.update(text, layout=text.cell_length != self._summary_text.cell_length)
+            self._summary_text = text

@@ -31,7 +31,6 @@ class AllResults(MemoryResults):
     """The results of a search of every project, with the widths that their columns need."""
 
     name_cells: int = 0
-    id_cells: int = 2
 
     @property
     def columns(self) -> tuple[Column, ...]:

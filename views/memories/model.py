@@ -33,6 +33,8 @@ class MemoryResults:
     order: str | None = None
     ids: array[int] = field(default_factory=lambda: array("q"))
     total: int = 0
+    id_cells: int = 2
+    """The width of the longest id in the store, so that the columns keep still as one types."""
     has_files: bool = False
     """Whether any memory is shared or global, in which case the rows need room for its mark."""
     empty_note: Document = field(default_factory=Document)
@@ -40,11 +42,9 @@ class MemoryResults:
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        own = max((number for number in self.ids if number <= memories.GLOBAL_IDS), default=1)
-        widest = max(len(memories.label(number)) for number in (own, max(self.ids, default=1)))
         return (
             Column("mark", 3 if self.has_files else 2),
-            Column("id", widest, right=True),
+            Column("id", self.id_cells, right=True),
             Column("category", 8, needs=50),
             Column("importance", 1),
             Column("text"),
@@ -71,6 +71,7 @@ def find(store: Store, text: str, order: str | None) -> MemoryResults:
     else:
         ids = search(store, typed.query(order))
     found = MemoryResults(typed, order, array("q", ids), memories.count_visible(store))
+    found.id_cells = max(len(memories.label(memories.newest_id(own))) for own in store.layers)
     found.has_files = scopes.has_files(store)
     if not ids:
         found.empty_note = _empty_note(store, found)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from .shell import Shell
 
-POLL = 0.5  # seconds
+POLL = 1.0  # seconds
 _POLLS_PER_TICK = 10
 
 
