@@ -225,6 +225,21 @@ def test_a_semicolon_in_a_pattern_survives_the_form(rule, store):
     assert latest(store).is_armed
 
 
+@pytest.mark.parametrize("before", ["", "debugger ; "])
+def test_the_form_refuses_an_indented_text_and_keeps_what_was_typed(rule, store, cli, before):
+    rule()
+    refusal = "A pattern in on_text is indented"
+    assert refusal in cli("edit", "1", "--on-text", "    print(", status=1).err
+    with dashboard() as ui:
+        assert (
+            refusal
+            in ui.press("8", "e", *fill_in("on_text", f"{before}    print("), "ctrl+s").screen
+        )
+        assert not latest(store).on_text
+        ui.press(*["left"] * len("print("), *["backspace"] * 4, "ctrl+s")
+    assert latest(store).on_text == (["debugger", "print("] if before else ["print("])
+
+
 def test_memories_shows_and_finds_guards(rule, add):
     rule()
     add("Local Postgres listens on 5544")

@@ -34,7 +34,7 @@ FIELDS = {
 }
 _START_OF_A_NEW_ONE = ("text", "source", "category", "session")
 _BETWEEN_CUES = re.compile(r"(?<!\d),|,(?!\d)|[，、；]")
-_BETWEEN_PATTERNS = re.compile(r"(?<!\\);")
+_BETWEEN_PATTERNS = re.compile(r"(?<!\\); ?")
 
 
 @dataclass
@@ -187,5 +187,5 @@ def _join_patterns(patterns: Sequence[str]) -> str:
 
 
 def _split_patterns(line: str) -> list[str]:
-    parts = (part.strip() for part in _BETWEEN_PATTERNS.split(line))
-    return [part.replace("\\;", ";") for part in parts if part]
+    """Split a line into patterns. They are not trimmed, so that saving can refuse an indent."""
+    return [part.replace("\\;", ";") for part in _BETWEEN_PATTERNS.split(line) if part.strip()]
