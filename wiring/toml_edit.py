@@ -46,6 +46,7 @@ def replace(text: str, place: KeyPath, value: object) -> str:
 
 
 def remove(text: str, place: KeyPath, padding: str = "") -> str:
+    """Take out a key or a table. `padding` matters only in JSON."""
     if _at(loads(text), place) is None:
         return text  # a table that only its children's headers made
     shorter = text
@@ -53,7 +54,7 @@ def remove(text: str, place: KeyPath, padding: str = "") -> str:
         shorter = shorter[: span[0]] + shorter[span[1] :]
     if _at(loads(shorter), place) is None:
         return shorter
-    return _edit(text, place, lambda table: table.__delitem__(place[-1]))
+    return _edit(shorter, place, lambda table: table.__delitem__(place[-1]))
 
 
 def inside(text: str, place: KeyPath) -> str | None:
@@ -67,10 +68,10 @@ def _section(text: str, place: KeyPath) -> tuple[int, int] | None:
     first = len(BOM) if text.startswith(BOM) else 0
     body = text[first:]
     headers = list(_HEADER.finditer(body))
-    ends = [*(each.start() for each in headers[1:]), len(body)]
-    for header, end in zip(headers, ends, strict=False):
-        if not (_opens(header[0], place) and _parses(body[: header.start()])):
+    for at, header in enumerate(headers):
+        if not (_opens(header[0], place) and _is_header(header)):
             continue
+        end = next((later.start() for later in headers[at + 1 :] if _is_header(later)), len(body))
         start, before = header.start(), body[: header.start()]
         if remarks := _REMARKS.search(body, header.end(), end):
             end = remarks.start()
@@ -78,6 +79,11 @@ def _section(text: str, place: KeyPath) -> tuple[int, int] | None:
             start = len(before.removesuffix("\n").removesuffix("\r"))
         return first + start, first + end
     return None
+
+
+def _is_header(line: re.Match[str]) -> bool:
+    """Whether a line in brackets is a header, and not a part of a long string or an array."""
+    return _parses(line.string[: line.start()])
 
 
 def _opens(header: str, place: KeyPath) -> bool:

@@ -63,3 +63,21 @@ def test_what_comes_later_keeps_its_comments_and_a_subtable_goes_too():
 def test_bad_text_raises_value_error(text):
     with pytest.raises(ValueError):
         toml_edit.loads(text)
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        '[mcp_servers.memdeck]\nrows = [\n  ["a"]\n]\n',
+        '[mcp_servers.memdeck]\nnote = """\n[a]\n"""\n',
+    ],
+)
+def test_a_line_that_only_looks_like_a_header_does_not_end_the_table(own):
+    later = "# mine\n[notes]\n"
+    assert toml_edit.remove(own + later, PLACE) == later
+
+
+def test_a_server_in_dotted_keys_and_a_subtable_leaves_the_next_comment():
+    own = 'memdeck.command = "python"\n[mcp_servers.memdeck.env]\nA = "1"\n'
+    later = "# mine\n[notes]\n"
+    assert toml_edit.remove(f"[mcp_servers]\n{own}{later}", PLACE) == f"[mcp_servers]\n{later}"
