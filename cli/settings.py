@@ -51,12 +51,15 @@ def config(
         return
     name = None if key is None else known_key(key)
     if name and (values or unset):
+        is_list = isinstance(KEYS[name].default, list)
+        if is_list and values and unset:
+            raise click.UsageError(f"--unset empties all of {name}. --remove takes values out.")
         if local and values:
             check_setting(name, values[0], local=True)
         folder = Store.at(call.directory).make_folder() if local else home()
         if unset:
             files.write(folder, name, None)
-        elif isinstance(KEYS[name].default, list):
+        elif is_list:
             files.change_list(folder, name, values, remove=remove)
         elif len(values) > 1 or remove:
             raise click.UsageError(f"{name} takes one value.")

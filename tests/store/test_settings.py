@@ -155,6 +155,13 @@ def test_a_projects_setting_overrides_the_users_until_it_is_unset(project, user,
     assert cli("config", "--local", "--unset", "mode").out == "writing\n"
 
 
+def test_unset_with_a_value_does_not_empty_a_list(project, user, cli):
+    folders = [str(user / "client"), str(user / "bank")]
+    cli("config", "exclude", *folders)
+    assert "--remove" in cli("config", "exclude", folders[0], "--unset", status=2).err
+    assert cli("config", "exclude", "--json").data == {"exclude": folders}
+
+
 def test_setting_a_key_keeps_comments_spelling_and_a_link(project, user, home, cli):
     real = user / "dotfiles.toml"
     real.write_text(SAMPLE.replace("mode", "Mode"), encoding="utf-8")
