@@ -239,4 +239,4 @@ def _move(call: Call, references: tuple[str, ...], scope: str) -> None:
 
 
 def _show(call: Call, changed: curate.Changed) -> None:
-    call.show(changed.as_json(), [changed.summary, *memory_lines(changed.memories)])
+    call.show(changed.as_json(), [one_line(changed.summary), *memory_lines(changed.memories)])

@@ -114,7 +114,8 @@ def forget(call: Call, yes: bool, dry_run: bool, **choice: Any) -> None:
         instead = "`memdeck archive` can be undone."
         confirm_erasing(to_erase.subject, memory_lines(to_erase.every), instead)
     forgot = forgetting.forget(call.store, [memory.id for memory in to_erase.named])
-    call.show(forgot.as_json(), [f"{forgot.summary}.", *forgot.warnings, forgetting.UNTOUCHED])
+    lines = (f"{forgot.summary}.", *forgot.warnings, forgetting.UNTOUCHED)
+    call.show(forgot.as_json(), map(one_line, lines))
 
 
 def _lines(result: ImportResult) -> list[str]:

@@ -99,9 +99,11 @@ def forget(
     dates = dated(since, before)
     if indexing.is_started():
         refresh(None)
-    chosen = forgetting.find(references) + (forgetting.excluded() if excluded else [])
     if in_bulk:
         chosen = forgetting.of_project(call.store, dates.since, dates.before)
+    else:
+        hidden = forgetting.excluded() if excluded else []
+        chosen = list(dict.fromkeys(forgetting.find(references) + hidden))
     subject = count(len(chosen), "session")
     listed = [session_line(session, session.ended) for session in chosen]
     warnings = []
@@ -111,9 +113,10 @@ def forget(
         elif not yes and sys.stdin.isatty() and sys.stderr.isatty():
             click.confirm(f"Erase {subject} for good?", abort=True, err=True)
         warnings = forgetting.forget(chosen)
+    erased = [f"Erased {subject}.", *map(one_line, warnings)]
     call.show(
         {"forgotten": [session.id for session in chosen], "dry_run": dry_run, "warnings": warnings},
-        [*listed, f"Would erase {subject}."] if dry_run else [f"Erased {subject}.", *warnings],
+        [*listed, f"Would erase {subject}."] if dry_run else erased,
     )
     if chosen and not dry_run:
         call.note(forgetting.UNTOUCHED)

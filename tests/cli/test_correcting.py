@@ -79,3 +79,8 @@ def test_the_usual_synonyms_work():
     assert ask("ls") == ask("list") != []
     assert [row["id"] for row in ask("find", "deploys")] == [1]
     assert memdeck("rm", 1).stdout.startswith("Archived #1")
+
+
+def test_a_summary_spells_out_a_mark_that_reorders_text(cli):
+    cli("add", "Invoices use DejaVu fonts")
+    assert "(tag a\\u202eb)" in cli("edit", "1", "--add-tag", "a\u202eb").out

@@ -271,6 +271,13 @@ def test_a_project_excluded_later_is_hidden_and_can_be_erased(past, other, confi
     assert "zqclient" not in everything(home)
 
 
+def test_a_session_that_is_named_and_excluded_is_erased_once(past, other, configure, cli):
+    past("client-1", other).user("zqclient ledger")
+    indexing.refresh()
+    configure(f"exclude = [{str(other)!r}]")
+    assert cli("history", "forget", "client-1", "--excluded").out == "Erased 1 session.\n"
+
+
 @pytest.mark.parametrize("stepwise", [True, False])
 def test_what_a_session_does_in_an_excluded_folder_is_left_out(
     past, project, other, configure, home, stepwise
