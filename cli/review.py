@@ -57,12 +57,10 @@ def review(
             changed = stale.correct(store, correct)
         elif keep:
             changed = queues.keep_both(store, [keep])
+        elif prefer:
+            changed = queues.keep_one(store, *prefer)
         else:
-            changed = (
-                queues.keep_one(store, *prefer)
-                if prefer
-                else queues.accept(store, accept, arming=True)
-            )
+            changed = queues.accept(store, accept, arming=True)
         call.show(changed.as_json(), [changed.summary])
     elif queue == "guards":
         _list_memories(call, dict.fromkeys((memory.id for memory in guards.proposed(store)), ""))
