@@ -149,8 +149,9 @@ def statusline(call: Call) -> None:
 
 def _entry_lines(entries: list[Entry], anchor: int | None = None) -> Iterable[str]:
     for entry in entries:
+        label = "automated" if entry.kind == feed.AUTOMATED else entry.label
         lead = (
             f"{'›' if entry.id == anchor else ' '} {entry.reference:<7} {clock.local(entry.time)}"
-            f"  {one_line(entry.agent):<7} {entry.label:<8} {'✗' if entry.failed else ' '} "
+            f"  {one_line(entry.agent):<7} {label:<9} {'✗' if entry.failed else ' '} "
         )
         yield click.style(lead, fg="cyan") + fit(entry.summary, len(lead))

@@ -59,6 +59,13 @@ def test_search_opens_the_reader_at_the_hit_with_calls_folded(ui):
     assert "hit 1 of 1" in screen
 
 
+def test_the_reader_calls_a_prompt_automated(past):  # noqa: F811
+    past("team").user("tidy up").user('<agent-message from="a1">Ship it</agent-message>')
+    indexing.refresh()
+    with dashboard() as ui:
+        assert re.search("automated +<agent-message", settled(ui.press("5")).screen)
+
+
 def test_hits_are_stepped_through(ui):
     ui.press("/", *"pool", "enter")
     assert "1 in other projects" in ui.screen

@@ -320,6 +320,13 @@ def test_a_secret_in_a_reason_or_an_answer_is_not_kept(store):
     assert "heron" not in repr([vars(entry) for entry in feed.select(store, "")])
 
 
+def test_the_timeline_calls_a_prompt_automated(store, cli):
+    fire("UserPromptSubmit", prompt=MESSAGES[1])
+    [entry] = feed.select(store, "WHERE kind = ?", (feed.AUTOMATED,))
+    assert " automated " in cli("timeline", entry.reference).out
+    assert cli("timeline", entry.reference, "--json").data[0]["label"] == "auto"
+
+
 def test_show_and_the_digest_say_who_spoke(transcript, cli):
     transcript(
         claude("user", "Add a cache"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from memdeck.history.db import connection, sessions
@@ -31,7 +31,6 @@ COLUMNS = (
     Column("snippet"),
     Column("hits", 3, right=True),
 )
-MESSAGE_COLUMNS = (Column("mark", 1), Column("who", 5), Column("text"))
 _FILTER = re.compile(
     r'(?<!\S)(agent|project|file|since|before|session):("[^"]*"?|\S*)', re.IGNORECASE
 )
@@ -151,6 +150,12 @@ def _empty_note(asked: bool, elsewhere: int) -> Document:
     )
     others = f" finds {count(elsewhere, 'session')}." if elsewhere else " looks in every project."
     return document.gap().add(("project:all", "hint"), (others, ""))
+
+
+def message_columns(messages: Iterable[Message] = ()) -> tuple[Column, ...]:
+    """The columns of a conversation. The speaker's is wide only if a name in it needs that."""
+    names = (SPEAKERS[message.kind][0] for message in messages if message.kind in SPEAKERS)
+    return Column("mark", 1), Column("who", max([5, *map(len, names)])), Column("text")
 
 
 class SessionReader:

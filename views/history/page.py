@@ -61,7 +61,7 @@ class HistoryPage(Page):
             "past", view.COLUMNS, lambda positions: self.found.rows(positions), self._moved
         )
         self.messages = self.add_list(
-            "messages", view.MESSAGE_COLUMNS, self._message_rows, self._show_row
+            "messages", view.message_columns(), self._message_rows, self._show_row
         )
         self.message = self.add_document("message")
 
@@ -160,6 +160,7 @@ class HistoryPage(Page):
         elif (hit.session.id, words) != self._opened:
             reader = await self.shell.work(lambda _: view.open_hit(hit, words))
             self.reader, self._opened, self.marks = reader, (hit.session.id, words), set()
+            self.messages.columns = view.message_columns(reader.conversation.messages)
             self.messages.show(range(len(reader.runs)), at=0)
             row = reader.row_of(hit.position)
             self.messages.move_to(row, top=row - 2)
@@ -177,6 +178,7 @@ class HistoryPage(Page):
             return reader.row_of(earlier.runs[row][0].position) if earlier.runs else 0
 
         self.reader, self.marks = reader, set(map(moved, self.marks))
+        self.messages.columns = view.message_columns(reader.conversation.messages)
         self.messages.show(range(len(reader.runs)), at=moved(self.messages.cursor))
         if (was := self._reading) and reader.runs:
             self._reading = reader.reading(self.messages.cursor, whole=self._is_whole)

@@ -17,7 +17,7 @@ from memdeck.views.core.styled import Document, Line, Role, plain
 
 SPEAKERS: dict[str, tuple[str, Role]] = {
     "user": ("you", "strong"),
-    "automated": ("auto", "dim"),
+    "automated": ("automated", "dim"),
     "assistant": ("agent", "accent"),
     "thinking": ("think", "dim"),
     "summary": ("sum", "dim"),
