@@ -57,7 +57,7 @@ def follow_up(store: Store, event: Event, report: Report) -> list[Entry]:
         triggers.freshen_history(store, at_once=event.kind != events.STOP)
     if event.kind == events.SESSION_END:  # last, so that it carries what the session has taught
         triggers.queue_sync(store)
-    if has_chores or (event.kind != events.SUBAGENT_START and triggers.has_work(store)):
+    if has_chores or triggers.has_work(store):
         lock.start_job(store)
     return told
 

@@ -76,11 +76,12 @@ def _describe(store: Store, agent: str, event: Event) -> Report:
 
         report.bookmark = bookmark(event)
     parts, handed_over = speaker.attribute(event.prompt), signals_of_prompt(event)
-    event.prompt = _request(event.prompt, parts)
+    request = _request(event.prompt, parts)
+    event.prompt = speech.cleaned(request)
     if not report.unrecorded and event.kind != events.BEFORE_TOOL:
         report.entries = _of_calls(store, event, report.session)
         if parts:
-            speech.describe_prompt(event, report, parts, _prompt_key(event, parts[0][1]))
+            speech.describe_prompt(event, report, parts, request, _prompt_key(event, parts[0][1]))
         if event.kind not in (events.TOOLS, events.PROMPT):
             _describe_milestone(event, report)
         report.signals = [*handed_over, *signals_of(store, event)]
@@ -102,9 +103,7 @@ def _request(prompt: str, parts: list[tuple[str, str]]) -> str:
     """The part of a prompt to recall for: a person's or a script's, but no notice or agent's."""
     if not any(who == speaker.USER for who, _ in parts):
         return ""
-    from memdeck.recall.prompt import searchable
-
-    return searchable(speaker.without_additions(prompt))
+    return speaker.without_additions(prompt).strip()
 
 
 def _of_calls(store: Store, event: Event, session: str) -> list[Entry]:

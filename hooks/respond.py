@@ -239,7 +239,7 @@ def _let_through(report: Report) -> None:
 def _may_need_the_job(store: Store, event: Event, report: Report) -> bool:
     """Whether an event can queue work. Most within a turn cannot, and so skip those imports."""
     if event.kind not in (events.TOOLS, events.PROMPT, events.REPLY):
-        return True
+        return event.kind != events.SUBAGENT_START
     said = (entry for entry in report.entries if entry.kind == feed.PROMPT)
     return any(entry.tool or store.settings.has_model for entry in said)
 

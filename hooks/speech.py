@@ -23,16 +23,29 @@ _LONGEST_NOTICE = 1_000
 _FINGERPRINTED = 200  # characters; a list of scheduled prompts may give only the start of each
 
 
-def describe_prompt(
-    event: Event, report: Report, parts: list[tuple[str, str]], prompt_key: str | None
-) -> None:
-    """Add the parts of a prompt to the report, as `speaker.attribute` gives them."""
+def cleaned(said: str) -> str:
+    """The part of what was said that is stored and searched."""
+    if not said:
+        return ""
     from memdeck.recall.prompt import searchable
 
+    return searchable(said)
+
+
+def describe_prompt(
+    event: Event, report: Report, parts: list[tuple[str, str]], request: str, prompt_key: str | None
+) -> None:
+    """Add the parts of a prompt to the report, as `speaker.attribute` gives them.
+
+    `request` is the text of which `event.prompt` is the cleaned form. It is not cleaned again.
+    """
     entries = []
     for who, whole in parts:
         is_request = who == speaker.USER and not event.subagent
-        text = excerpt(whole, _LONGEST_NOTICE) if who == speaker.NOTICE else searchable(whole)
+        if who == speaker.NOTICE:
+            text = excerpt(whole, _LONGEST_NOTICE)
+        else:
+            text = event.prompt if whole == request else cleaned(whole)
         if text:
             entries.append(_entry(text, is_users=is_request and not event.scripted))
         if is_request:
@@ -48,14 +61,12 @@ def of_call(event: Event, call: ToolCall, session: str, observed: Entry | None) 
     refusal says is dropped as a repeat when its batch reports it again. If its first report was not
     kept, it is not believed.
     """
-    from memdeck.recall.prompt import searchable
-
     said = [(excerpt(question, _LONGEST_QUESTION), answer) for question, answer in call.answers]
     if call.reason and (observed or call.kind in (events.READ, events.EDIT, events.OWN)):
         said = [(observed.text if observed else "", call.reason)]
     entries = []
     for about, words in said:
-        if text := searchable(words):
+        if text := cleaned(words):
             entry = _entry(text, is_users=not event.scripted)
             entry.tool, entry.output = excerpt(call.name, 200), about
             entries.append(entry)

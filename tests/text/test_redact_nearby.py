@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from memdeck.text.redact.recurring import RemovedValues
-from memdeck.text.redact.redaction import clean, has_private, without_printed
+from memdeck.text.redact.redaction import clean, excerpt, has_private, without_printed
 from memdeck.text.redact.vocabulary import CODE, SUBJECTS
 
 VALUE = "Zq7vKx93mWp2"
@@ -107,3 +107,11 @@ def test_a_tag_in_backticks_is_a_mention_unless_something_closes_it():
 )
 def test_the_password_in_an_oracle_login_is_removed(host):
     assert clean(f"jdbc:oracle:thin:hr/tiger77@{host}") == f"jdbc:oracle:thin:hr/[redacted]@{host}"
+
+
+@pytest.mark.parametrize("is_named_last", [True, False])
+def test_a_value_that_one_end_of_a_long_text_names_is_removed_from_the_other(is_named_last):
+    ends = [f"try {VALUE} there", f"password={VALUE}"][:: 1 if is_named_last else -1]
+    with RemovedValues():
+        kept = excerpt(("\nand so on" * 5_000 + "\n").join(ends), 2_000, both_ends=True)
+    assert "try [redacted] there" in kept and VALUE not in kept

@@ -92,7 +92,14 @@ def excerpt(text: str, limit: int, *, both_ends: bool = False) -> str:
         return head
     if not (both_ends and limit > 2):
         return head[: limit - 1] + CUT
-    return ends(head if is_whole else head + _clean_tail(text, limit // 2), limit)
+    if is_whole:
+        return ends(head, limit)
+    removed = recurring.current.get()
+    known = len(removed.fingerprints) if removed else 0
+    tail = _clean_tail(text, limit // 2)
+    if removed and len(removed.fingerprints) > known:  # the start may hold what the end gave away
+        head, _ = _clean_head(text, limit + 1)
+    return ends(head + tail, limit)
 
 
 def excerpt_line(text: str, limit: int) -> str:
