@@ -39,7 +39,7 @@ SHOWN_AS = {
     "refusal": "held stop",
     "mcp": "tool",
     "other": "tool",
-    AUTO: "script",
+    AUTO: "automated",
 }
 """The word that a person is shown for a label, where a newcomer would not know the label."""
 
