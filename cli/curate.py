@@ -7,7 +7,16 @@ from typing import Any
 
 import click
 
-from memdeck.cli.base.common import CATEGORY, LIMIT, Call, command, fit, memory_lines, text_argument
+from memdeck.cli.base.common import (
+    CATEGORY,
+    LIMIT,
+    Call,
+    can_ask,
+    command,
+    fit,
+    memory_lines,
+    text_argument,
+)
 from memdeck.cli.base.filtering import FilterCommand, filtered_ids, has_filter
 from memdeck.cli.base.options import (
     chosen_ids,
@@ -129,7 +138,8 @@ def archive(call: Call, successor: str | None, dry_run: bool, **choice: Any) -> 
     else:
         ids = chosen_ids(call, **choice)
     if dry_run:
-        found = [m for m in curate.resolve(call.store, ids) if m.active or m.pending or successor]
+        named = curate.resolve(call.store, ids)
+        found = [m for m in named if curate.can_archive(m, has_successor=bool(successor))]
         show_dry_run(call, found, f"Would archive {count(len(found), 'memory')}.")
     elif ids:
         _show(call, curate.archive(call.store, ids, successor))
@@ -217,7 +227,7 @@ def _move_into(
         return
     if not yes:
         click.echo("\n".join(preview), err=True)
-        is_asked = sys.stdin.isatty() and sys.stderr.isatty()
+        is_asked = can_ask()
         if not (is_asked and click.confirm("Go ahead?", err=True)):
             raise MemdeckError("Nothing was changed.", "" if is_asked else "Give --yes to do it.")
     changed = instructions.apply(call.store, move)

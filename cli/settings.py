@@ -100,7 +100,7 @@ def _keys(call: Call, action: str, values: tuple[str, ...], unset: bool) -> None
 
     if action and (values or unset):
         keymap.change(action, None if unset else " ".join(values))
-        if unset:
+        if unset and not call.as_json:
             return
     elif values or unset:
         raise click.UsageError("Name the action, as in keys.archive.")

@@ -25,6 +25,8 @@ def export(call: Call, path: str, only_global: bool, force: bool) -> int:
     """Write the memories to a .jsonl file or a folder of Markdown files."""
     from memdeck.curate.transfer import exporting
 
+    if path == "-":
+        raise click.UsageError("An export is not printed. Give a .jsonl file or a folder.")
     done = exporting.export(call.store, path, only_global=only_global, force=force)
     skipped = (f"Skipped {where}: {why}" for where, why in done.skipped)
     call.show(done.as_json(), map(one_line, (f"{done.summary}.", *skipped)))

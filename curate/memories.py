@@ -39,6 +39,11 @@ class Changed(NamedTuple):
         }
 
 
+def can_archive(memory: Memory, *, has_successor: bool) -> bool:
+    """Whether archiving would change a memory. An archived one can still be given a successor."""
+    return memory.active or memory.pending or has_successor
+
+
 def archive(
     store: Store, references: References, successor: int | str | None = None, author: Author = YOU
 ) -> Changed:
@@ -61,7 +66,7 @@ def archive(
             memory
             for memory in targets
             if memory not in closed
-            and (memory.active or memory.pending or link)
+            and can_archive(memory, has_successor=link is not None)
             and step.change(memory, active=False, successor=link, reason=reason)
         ]
         summary = summarise(step, "Archived", changed)

@@ -54,12 +54,13 @@ class Call:
     @property
     def directory(self) -> str:
         """The folder that `--project` names, or else the current one."""
-        if self.project and not os.path.isdir(os.path.expanduser(self.project)):
+        named = os.path.expanduser(self.project or "")
+        if named and not os.path.isdir(named):
             raise MemdeckError(
                 f"{self.project} is not a folder.", "Pass --project a project's folder."
             )
         try:
-            return self.project or os.getcwd()
+            return named or os.getcwd()
         except FileNotFoundError:
             raise MemdeckError(
                 "The current folder has been deleted.", "Change to another, or pass --project PATH."
@@ -111,6 +112,11 @@ def command(
         return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(made)
 
     return decorate
+
+
+def can_ask() -> bool:
+    """Whether a person at a terminal can see a question on stderr and answer it."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def text_argument(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ from memdeck.store.errors import MemdeckError
 from memdeck.store.memory.memories import BLOCK, PAUSE, REMIND, TRIGGERS, Memory, public_id
 from memdeck.text.escape import one_line
 
-from .common import Call, Handler, Number, memory_lines, split_tags
+from .common import Call, Handler, Number, can_ask, memory_lines, split_tags
 
 if TYPE_CHECKING:
     from memdeck.store.memory.drafts import Draft
@@ -66,7 +65,7 @@ def show_dry_run(call: Call, found: Sequence[Memory], summary: str) -> None:
 
 def confirm_erasing(subject: str, lines: Iterable[str], instead: str) -> None:
     """Show the lines and ask. Raises unless the user agrees; `instead` is the remedy."""
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not can_ask():
         raise MemdeckError(
             f"Erasing {subject} cannot be undone, and there is no terminal to ask in.",
             f"Give --yes. {instead}",

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
-from memdeck.cli.base.common import Call, command
+from memdeck.cli.base.common import Call, can_ask, command
 from memdeck.cli.base.options import confirm_erasing, date_options, dry_run_option
 from memdeck.text.escape import count, one_line
 
@@ -110,7 +109,7 @@ def forget(
     if chosen and not dry_run:
         if in_bulk and not yes:
             confirm_erasing(subject, listed, "--dry-run lists them.")
-        elif not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        elif not yes and can_ask():
             click.confirm(f"Erase {subject} for good?", abort=True, err=True)
         warnings = forgetting.forget(chosen)
     erased = [f"Erased {subject}.", *map(one_line, warnings)]

@@ -101,6 +101,12 @@ def test_an_export_overwrites_no_other_json_lines_unasked(cli, project, tmp_path
     assert len(path.read_text("utf-8").splitlines()) == 2
 
 
+def test_an_export_to_a_dash_makes_no_folder_of_that_name(cli, project):
+    cli("add", "Deploys go through ship.sh")
+    assert "is not printed" in cli("export", "-", status=2).err
+    assert not (project / "-").exists()
+
+
 def test_an_export_overwrites_no_edited_file_unasked(cli, project, tmp_path):
     cli("add", "Use uv", "--name", "uv")
     cli("export", tmp_path / "out")

@@ -42,6 +42,12 @@ def test_a_clone_at_another_path_gets_its_sessions(exported, user, known_by):
     assert "gateway-session" in memdeck("history", "blame", "web/gate.py", cwd=new).stdout
 
 
+def test_a_project_named_with_a_tilde_gets_its_sessions(exported, user):
+    new = clone(user / "code" / "backend", "git@git.example:acme/api")
+    memdeck("history", "import", exported, "--project=~/code/backend", cwd=user)
+    assert sessions_in(new) == 1
+
+
 def test_a_second_import_moves_what_the_first_could_not_place(exported, user, tmp_path):
     assert "folders that are not here" in memdeck("history", "import", exported).stderr
     new = clone(user / "backend", "ssh://git@git.example:2222/acme/api.git")
