@@ -29,10 +29,15 @@ def _message(log: Log, message: dict[str, Any]) -> None:
             case {"type": "tool_result", "toolUseID": call_id, "run": dict(run)}:
                 result = run.get("result") or run.get("error")
                 output, code = structured(string(result, "content", "diff", "message") or result)
-                log.result(call_id, output, run.get("status") != "done", code)
+                log.result(call_id, output, _failure(run.get("status")), code)
             case _:
                 others.append(block)
     blocks.message(log, message["role"], others)
+
+
+def _failure(status: object) -> bool | str:
+    """Whether a run failed. One that was cancelled, rejected or left running counts as stopped."""
+    return status == "error" if status in ("done", "error") else "cancelled"
 
 
 DOCUMENT = Document(_read)

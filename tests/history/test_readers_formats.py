@@ -124,6 +124,22 @@ def test_a_status_tells_a_stopped_command_from_a_failed_one(status, failed):
     assert [event.call.failed for event in log.events] == [failed, True]
 
 
+@pytest.mark.parametrize(
+    ("status", "failed"),
+    [("error", True), ("cancelled", False), ("rejected-by-user", False), ("in-progress", False)],
+)
+def test_a_command_that_amp_did_not_finish_has_not_failed(tmp_path, status, failed):
+    calls = [use("c1", "Bash", {"cmd": "make"}), use("c2", "create_file", {"path": "a.py"})]
+    results = [
+        {"type": "tool_result", "toolUseID": call["id"], "run": {"status": status}}
+        for call in calls
+    ]
+    messages = [{"role": "assistant", "content": calls}, {"role": "user", "content": results}]
+    command, written = events("amp", write(tmp_path / "T-1.json", {"messages": messages}))
+    assert brief(command) == ("command", "make", "", None, failed)
+    assert written.call.failed
+
+
 def test_a_prompt_typed_mid_turn_is_the_user_and_leaves_the_call_open(read):
     def queued(mode):
         prompt = {"type": "queued_command", "commandMode": mode, "prompt": f"A {mode}"}
