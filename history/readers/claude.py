@@ -195,7 +195,9 @@ def _restore_output(log: Log, block: _Block) -> None:
     output = block.get("content")
     if not (isinstance(output, str) and log.path and (saved := _SAVED_OUTPUT.match(output))):
         return
-    folder = log.path.parents[1] if log.session.parent else log.path.with_suffix("")
+    folder = log.path.with_suffix("")
+    if log.session.parent:  # a subagent uses its parent's folder, however deep its own file lies
+        folder = next((up.parent for up in log.path.parents if up.name == "subagents"), folder)
     path = folder / "tool-results" / saved[1]
     with suppress(OSError):
         if path.is_file() and path.stat().st_size <= _LONGEST_PIECE:

@@ -187,6 +187,17 @@ def test_a_command_that_the_user_ran_has_no_exit_code(read):
     assert (brief(event), event.call.answered) == (("command", "ls", "a\nb", None, False), True)
 
 
+@pytest.mark.parametrize(
+    "name", ["s1.jsonl", "s1/subagents/agent-a.jsonl", "s1/subagents/workflows/w/agent-a.jsonl"]
+)
+def test_a_long_output_is_read_from_the_folder_of_the_session(tmp_path, name):
+    saved = write(tmp_path / "s1" / "tool-results" / "c1.txt", b"start\nend")
+    preview = f"<persisted-output>\nFull output saved to: {saved}\n\nstart\n</persisted-output>"
+    call = claude("assistant", [use("c1", "Bash", {"command": "make"})])
+    path = write(tmp_path / name, lines(call, claude("user", [answer("c1", preview)])))
+    assert [event.call.output for event in events("claude", path)] == ["start\nend"]
+
+
 def test_a_call_without_a_result_ends_with_its_turn(read):
     call = claude("assistant", [use("c1", "Write", {"file_path": "a", "content": "b"})])
     assert read(call) == []
