@@ -1,14 +1,12 @@
 """DeepSeek Harness's event log."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from memdeck.agents.base.payload import dig, listed, mapping, string
 from memdeck.history.readers.base.builder import Log
 from memdeck.history.readers.base.drivers import Document
-from memdeck.history.readers.base.files import records
-from memdeck.history.readers.base.streamed import StreamedText
+from memdeck.history.readers.base.streamed import StreamedText, read_streamed
 from memdeck.history.sources.transcript import ASSISTANT
 
 from .base import blocks
@@ -16,9 +14,7 @@ from .base import blocks
 
 def _read(log: Log, path: Path) -> None:
     log.describe(id=path.parent.name)
-    pieces = StreamedText(log)
-    log.each(records(log, path), partial(_record, pieces))
-    pieces.flush()
+    read_streamed(log, path, _record)
 
 
 def _record(pieces: StreamedText, log: Log, record: dict[str, Any]) -> None:

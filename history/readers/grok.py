@@ -1,6 +1,5 @@
 """Grok Build's stream of updates, and the database of the unrelated grok-dev."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -10,7 +9,7 @@ from memdeck.history.readers.base.builder import Log
 from memdeck.history.readers.base.drivers import Document
 from memdeck.history.readers.base.files import records, sidecar
 from memdeck.history.readers.base.sqlite import Row, SqliteFile, Tables
-from memdeck.history.readers.base.streamed import StreamedText
+from memdeck.history.readers.base.streamed import StreamedText, read_streamed
 from memdeck.history.readers.base.values import decode, text_of
 from memdeck.history.sources.transcript import ASSISTANT, THINKING, USER, Kind
 
@@ -33,9 +32,7 @@ def _read_updates(log: Log, path: Path) -> None:
     log.memo.update(calls={}, results={})
     if (history := path.with_name("chat_history.jsonl")).is_file():
         log.each(records(log, history), _note_calls)
-    pieces = StreamedText(log)
-    log.each(records(log, path), partial(_update, pieces))
-    pieces.flush()
+    read_streamed(log, path, _update)
     log.each(list(log.memo["calls"]), _add_call)
 
 

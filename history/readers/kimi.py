@@ -1,6 +1,5 @@
 """The wire logs of Kimi Code and of the older Kimi CLI."""
 
-from functools import partial
 from hashlib import md5
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,8 @@ from memdeck.agents.base.payload import dig, listed, mapping, string
 from memdeck.history.readers.base.builder import Log
 from memdeck.history.readers.base.drivers import Document
 from memdeck.history.readers.base.exit_codes import ExitReport, last_line
-from memdeck.history.readers.base.files import records, sidecar
-from memdeck.history.readers.base.streamed import StreamedText
+from memdeck.history.readers.base.files import sidecar
+from memdeck.history.readers.base.streamed import StreamedText, read_streamed
 from memdeck.history.sources.transcript import ASSISTANT, THINKING
 
 from . import chat
@@ -27,9 +26,7 @@ def _read_code(log: Log, path: Path) -> None:
         log.title(about.get("title"))
     else:
         log.describe(id=f"{session.name}-{agent}", parent=session.name)
-    pieces = StreamedText(log)
-    log.each(records(log, path), partial(_code_record, pieces))
-    pieces.flush()
+    read_streamed(log, path, _code_record)
 
 
 def _code_record(pieces: StreamedText, log: Log, record: dict[str, Any]) -> None:
@@ -61,9 +58,7 @@ def _read_cli(log: Log, path: Path) -> None:
         folder = string(entry, "path")
         if md5(folder.encode(), usedforsecurity=False).hexdigest() == path.parents[1].name:
             log.describe(cwd=folder)
-    pieces = StreamedText(log)
-    log.each(records(log, path), partial(_cli_record, pieces))
-    pieces.flush()
+    read_streamed(log, path, _cli_record)
 
 
 def _cli_record(pieces: StreamedText, log: Log, record: dict[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """Kiro's three stores: the CLI's log, the editor's log, and the CLI's older database."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +7,9 @@ from memdeck.agents.base.payload import dig, listed, string
 from memdeck.history.readers.base.builder import Log
 from memdeck.history.readers.base.drivers import Document, Lines
 from memdeck.history.readers.base.exit_codes import ExitReport, last_line, structured
-from memdeck.history.readers.base.files import records, sidecar
+from memdeck.history.readers.base.files import sidecar
 from memdeck.history.readers.base.sqlite import Row, SqliteFile, Tables
-from memdeck.history.readers.base.streamed import StreamedText
+from memdeck.history.readers.base.streamed import StreamedText, read_streamed
 from memdeck.history.readers.base.values import decode
 from memdeck.history.sources.transcript import ASSISTANT, USER, Kind
 
@@ -22,9 +21,7 @@ def _read_cli(log: Log, path: Path) -> None:
     about = sidecar(path.with_suffix(".json"))
     log.describe(cwd=about.get("cwd"))
     log.title(about.get("title"))
-    pieces = StreamedText(log)
-    log.each(records(log, path), partial(_cli_record, pieces))
-    pieces.flush()
+    read_streamed(log, path, _cli_record)
 
 
 def _cli_record(pieces: StreamedText, log: Log, record: dict[str, Any]) -> None:

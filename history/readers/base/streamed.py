@@ -1,14 +1,20 @@
 """Joining the pieces in which some agents record a message as it streams."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
 from memdeck.history.sources.transcript import USER, Kind
 
 from .builder import Log
+from .files import records
 
 
 class StreamedText:
     """Joins the streamed pieces of a message.
 
-    Call `flush` before adding anything else to the log, and at the end of the file.
+    Call `flush` before adding anything else to the log.
     """
 
     def __init__(self, log: Log) -> None:
@@ -39,3 +45,10 @@ class StreamedText:
     def drop(self) -> None:
         """Discard the pieces so far."""
         self._texts.clear()
+
+
+def read_streamed(log: Log, path: Path, read: Callable[[StreamedText, Log, Any], None]) -> None:
+    """Give each record of a file to `read`, and add the pieces that are left at its end."""
+    pieces = StreamedText(log)
+    log.each(records(log, path), partial(read, pieces))
+    pieces.flush()
