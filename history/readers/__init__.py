@@ -54,7 +54,7 @@ def read_file(agent: str, path: str, cursor: Cursor | None = None) -> Iterator[B
 
 def read_stored(agent: str, session: str) -> list[Event]:
     """The events of one session, from the first of the agent's databases that has it."""
-    from .base.sqlite import SqliteFile  # which the readers of files do without
+    from .base.sqlite import SqliteFile  # imported late, as most readers need no SQLite
 
     for source in discover([agent]):
         if isinstance(reader := load(reader_of(agent, source.path)), SqliteFile):

@@ -117,7 +117,8 @@ def _parts(log: Log, role: object, content: object, *, with_calls: bool = True) 
 
 def _response(log: Log, call_id: object, response: dict[str, Any], failed: object = False) -> None:
     text = text_of(response.get("output") or response.get("error"))
-    if not refusals.is_denial(text, failed="error" in response):  # which is known by its frame
+    # A guard's denial keeps memdeck's tags, since `log.result` recognises it by them.
+    if not refusals.is_denial(text, failed="error" in response):
         text = without_additions(text).rstrip()
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     log.result(call_id, text, failed or "error" in response)
@@ -130,7 +131,7 @@ def _exit(result: str, failed: bool) -> tuple[str, int | None]:
     """
     if not (start := _OUTPUT.match(result)):
         return result, None
-    output = result[start.end() :].rstrip("\n")  # which stood before a hook's context
+    output = result[start.end() :].rstrip("\n")  # removing a hook's context leaves line breaks
     facts: dict[str, str] = {}
     while "\n" in output and (fact := _TRAILER.fullmatch(output.rpartition("\n")[2])):
         facts.setdefault(fact[1], fact[2])

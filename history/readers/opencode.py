@@ -35,11 +35,11 @@ def _read_rows(log: Log, db: Tables, row: Row) -> None:
     log.scripted = not log.session.parent and _is_scripted(row.get("permission"))
     log.memo["undone from"] = string(unpacked(row.get("revert")), "messageID")
     if row.get("moved"):
-        log.each(db.of("session_message", row["id"], "seq"), _moved)
+        log.each(db.of("session_message", row["id"], "seq"), _v2_message)
         return
 
     def read(log: Log, message: Row) -> None:
-        _note_place(log, message)
+        _note_fork_and_undo(log, message)
         parts: list[Any] = []
         rows = db.of("part", message["id"], "id", key="message_id")
         log.each(rows, lambda _, part: parts.append(decode(part["data"])))
@@ -48,7 +48,7 @@ def _read_rows(log: Log, db: Tables, row: Row) -> None:
     log.each(db.of("message", row["id"], "time_created, id"), read)
 
 
-def _note_place(log: Log, message: Row) -> None:
+def _note_fork_and_undo(log: Log, message: Row) -> None:
     """Note whether a message is older than its session, or is where an undo begins.
 
     What was undone stays in the store until the next prompt.
@@ -65,9 +65,10 @@ def _is_scripted(permissions: object) -> bool:
     return any((dig(r, "permission"), dig(r, "action")) == ("question", "deny") for r in rules)
 
 
-def _moved(log: Log, row: Row) -> None:
+def _v2_message(log: Log, row: Row) -> None:
+    """Add a row of `session_message`, the table to which opencode 2 moves a session."""
     data = decode(row["data"])
-    _note_place(log, row)
+    _note_fork_and_undo(log, row)
     log.at(row.get("time_created"))
     if row["type"] == "user":
         log.user(data.get("text"))

@@ -20,7 +20,8 @@ class PluginReader:
         batches = _batches(agent, path, cursor)
         while True:
             try:
-                with redirect_stdout(sys.stderr):  # which may be JSON, or an agent's connection
+                # Standard output may be JSON, or an agent's connection.
+                with redirect_stdout(sys.stderr):
                     batch = next(batches, None)
             except (OSError, TooLargeError):
                 raise

@@ -64,7 +64,7 @@ class Log:
         self.unanswered: dict[str, Event] = {}
         self.time = 0.0
         self.moved = False
-        """Whether its records name more than one folder."""
+        """Whether other exclusions could change its events: it changed folder, or lost a call."""
         self.scripted = False
         """Whether a program, not a person, gives the prompts that follow."""
         self.turns = Turns()

@@ -52,7 +52,7 @@ class Lines(Struct, frozen=True):
         offset = flushed = cursor.offset if intact else 0
         for earlier in () if offset else self.earlier_parts(str(path)):
             log.each(records(log, Path(earlier), self.decode), self.read)
-            log.settle()  # what it has pinned stands for this file's first line
+            log.settle()  # a call that is left open in an earlier file cannot be pinned in this one
             at_once = True
 
         def reached() -> Cursor:

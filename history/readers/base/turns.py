@@ -24,7 +24,8 @@ class Turns:
         self.path = [_ROOT]
         """The turns that lead to the present."""
         self._parents = [_ROOT]
-        self._starts, self._owners = [0], [_ROOT]  # of each stretch of positions
+        # The events from position `_starts[n]` up to the next start belong to turn `_owners[n]`.
+        self._starts, self._owners = [0], [_ROOT]
         self._turn_of: dict[str, int] = {}
         self._resumed_after = last_record
         self._latest = ""
