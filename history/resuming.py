@@ -100,7 +100,7 @@ def digest(conversation: Conversation, to: str = "") -> str:
     edited = [
         session.place.name_of(path)
         for message in reversed(messages)
-        if message.kind in CHANGES and message.outcome != FAILED
+        if message.kind in CHANGES and not message.had_no_effect
         for path in message.text.split("\n")
     ]
     runs: dict[str, str] = {}

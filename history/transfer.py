@@ -60,7 +60,7 @@ class _Message(msgspec.Struct, tag="message", omit_defaults=True):
     tool: str = ""
     new_text: str = ""
     output: str = ""
-    outcome: Literal["", "passed", "failed"] = ""
+    outcome: Literal["", "passed", "failed", "refused"] = ""
     exit_code: Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**32)] | None = None
     taken_back: bool = False
 

@@ -29,7 +29,7 @@ _NO_CALL = {*_SPEECH, b"thinking"}
 _PROMPTS = (b"user", b"automated")
 _COMMITTING = (b"git commit", b"gh pr create")
 _PLANNING = (b"ExitPlanMode", b"exit_plan_mode", b"update_plan")
-PASSED, FAILED = "passed", "failed"
+PASSED, FAILED, REFUSED = "passed", "failed", "refused"
 _BLOCK = 32_000  # bytes
 _LEVEL = 1  # two thirds of the default's time, for 4% more bytes
 
@@ -48,7 +48,7 @@ class Message(NamedTuple):
     new_text: str = ""
     output: str = ""
     outcome: str = ""
-    """PASSED, FAILED, or nothing where the transcript does not say."""
+    """PASSED, FAILED, REFUSED, or nothing where it is unknown. A refused command has nothing."""
     exit_code: int | None = None
     taken_back: bool = False
     """The user went back to before its turn. It can be found and read, but is never handed on."""
@@ -58,6 +58,11 @@ class Message(NamedTuple):
     @property
     def is_call(self) -> bool:
         return self.kind not in SPEECH and self.kind != "thinking"
+
+    @property
+    def had_no_effect(self) -> bool:
+        """Whether an edit or a read failed or was refused. Without a result, it is taken as done."""
+        return self.outcome in (FAILED, REFUSED)
 
     @property
     def content(self) -> str:

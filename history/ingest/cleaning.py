@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 
-from memdeck.history.db.messages import FAILED, PASSED, Message
+from memdeck.history.db.messages import FAILED, PASSED, REFUSED, Message
 from memdeck.history.sources.transcript import COMMAND, READ, USER, Call, Event
 from memdeck.text.redact.printed import may_hold_credentials, reading
 from memdeck.text.redact.redaction import (
@@ -125,8 +125,11 @@ def _clean_ends(text: str, limit: int) -> str:
 def _outcome(call: Call) -> str:
     if call.failed:
         return FAILED
-    is_known = call.exit_code == 0 if call.kind == COMMAND else call.answered
-    return PASSED if is_known else ""
+    if call.kind == COMMAND:
+        return PASSED if call.exit_code == 0 else ""
+    if call.refused:
+        return REFUSED
+    return PASSED if call.answered else ""
 
 
 def _output(given: str, call: Call, output: str, cut: _Ends) -> str:

@@ -131,7 +131,7 @@ def _failure(message: Message) -> PairedFailure | None:
 
 def _note_other(failure: PairedFailure, now: Message, name_of: Callable[[str], str]) -> None:
     """Update an open failure for a message that is no command: an edit, or unseen work."""
-    if now.kind in CHANGES and now.outcome != FAILED:
+    if now.kind in CHANGES and not now.had_no_effect:
         failure.edited = _with_lines(failure.edited, map(name_of, now.text.split("\n")))
         if failure.edited.count("\n") >= _MOST_FILES:
             failure.outcome = CLOSED

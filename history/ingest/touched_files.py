@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from memdeck.history.db.connection import Database
-from memdeck.history.db.messages import CHANGES, FAILED, SPEECH, Message
+from memdeck.history.db.messages import CHANGES, SPEECH, Message
 from memdeck.history.db.places import SessionFolder
 from memdeck.text.redact.values import CUT
 
@@ -50,7 +50,7 @@ def record(db: Database, session: int, place: SessionFolder, messages: Iterable[
             text = message.text[:_READ]
             for path in _paths(text)[:_MOST_NAMES]:
                 files[place.name_of(path)].mention(path, text, message.time)
-        elif message.kind in _TOUCHING and message.outcome != FAILED:
+        elif message.kind in _TOUCHING and not message.had_no_effect:
             for path in message.text.split("\n"):
                 use = files[place.name_of(path)]
                 if message.kind == "read":

@@ -96,7 +96,7 @@ def _bubble(log: Log, bubble: dict[str, Any]) -> None:
     if (tool := mapping(bubble, "toolFormerData")).get("name"):
         given = unpacked(tool.get("rawArgs")) or unpacked(tool.get("params"))
         call_id = log.call(tool.get("toolCallId"), tool["name"], given)
-        if "result" in tool or tool.get("status") in ("completed", "error"):
+        if "result" in tool or tool.get("status") in ("completed", "error", "cancelled"):
             output, code = structured(tool.get("result") or tool.get("error"))
             status = tool.get("status")
             log.result(call_id, output, status if status in ("error", "cancelled") else None, code)

@@ -83,7 +83,9 @@ def for_subject(store: Store | None, text: str, limit: int = 20) -> list[Touched
         place, weights = conversation.session.place, dict[str, float]()
         for message in conversation.messages:
             is_edit = message.kind in CHANGES
-            if (is_edit or message.kind == "read") and not message.copied:
+            if (is_edit or message.kind == "read") and not (
+                message.copied or message.had_no_effect
+            ):
                 distance = min((abs(message.position - at) for at in conversation.hits), default=0)
                 for path in map(place.name_of, message.text.split("\n")):
                     new = TouchedFile(

@@ -66,6 +66,8 @@ class Call(Struct, gc=False):
     failed: bool = False
     answered: bool = True
     """False if it was refused, or has no result, so that nothing says that it ran."""
+    refused: bool = False
+    """Whether the user, a permission rule or a guard kept it from running."""
 
 
 class Event(Struct, gc=False):

@@ -262,7 +262,7 @@ class Log:
         )
         if is_refused or (is_stopped and call.kind == COMMAND):
             call.failed, call.exit_code = False, None
-        call.answered = not is_refused
+        call.answered, call.refused = not is_refused, is_refused
         self._add(event)
         if is_refused:
             self.refused(call.name, refusals.reason(output))

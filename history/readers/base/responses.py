@@ -9,7 +9,7 @@ from memdeck.text.redact.redaction import has_private
 from memdeck.text.speech.speaker import inside
 
 from . import codex_scripts
-from .builder import Log
+from .builder import DECLINED, Log
 from .exit_codes import structured
 from .values import parts_of, text_of, unpacked
 
@@ -26,6 +26,7 @@ _FAILURES = (
     *("exec_command failed", "failed in sandbox"),
     *("Command blocked by PreToolUse hook", "Tool call blocked by PreToolUse hook"),
 )
+_REFUSALS = ("patch rejected by user", "exec command rejected by user")
 _REQUEST = "## My request for Codex:"
 
 
@@ -86,7 +87,8 @@ def _output(log: Log, call_id: str, result: object) -> None:
         log.memo[f"process {process}"] = call_id
         log.progress(call_id, output)
     else:
-        log.result(call_id, output, text.startswith(_FAILURES), code, details=text)
+        failed = DECLINED if text in _REFUSALS else text.startswith(_FAILURES)
+        log.result(call_id, output, failed, code, details=text)
 
 
 def _unframed(text: str) -> tuple[str, int | None, str]:
