@@ -237,6 +237,7 @@ def _begin(log: Log, path: Path) -> None:
 
 def _begin_cowork(log: Log, path: Path) -> None:
     """Take the user's folder from a file above, as the records name one in a virtual machine."""
+    log.is_in_virtual_machine = True
     for folder in path.parents:
         if folder.name.startswith("local_"):
             about = sidecar(folder.with_name(f"{folder.name}.json"))

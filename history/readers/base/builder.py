@@ -33,6 +33,7 @@ from .turns import Turns
 from .values import MALFORMED, parts_of, plain_path, seconds, text_of, unpacked
 
 MOST_UNANSWERED = 64
+FOLDER_PIN = "folder"
 _CALL = "call "
 _WAS_EXCLUDED = "was excluded"
 DECLINED = "declined"
@@ -67,6 +68,8 @@ class Log:
         """Whether other exclusions could change its events: it changed folder, or lost a call."""
         self.scripted = False
         """Whether a program, not a person, gives the prompts that follow."""
+        self.is_in_virtual_machine = False
+        """Whether its records name that machine's folders, which stand for the session's own."""
         self.turns = Turns()
         self.is_taken_back = False
         """Whether the events that follow were taken back, for a reader that knows it beforehand."""
@@ -113,7 +116,11 @@ class Log:
 
         Nor is a call that ends there, or any later title or summary, which may retell it.
         """
-        if cwd == self._cwd or not (cwd and isinstance(cwd, str)):
+        if not (cwd and isinstance(cwd, str)):
+            return
+        if cwd != self._cwd or FOLDER_PIN not in self.pins:
+            self.pin(FOLDER_PIN)
+        if cwd == self._cwd:
             return
         self.moved |= bool(self._cwd) or self.session.cwd not in ("", cwd)
         self._cwd = cwd
@@ -121,7 +128,6 @@ class Log:
             self._verdicts[cwd] = is_excluded(plain_path(cwd), Settings(home()))
         if self._verdicts[cwd] != self._excluded:
             self._excluded = not self._excluded
-            self.pin("move")
             self.pins.setdefault(_WAS_EXCLUDED, (self.line,))
             for call_id in list(self.unanswered):
                 self.forget(call_id)
@@ -199,7 +205,8 @@ class Log:
         key = str(call_id) if call_id else self._new_id()
         if self._excluded or not isinstance(name, str) or tool_calls.is_own(name, given):
             return key
-        text, call = tool_calls.describe(key, name, given, self.session.cwd)
+        folder = self.session.cwd if self.is_in_virtual_machine else self._folder
+        text, call = tool_calls.describe(key, name, given, folder)
         if self._reaches_excluded(given, text, call):
             self.moved = True  # so it is read again if the exclusions change
             return key
@@ -207,7 +214,8 @@ class Log:
         if answers.asks(name):
             self._questions[key] = unpacked(given)
         self.unanswered[key] = Event(TOOL, without_injections(text), self.time, 0, call)
-        self.pin(_CALL + key)
+        # A later pass must judge the call from this folder, even if the session has moved on.
+        self.pins[_CALL + key] = (*self.pins.get(FOLDER_PIN, ()), self.line)
         if len(self.unanswered) > MOST_UNANSWERED:
             self.abandon(next(iter(self.unanswered)))
         return key
@@ -339,16 +347,20 @@ class Log:
             self._add(Event(ASSISTANT, without_injections(question), self.time, 0, tool=tool))
             self._add(Event(AUTOMATED if self.scripted else USER, answer, self.time, 0))
 
+    @property
+    def _folder(self) -> str:
+        """The folder that the session is in by now."""
+        return plain_path(self._cwd) if self._cwd else self.session.cwd
+
     def _reaches_excluded(self, given: object, text: str, call: Call) -> bool:
         if self._excluded_folders is None:
             self._excluded_folders = ExcludedFolders(Settings(home()))
         if not self._excluded_folders:
             return False
-        cwd, command = (
-            plain_path(self._cwd or self.session.cwd),
-            text if call.kind == COMMAND else "",
+        command = text if call.kind == COMMAND else ""
+        return self._excluded_folders.are_reached(
+            self._folder, unpacked(given), command, call.paths
         )
-        return self._excluded_folders.are_reached(cwd, unpacked(given), command, call.paths)
 
     def _add(self, event: Event) -> None:
         if self._excluded:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from memdeck.history.sources.transcript import Batch, Cursor, Event
 
 from . import values
-from .builder import Log
+from .builder import FOLDER_PIN, Log
 from .exit_codes import ExitRule
 from .files import COMPRESSED, opened, records, records_with_lengths, session_name
 from .turns import RewoundError
@@ -49,10 +49,14 @@ class Lines(Struct, frozen=True):
         # A file beside this one can rename the session, which is then read from the start.
         stat, name = path.stat(), digest(log.session.id) if self.begin else b""
         intact = cursor.size <= stat.st_size and _check(path, cursor.size, name) == cursor.check
-        offset = flushed = cursor.offset if intact else 0
-        for earlier in () if offset else self.earlier_parts(str(path)):
+        offset = cursor.offset if intact else 0
+        # Until a later part names a folder of its own, only the earlier ones say where it is.
+        parts = [] if offset and FOLDER_PIN in cursor.lines else self.earlier_parts(str(path))
+        offset = flushed = 0 if parts else offset
+        for earlier in parts:
             log.each(records(log, Path(earlier), self.decode), self.read)
             log.settle()  # a call that is left open in an earlier file cannot be pinned in this one
+            log.pins.pop(FOLDER_PIN, None)  # nor can its folder
             at_once = True
 
         def reached() -> Cursor:
