@@ -49,7 +49,10 @@ class Location:
         self.skip = skip.split()
         """Patterns of names that are not transcripts."""
         self.sidecars = ["{name}-wal"] if reader.endswith("DATABASE") else sidecars.split()
-        """Files that can change a session by themselves, from the transcript's folder."""
+        """Files that can change a session by themselves, from the transcript's folder.
+
+        For `a.b.json`, `{name}` is all of that, `{stem}` is `a.b` and `{base}` is `a`.
+        """
         self.unless = unless
         """A file that holds the same session in a newer form."""
 

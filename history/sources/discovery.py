@@ -83,7 +83,8 @@ def _state(path: str, may_be_folder: bool) -> str:
 
 def _beside(path: str, template: str) -> str:
     folder, name = os.path.split(path)
-    return os.path.join(folder, template.format(name=name, stem=name.rpartition(".")[0]))
+    stem = name.rpartition(".")[0]
+    return os.path.join(folder, template.format(name=name, stem=stem, base=stem.rpartition(".")[0]))
 
 
 class _Finder:

@@ -23,6 +23,7 @@ from support.cases.history_cases import past as past
 from support.cases.secrets_made_up import private_key, token
 from support.helpers import MEMDECK, git, snapshot
 from support.programs import IS_WINE
+from support.readers.story import write
 
 NOISE = "line of routine output\n" * 400
 WITH_WORKERS = [
@@ -248,6 +249,15 @@ def test_memdecks_own_words_are_not_learned_back(past, store, command):
         "cd memdeck", "seen"
     )
     assert (found(store, "recalled"), found(store, "seen")) == ([], ["s"])
+
+
+def test_a_cline_session_that_is_renamed_gets_its_new_title(user):
+    folder = user / ".cline/data/sessions/s1"
+    write(folder / "s1.messages.json", {"messages": [{"role": "user", "content": "Fix it"}]})
+    for title in ("Cart", "Rounding of prices"):
+        write(folder / "s1.json", {"metadata": {"title": title}})
+        indexing.refresh()
+        assert find.read(None, "s1").session.title == title
 
 
 def test_an_excluded_project_is_left_out_until_it_is_included(past, other, configure, home):

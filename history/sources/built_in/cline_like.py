@@ -26,6 +26,7 @@ AGENTS = (
             "$CLINE_SESSION_DATA_DIR|$CLINE_DATA_DIR/sessions|$CLINE_DIR/data/sessions"
             "|~/.cline/data/sessions",
             "*/*.messages.json",
+            sidecars="{base}.json",
         ),
         resume="cline --id ID",
         in_cwd=True,
