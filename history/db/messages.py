@@ -61,7 +61,7 @@ class Message(NamedTuple):
 
     @property
     def had_no_effect(self) -> bool:
-        """Whether an edit or a read failed or was refused. Without a result, it is taken as done."""
+        """Whether an edit or a read failed or was refused. With no result, it counts as done."""
         return self.outcome in (FAILED, REFUSED)
 
     @property
