@@ -70,6 +70,8 @@ TABLE = {
 }
 """Each agent, by the name that commands take."""
 AGENTS = tuple(TABLE)
+DELETING_TURNS = ("opencode", "kilo")
+"""The agents that delete a reverted turn from their database. Their hooks name no transcript."""
 GATES = {"antigravity-gate": ("antigravity", "memdeck.agents.antigravity.gate")}
 """The hooks before a call that are wired under a name of their own: each one's agent and dialect.
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 
 from memdeck.agents.base import transcripts
-from memdeck.history.sources.parts import DELETING_TURNS, earlier_parts, part_id
+from memdeck.agents.registry import DELETING_TURNS
+from memdeck.history.sources.parts import earlier_parts, part_id
 from memdeck.plan import handoff
 from memdeck.store.activity import sessions
 

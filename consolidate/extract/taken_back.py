@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
+from memdeck.agents.registry import DELETING_TURNS
 from memdeck.history.db.messages import Message
-from memdeck.history.sources.parts import DELETING_TURNS
 from memdeck.plan import anchor, handoff, plans
 from memdeck.store import clock
 from memdeck.store.activity import feed, sessions

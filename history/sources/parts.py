@@ -5,8 +5,6 @@ A later part is named `rollout-TIME-SESSION_PART.jsonl`, and the ids of parts so
 
 import os
 
-DELETING_TURNS = ("opencode", "kilo")
-"""The agents that delete a reverted turn from their database. Their hooks name no transcript."""
 _ID = 36  # characters
 _FOLDERS = ("sessions", "archived_sessions")
 
