@@ -1,8 +1,11 @@
 """A session that changes folder is indexed alike, whether at once or a record at a time."""
 
+from random import Random
+
 import pytest
 
 from memdeck.history.ingest import indexing
+from memdeck.history.readers import read_file
 from memdeck.history.search import by_file
 from support.cases.history_cases import everything, texts
 from support.readers.story import (
@@ -94,6 +97,58 @@ def test_a_later_part_stays_in_an_excluded_folder(index, user):
     left_out = prompt("zqclient"), turn_in(clients), prompt("zqclient")
     index(LATER_PART, header(shop), *left_out, turn_in(shop), prompt("two"))
     assert texts(THREAD) == ["one", "two"]
+
+
+def test_an_open_call_keeps_the_folder_of_the_part_before(index, user):
+    shop, billing = user / "shop", user / "billing"
+    call, result = patch("tax.py")
+    index(FIRST_PART, header(shop), turn_in(billing))
+    index(LATER_PART, header(shop), call, turn_in(shop), result)
+    assert texts(THREAD) == [str(billing / "tax.py")]
+
+
+def test_a_later_part_is_not_read_again_once_it_has_named_its_folder(user):
+    start = header(user / "shop"), turn_in(user / "shop"), prompt("one")
+    write(user / FIRST_PART, lines(*start))
+    (before,) = read_file("codex", str(write(user / LATER_PART, lines(*start))))
+    path = write(user / LATER_PART, lines(*start, prompt("two")))
+    (batch,) = read_file("codex", str(path), before.cursor)
+    assert [event.text for event in batch.events] == ["two"]
+
+
+def random_part(chance, user):
+    """A rollout in which prompts, calls and results fall among changes of folder."""
+    records, results = [header(user / "shop")], []
+    for number in range(chance.randrange(3, 16)):
+        folder = user / chance.choice(["shop", "billing", "billing/clients"])
+        path = chance.choice([f"clients/{number}.py", f"{number}.py"])
+        call, result = chance.choice([command(f"cat {path}"), patch(path)])
+        choices = [turn_in(folder), prompt(f"Prompt {number}"), call, *results[:1]]
+        records.append(record := chance.choice(choices))
+        if record is call:
+            results.append(result)
+        elif record in results:
+            results.remove(record)
+    return records
+
+
+def read_in_passes(path, records, counts):
+    """The events of a rollout that is read when it has each of these numbers of records."""
+    cursor, events = None, []
+    for count in (*counts, len(records)):
+        for batch in read_file("codex", str(write(path, lines(*records[:count]))), cursor):
+            cursor, events = batch.cursor, ([] if batch.replace else events) + batch.events
+    return events
+
+
+def test_a_random_thread_is_read_alike_in_any_passes(user, configure):
+    configure(f"exclude = [{str(user / 'billing' / 'clients')!r}]")
+    for seed in range(150):
+        chance = Random(seed)
+        for path in (user / FIRST_PART, user / LATER_PART):
+            records = random_part(chance, user)
+            counts = [count for count in range(1, len(records)) if chance.random() < 0.5]
+            assert read_in_passes(path, records, counts) == read_in_passes(path, records, []), seed
 
 
 def in_claude_code(words, line):

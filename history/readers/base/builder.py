@@ -118,7 +118,11 @@ class Log:
         """
         if not (cwd and isinstance(cwd, str)):
             return
-        if cwd != self._cwd or FOLDER_PIN not in self.pins:
+        if self._cwd and FOLDER_PIN not in self.pins:
+            # The folder is an earlier part's, which is read again until no open call needs it.
+            if not self.unanswered:
+                self.pin(FOLDER_PIN)
+        elif cwd != self._cwd:
             self.pin(FOLDER_PIN)
         if cwd == self._cwd:
             return
