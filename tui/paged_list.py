@@ -88,6 +88,7 @@ class PagedList(ListPane, Pane):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
+        self.vertical_scrollbar.position = new_value  # Textual moves it only while it is shown
         self.scrolled(round(new_value))
 
     def render_line(self, y: int) -> Strip:

@@ -276,6 +276,17 @@ def test_a_long_list_pages(store, add):
         assert "widget286" in ui.press("pagedown").cursor
 
 
+def test_a_scrollbar_that_comes_back_shows_where_the_list_is(store, add):
+    for number in range(40):
+        add(f"Fact number {number} about widget{number}")
+    with dashboard(size=(80, 24)) as ui:
+        listed = ui.press("2", "G").app.focused
+        assert listed.vertical_scrollbar.position == listed.top > 0
+        ui.press("/", *"zq").press("backspace", "backspace")
+        assert listed.show_vertical_scrollbar
+        assert listed.vertical_scrollbar.position == listed.top == 0
+
+
 def test_a_repositorys_memory_is_accepted_in_review(project, store):
     folder = project / ".memdeck" / "memories"
     folder.mkdir(parents=True)
