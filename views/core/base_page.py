@@ -100,7 +100,7 @@ class BasePage:
         """Redraw what changes with time alone."""
 
     def poll(self) -> None:
-        """Called twice a second, for what changes outside the store."""
+        """Called once a second, for what changes outside the store."""
 
     def close(self) -> None:
         """Stop what the page has running."""

@@ -49,7 +49,7 @@ class Driver:
         return self
 
     def poll(self):
-        """What happens twice a second."""
+        """What happens once a second."""
 
         async def poll(pilot):
             self.app._follower.poll()
