@@ -37,7 +37,7 @@ _NEED_ONE_PROJECT = (
     "compact",
 )
 _MOST_OPEN = 8
-_POLLS_PER_LISTING = 10
+_POLLS_PER_LISTING = 5
 
 
 class GlobalWorkspace(Workspace):
