@@ -72,7 +72,8 @@ def _create(db: apsw.Connection, migrations: Sequence[tuple[str, str]], patience
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.005)
-    take_steps(db, migrations)
+    # All steps at once, or another process would find an older version, and begin to upgrade it.
+    _reach(db, migrations, len(migrations))
 
 
 def _has_backup(path: str) -> bool:
@@ -82,15 +83,21 @@ def _has_backup(path: str) -> bool:
 
 def take_steps(db: apsw.Connection, migrations: Sequence[tuple[str, str]]) -> None:
     """Run the missing migrations, committing each with its row in the table `migrations`."""
-    for version, (name, script) in enumerate(migrations, 1):
-        try:
-            db.execute("BEGIN IMMEDIATE")
-        except apsw.BusyError:
-            if schema_version(db, migrations) < version:
-                raise
-            continue  # another process took the step, and is busy writing since
-        if schema_version(db, migrations) < version:
-            db.execute(script).fetchall()
-            db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
-            db.execute(f"PRAGMA user_version = {version}")
-        db.execute("COMMIT")
+    for version in range(1, len(migrations) + 1):
+        _reach(db, migrations, version)
+
+
+def _reach(db: apsw.Connection, migrations: Sequence[tuple[str, str]], goal: int) -> None:
+    """Run the migrations that are missing up to a version, in one transaction."""
+    try:
+        db.execute("BEGIN IMMEDIATE")
+    except apsw.BusyError:
+        if schema_version(db, migrations) < goal:
+            raise
+        return  # another process took the steps, and is busy writing since
+    done = schema_version(db, migrations)
+    for version, (name, script) in enumerate(migrations[done:goal], done + 1):
+        db.execute(script).fetchall()
+        db.execute("INSERT INTO migrations VALUES (?, ?)", (name, clock.now()))
+        db.execute(f"PRAGMA user_version = {version}")
+    db.execute("COMMIT")

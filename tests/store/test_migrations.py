@@ -9,7 +9,7 @@ import pytest
 from memdeck.store.activity import recorder
 from memdeck.store.db import connection
 from memdeck.store.db.connection import Store
-from memdeck.store.db.migrate import take_steps
+from memdeck.store.db.migrate import migrate, take_steps
 from memdeck.store.db.schema import MIGRATIONS
 from memdeck.store.memory import memories
 from support.helpers import MEMDECK, bash, fire
@@ -31,6 +31,15 @@ def test_a_new_store_has_every_step_in_its_ledger(store, add):
     assert ledger(store) == NAMES
     assert store.value("PRAGMA user_version") == len(MIGRATIONS)
     assert store.value("PRAGMA journal_mode") == "wal"
+
+
+def test_no_other_process_sees_a_new_store_half_made(tmp_path):
+    """It would take the store for an older one, and back it up while the schema still changes."""
+    path, seen = str(tmp_path / "new.db"), set()
+    maker, other = apsw.Connection(path), apsw.Connection(path)
+    maker.exec_trace = lambda *_: seen.add(other.pragma("user_version")) or True
+    migrate(maker, MIGRATIONS, 1)
+    assert seen | {other.pragma("user_version")} == {0, len(MIGRATIONS)}
 
 
 def test_an_older_store_gains_the_new_step_and_keeps_its_rows(store, add, monkeypatch):
