@@ -34,7 +34,7 @@ class MemoryResults:
     ids: array[int] = field(default_factory=lambda: array("q"))
     total: int = 0
     id_cells: int = 2
-    """The width of the longest id in the store, so that the columns keep still as one types."""
+    """Wide enough for any of the project's ids, so that the columns keep still as one types."""
     has_files: bool = False
     """Whether any memory is shared or global, in which case the rows need room for its mark."""
     empty_note: Document = field(default_factory=Document)
@@ -71,7 +71,8 @@ def find(store: Store, text: str, order: str | None) -> MemoryResults:
     else:
         ids = search(store, typed.query(order))
     found = MemoryResults(typed, order, array("q", ids), memories.count_visible(store))
-    found.id_cells = max(len(memories.label(memories.newest_id(own))) for own in store.layers)
+    highest = (memories.newest_id(store), max(ids, default=0))  # the second may be a global one
+    found.id_cells = max(len(memories.label(number)) for number in highest)
     found.has_files = scopes.has_files(store)
     if not ids:
         found.empty_note = _empty_note(store, found)
