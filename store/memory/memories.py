@@ -422,8 +422,7 @@ def replaced_by(store: Store, memory: Memory) -> list[Memory]:
 
 def count_active(store: Store) -> int:
     """How many of the store's own memories apply here."""
-    held = int(store.value("SELECT count FROM postings WHERE term = ''") or 0)
-    return held - len(hidden(store))
+    return count_active_after(store, 0) - len(hidden(store))
 
 
 def count_visible(store: Store) -> int:
@@ -499,7 +498,10 @@ def newest_id(store: Store) -> int:
 
 def count_active_after(store: Store, number: int) -> int:
     """How many of the store's own active memories have an id above this one."""
-    newer = "SELECT count(*) FROM memories INDEXED BY memories_origin WHERE active AND id > ?"
+    if not number:  # the search index keeps the count of them all
+        return int(store.value("SELECT count FROM postings WHERE term = ''") or 0)
+    newer = """SELECT count(*) FROM memories INDEXED BY memories_origin
+        WHERE active AND (origin = 'extracted') IN (0, 1) AND id > ?"""
     return int(store.value(newer, (number,)))
 
 

@@ -62,11 +62,11 @@ class Watcher:
         from watchfiles import watch
 
         try:
-            # With a shorter step it wakes before a commit's rows can be read.
+            # With a shorter step it wakes before a commit's rows can be read, and idles at a cost.
             for _ in watch(
                 self.folder,
                 watch_filter=None,
-                step=20,
+                step=25,
                 debounce=100,
                 stop_event=self._stop,
                 raise_interrupt=False,
