@@ -149,7 +149,7 @@ def statusline(call: Call) -> None:
 
 def _entry_lines(entries: list[Entry], anchor: int | None = None) -> Iterable[str]:
     for entry in entries:
-        label = "automated" if entry.kind == feed.AUTOMATED else entry.label
+        label = entry.shown_label if entry.kind == feed.AUTOMATED else entry.label
         lead = (
             f"{'›' if entry.id == anchor else ' '} {entry.reference:<7} {clock.local(entry.time)}"
             f"  {one_line(entry.agent):<7} {label:<9} {'✗' if entry.failed else ' '} "

@@ -198,7 +198,7 @@ def _entry_row(entry: Entry) -> str:
 
 
 def _entry_lead(entry: Entry) -> str:
-    label = {feed.PROMPT: "user", feed.AUTOMATED: "automated"}.get(entry.kind, entry.label)
+    label = {feed.PROMPT: "user", feed.AUTOMATED: entry.shown_label}.get(entry.kind, entry.label)
     if entry.failed:
         label += ", failed"
     return f"- {entry.reference} {clock.local(entry.time)} [{label}]"

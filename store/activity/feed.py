@@ -92,6 +92,11 @@ class Entry(Record):
         return f"o{self.id}"
 
     @property
+    def shown_label(self) -> str:
+        """Its label in the word that a person is shown."""
+        return SHOWN_AS.get(self.label, self.label)
+
+    @property
     def summary(self) -> str:
         """The text, after the tool's name where its kind does not say what it was."""
         return f"{self.tool} {self.text}" if self.label in ("mcp", "other") else self.text

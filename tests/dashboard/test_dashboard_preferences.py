@@ -1,7 +1,5 @@
 """Settings, themes and keys, as the dashboard changes and follows them."""
 
-import json
-
 import pytest
 
 from memdeck.store.errors import MemdeckError
@@ -175,7 +173,7 @@ def test_the_command_changes_a_key_and_never_writes_a_clash(project, cli, config
     cli("config", "keys.archive", "d", "delete")
     cli("config", "keys.pin", "x")
     assert "the key of archive" in cli("config", "keys.archive", "--unset", status=1).err
-    assert json.loads(cli("config", "keys.pin", "--unset", "--json").out) == {"keys.pin": ["p"]}
+    assert cli("config", "keys.pin", "--unset", "--json").data == {"keys.pin": ["p"]}
     assert (keymap.chosen()["archive"], keymap.chosen()["pin"]) == (("d", "delete"), ("p",))
 
 

@@ -151,6 +151,6 @@ def last_announced(store: Store) -> Line:
     if entry is None:
         return []
     return [
-        (f"▸ {feed.SHOWN_AS.get(entry.label, entry.label)}  ", "accent"),
+        (f"▸ {entry.shown_label}  ", "accent"),
         (shorten(entry.text, 200), "dim"),
     ]

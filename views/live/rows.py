@@ -49,7 +49,7 @@ def feed_row(store: Store, run: list[Entry], words: str, place: str) -> Row:
         state = [("✗", "bad")]
     elif entry.label == "shell":
         state = [("✓", "good")]
-    label = SHOWN_AS.get(entry.label, entry.label)
+    label = entry.shown_label
     act: Line = [(f"{label:<12}", role), *state]
     if announced:
         act = [("▸", "dim"), (f" {label if len(label) < 12 else label.split()[0]}", role)]

@@ -99,10 +99,9 @@ def entry_detail(store: Store, run: list[Entry]) -> Document:
     """Show a row of the feed in full: one entry, or several reads of files."""
     entry = run[-1]
     mentioned = memories.by_ids(store, entry.memories)
-    label = feed.SHOWN_AS.get(entry.label, entry.label)
-    title = entry.tool or label
+    title = entry.tool or entry.shown_label
     if entry.tool and entry.kind in (feed.PROMPT, feed.AUTOMATED):  # It refuses or answers a tool.
-        title = f"{label}, to {entry.tool}"
+        title = f"{entry.shown_label}, to {entry.tool}"
     document = Document(title, links=[memory.id for memory in mentioned])
     if len(run) > 1:
         for read in run:

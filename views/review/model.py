@@ -166,11 +166,10 @@ def _evidence(store: Store, memory: Memory) -> Document:
         document.gap()
     for entry in sorted(said, key=lambda entry: entry.id != anchor):
         cited = entry.id == anchor
-        label = feed.SHOWN_AS.get(entry.label, entry.label)
         if not cited:
-            document.say(shorten(entry.summary, 100), "dim", label=label)
+            document.say(shorten(entry.summary, 100), "dim", label=entry.shown_label)
         elif entry.summary != memory.quote:
-            document.say(entry.summary, label=label)
+            document.say(entry.summary, label=entry.shown_label)
         if cited and entry.output:
             document.say(
                 entry.output.strip(), "bad" if entry.failed else "", label=_what_output_is(entry)
